@@ -30,8 +30,9 @@ public final class RecordParser {
    * Parses one Kafka value: exactly one JSON object in UTF-8.
    *
    * <p>The payload comes back as the bytes that it was written in, checked to be valid JSON and
-   * UTF-8. A malformed {@code traceparent} is dropped and refuses nothing, as W3C Trace Context
-   * asks.
+   * UTF-8. An escaped lone surrogate in one of its keys counts as invalid, since it would make a
+   * whole reply unreadable to a worker that uses Jackson. A malformed {@code traceparent} is
+   * dropped and refuses nothing, as W3C Trace Context asks.
    */
   public static TaskRecord parse(byte @Nullable [] value) throws InvalidRecordException {
     if (value == null) {
