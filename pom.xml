@@ -14,6 +14,7 @@
     <module>scheduler-kafka</module>
     <module>scheduler-cassandra</module>
     <module>scheduler-client</module>
+    <module>local-servers</module>
     <module>scheduler-server</module>
   </modules>
 

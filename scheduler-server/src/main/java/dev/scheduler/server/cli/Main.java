@@ -3,6 +3,7 @@ package dev.scheduler.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.scheduler.server.local.LaunchException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -23,7 +24,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {})
+    subcommands = {InfraCommand.class})
 public final class Main {
   private Main() {}
 
@@ -62,7 +63,7 @@ public final class Main {
 
   private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)
       throws Exception {
-    if (!(failure instanceof CommandFailure)) {
+    if (!(failure instanceof CommandFailure || failure instanceof LaunchException)) {
       throw failure; // A bug: picocli prints its stack trace.
     }
     command.getErr().println(oneLine(failure));

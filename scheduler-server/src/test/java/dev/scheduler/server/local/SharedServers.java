@@ -1,0 +1,53 @@
+package dev.scheduler.server.local;
+
+import dev.scheduler.server.local.LocalServers.Options;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/**
+ * One Kafka and one Cassandra for all the integration tests. Each test uses a topic and a keyspace
+ * of its own, and a test that kills a server restarts it before it ends.
+ */
+public final class SharedServers {
+  private static LocalServers servers;
+
+  private SharedServers() {}
+
+  /** Starts the servers on first use. They stop, and their data is removed, when the JVM exits. */
+  public static synchronized LocalServers get() {
+    if (servers == null) {
+      Path data = newFolder();
+      // If they fail to start, the folder stays: the failure names a log in it.
+      LocalServers started = LocalServers.start(Options.in(data), System.err::println);
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> stopAndRemove(started, data)));
+      servers = started;
+    }
+    return servers;
+  }
+
+  private static Path newFolder() {
+    try {
+      // With a space, so that every run shows that both servers cope with one.
+      return Files.createTempDirectory("scheduler servers-");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void stopAndRemove(LocalServers started, Path data) {
+    for (Server server : Server.values()) {
+      started.kill(server);
+    }
+    try (Stream<Path> paths = Files.walk(data)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
