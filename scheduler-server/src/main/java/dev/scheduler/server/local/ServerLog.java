@@ -47,17 +47,18 @@ final class ServerLog {
         .or(() -> fromError.stream().findFirst())
         .map(cause -> cite(cause, log))
         .or(() -> deepestCause(printed).map(cause -> cite(cause, output)))
-        .or(() -> last(printed).filter(line -> logged.isEmpty()).map(line -> cite(line, output)))
-        .orElseGet(() -> cite("it logged no error", log));
+        .orElseGet(
+            () ->
+                logged.isEmpty() && !printed.isEmpty()
+                    ? cite(String.join(" ", printed), output)
+                    : cite("it logged no error", log));
   }
 
   private static Optional<String> deepestCause(List<String> lines) {
-    return last(lines.stream().filter(THROWN.asPredicate()).toList())
+    return lines.stream()
+        .filter(THROWN.asPredicate())
+        .reduce((earlier, later) -> later)
         .map(line -> line.replaceFirst("^Caused by: ", ""));
-  }
-
-  private static Optional<String> last(List<String> lines) {
-    return lines.stream().reduce((earlier, later) -> later);
   }
 
   private static String cite(String cause, Path file) {
