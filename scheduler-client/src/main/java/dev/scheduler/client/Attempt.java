@@ -1,0 +1,182 @@
+package dev.scheduler.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a task, as its handler sees it. The payload and times are parsed when asked for. */
+public final class Attempt {
+  private static final byte[] NO_PAYLOAD = "null".getBytes(UTF_8);
+
+  private final @Nullable ObjectMapper mapper;
+  private String token = "";
+  private String id = "";
+  private String tenant = Task.DEFAULT_NAME;
+  private String type = "";
+  private byte[] payload = NO_PAYLOAD;
+  private @Nullable String orderingKey;
+  private int number = 1;
+  private String runAt = "";
+  private String deadline = "";
+  private @Nullable String traceparent;
+  private volatile boolean cancelled;
+
+  private Attempt(@Nullable ObjectMapper mapper) {
+    this.mapper = mapper;
+  }
+
+  /** The task's id, which is the same in each attempt and so serves as an idempotency key. */
+  public String id() {
+    return id;
+  }
+
+  public String tenant() {
+    return tenant;
+  }
+
+  public String type() {
+    return type;
+  }
+
+  public Optional<String> orderingKey() {
+    return Optional.ofNullable(orderingKey);
+  }
+
+  /** Which attempt this is, from 1. */
+  public int number() {
+    return number;
+  }
+
+  /** When the task fell due. */
+  public Instant runAt() {
+    return Instant.parse(runAt);
+  }
+
+  /** When this attempt times out. */
+  public Instant deadline() {
+    return Instant.parse(deadline);
+  }
+
+  /** The producer's W3C trace context. */
+  public Optional<String> traceparent() {
+    return Optional.ofNullable(traceparent);
+  }
+
+  /**
+   * The payload as Jackson reads it, which is null if the task has none.
+   *
+   * @throws UncheckedIOException if it does not fit the type
+   */
+  public <T> T payload(Class<T> payloadType) {
+    try {
+      return Json.mapper(mapper).readValue(payload, payloadType);
+    } catch (IOException e) {
+      throw new UncheckedIOException("the payload is not a " + payloadType.getName(), e);
+    }
+  }
+
+  /** The payload as a generic type, such as a list of records. */
+  public <T> T payload(TypeReference<T> payloadType) {
+    try {
+      return Json.mapper(mapper).readValue(payload, payloadType);
+    } catch (IOException e) {
+      throw new UncheckedIOException("the payload is not a " + payloadType.getType(), e);
+    }
+  }
+
+  /** The payload's JSON text, exactly as it was submitted. */
+  public String payloadJson() {
+    return new String(payload, UTF_8);
+  }
+
+  /** The payload's JSON text in UTF-8. */
+  public byte[] payloadBytes() {
+    return payload.clone();
+  }
+
+  /** Whether the handler should stop. Its thread is interrupted too; this is for busy loops. */
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Leaves the payload out, so that logs do not hold it. */
+  @Override
+  public String toString() {
+    return "attempt " + number + " of " + type + " task " + tenant + "/" + id;
+  }
+
+  String token() {
+    return token;
+  }
+
+  @Nullable ObjectMapper mapper() {
+    return mapper;
+  }
+
+  void markCancelled() {
+    cancelled = true;
+  }
+
+  void place(int number, Instant runAt, Instant deadline) {
+    this.number = number;
+    this.runAt = this.runAt.isEmpty() ? runAt.toString() : this.runAt;
+    this.deadline = deadline.toString();
+  }
+
+  /** Reads the object that a parser of {@code source} has just entered. */
+  static Attempt read(JsonParser parser, byte[] source, @Nullable ObjectMapper mapper)
+      throws IOException {
+    Attempt attempt = new Attempt(mapper);
+    String field = parser.nextFieldName();
+    while (field != null) {
+      JsonToken value = parser.nextToken();
+      if (field.equals("payload")) {
+        // It ends where the next token starts, so that its strings are never decoded.
+        int start = tokenOffset(parser);
+        field = parser.skipChildren().nextFieldName();
+        int end = tokenOffset(parser);
+        while (source[end - 1] == ',' || Character.isWhitespace(source[end - 1])) {
+          end--;
+        }
+        // A copy, or one long attempt would keep its whole reply in memory.
+        attempt.payload = Arrays.copyOfRange(source, start, end);
+      } else {
+        if (value != JsonToken.VALUE_NULL) {
+          attempt.readField(field, parser);
+        }
+        field = parser.skipChildren().nextFieldName();
+      }
+    }
+    return attempt;
+  }
+
+  private static int tokenOffset(JsonParser parser) {
+    return (int) parser.currentTokenLocation().getByteOffset();
+  }
+
+  private void readField(String field, JsonParser parser) throws IOException {
+    switch (field) {
+      case "token" -> token = parser.getText();
+      case "id" -> id = parser.getText();
+      case "tenant" -> tenant = parser.getText();
+      case "type" -> type = parser.getText();
+      case "orderingKey" -> orderingKey = parser.getText();
+      case "attempt" -> number = parser.getIntValue();
+      case "runAt" -> runAt = parser.getText();
+      case "deadline" -> deadline = parser.getText();
+      case "traceparent" -> traceparent = parser.getText();
+      default -> {
+        // Replies may gain fields.
+      }
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.scheduler.client;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The service's answer to a poll. */
+record PollReply(List<Attempt> tasks, List<String> cancel, boolean retire, String lease) {
+  static PollReply parse(byte[] body, @Nullable ObjectMapper mapper) throws IOException {
+    List<Attempt> tasks = new ArrayList<>();
+    List<String> cancel = new ArrayList<>();
+    boolean retire = false;
+    String lease = "";
+    try (JsonParser parser = Json.FACTORY.createParser(body)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw new IOException("the reply to a poll is not a JSON object");
+      }
+      for (String field; (field = parser.nextFieldName()) != null; parser.skipChildren()) {
+        JsonToken value = parser.nextToken();
+        if (field.equals("tasks") && value == JsonToken.START_ARRAY) {
+          while (parser.nextToken() == JsonToken.START_OBJECT) {
+            tasks.add(Attempt.read(parser, body, mapper));
+          }
+        } else if (field.equals("cancel") && value == JsonToken.START_ARRAY) {
+          while (parser.nextToken() == JsonToken.VALUE_STRING) {
+            cancel.add(parser.getText());
+          }
+        } else if (field.equals("retire")) {
+          retire = value == JsonToken.VALUE_TRUE;
+        } else if (field.equals("lease")) {
+          lease = parser.getText();
+        }
+      }
+    }
+    return new PollReply(tasks, cancel, retire, lease);
+  }
+}

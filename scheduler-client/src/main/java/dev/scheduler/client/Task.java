@@ -1,0 +1,302 @@
+package dev.scheduler.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task record, ready to send. It is immutable and always has an id, so sending it twice schedules
+ * it once.
+ *
+ * <pre>{@code
+ * Task task = Task.builder("send-email").payload(email).delay(Duration.ofMinutes(5)).build();
+ * }</pre>
+ */
+public final class Task {
+  static final int MAX_BYTES = 1_000_000;
+  static final String DEFAULT_NAME = "default";
+
+  private final String id;
+  private final String tenant;
+  private final @Nullable String orderingKey;
+  private final byte[] json;
+
+  private Task(String id, String tenant, @Nullable String orderingKey, byte[] json) {
+    this.id = id;
+    this.tenant = tenant;
+    this.orderingKey = orderingKey;
+    this.json = json;
+  }
+
+  /** Begins a task for the handler of this type. */
+  public static Builder builder(String type) {
+    Builder builder = new Builder();
+    builder.type = Forms.text("type", type);
+    return builder;
+  }
+
+  /**
+   * Begins a record that cancels a task, even one that has yet to arrive. Give it the task's tenant
+   * and ordering key too, since they are part of its identity.
+   */
+  public static Builder cancel(String id) {
+    Builder builder = new Builder().id(id);
+    builder.op = "cancel";
+    return builder;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public String tenant() {
+    return tenant;
+  }
+
+  public Optional<String> orderingKey() {
+    return Optional.ofNullable(orderingKey);
+  }
+
+  /** Names exactly this task, to get, cancel or retry it. */
+  public TaskRef ref() {
+    return TaskRef.of(id).tenant(tenant).orderingKey(Objects.requireNonNullElse(orderingKey, ""));
+  }
+
+  /** The record as it is sent, for an outbox table or a producer of your own. */
+  public String toJson() {
+    return new String(json, UTF_8);
+  }
+
+  byte[] bytes() {
+    return json;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Task task && Arrays.equals(json, task.json);
+  }
+
+  @Override
+  public int hashCode() {
+    return id.hashCode();
+  }
+
+  /** Leaves the payload out, so that logs do not hold it. */
+  @Override
+  public String toString() {
+    return "Task[" + tenant + "/" + id + "]";
+  }
+
+  /**
+   * Sets a task's fields. A value that the service would refuse throws {@link
+   * IllegalArgumentException}. A builder may be used again, by one thread at a time.
+   */
+  public static final class Builder {
+    private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+    private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
+
+    private @Nullable String op;
+    private @Nullable String type;
+    private @Nullable String id;
+    private @Nullable String payload;
+    private @Nullable String tenant;
+    private @Nullable String pool;
+    private @Nullable String runAt;
+    private @Nullable String delay;
+    private @Nullable String orderingKey;
+    private int priority;
+    private @Nullable Integer maxAttempts;
+    private @Nullable String backoff;
+    private @Nullable String maxBackoff;
+    private @Nullable String timeout;
+    private @Nullable String expireAfter;
+    private @Nullable Long revision;
+    private @Nullable String traceparent;
+
+    private Builder() {}
+
+    /** Unique within the tenant and ordering key. By default each task built gets a random one. */
+    public Builder id(String id) {
+      this.id = Forms.text("id", id);
+      return this;
+    }
+
+    /** The payload, as Jackson writes this object. A string becomes a JSON string. */
+    public Builder payload(@Nullable Object value) {
+      return payloadJson(Json.text(value, null));
+    }
+
+    /** The payload, as your own mapper writes this object. */
+    public Builder payload(@Nullable Object value, ObjectMapper mapper) {
+      return payloadJson(Json.text(value, mapper));
+    }
+
+    /** The payload as JSON text, which reaches the worker unchanged. */
+    public Builder payloadJson(String json) {
+      this.payload = new RawJson(json).text();
+      return this;
+    }
+
+    /** Whose task it is. The default is {@code default}. */
+    public Builder tenant(String tenant) {
+      this.tenant = Forms.name("tenant", tenant);
+      return this;
+    }
+
+    /** Which workers run it. The default is {@code default}. */
+    public Builder pool(String pool) {
+      this.pool = Forms.name("pool", pool);
+      return this;
+    }
+
+    /** When it falls due. A past time runs at once, and so does a task with no time or delay. */
+    public Builder runAt(Instant runAt) {
+      if (runAt.isBefore(EARLIEST) || runAt.isAfter(LATEST)) {
+        throw new IllegalArgumentException("runAt must be within the years 1 to 9999");
+      }
+      this.runAt = runAt.toString();
+      return this;
+    }
+
+    /** How long after it is sent it falls due. */
+    public Builder delay(Duration delay) {
+      this.delay = Forms.duration("delay", delay);
+      return this;
+    }
+
+    /** Tasks of one tenant with the same key run one at a time, the earliest first. */
+    public Builder orderingKey(String orderingKey) {
+      this.orderingKey = Forms.text("orderingKey", orderingKey);
+      return this;
+    }
+
+    /** From -9 to 9, by default 0. Higher starts first within its tenant and pool. */
+    public Builder priority(int priority) {
+      if (priority < -9 || priority > 9) {
+        throw new IllegalArgumentException("priority must be from -9 to 9");
+      }
+      this.priority = priority;
+      return this;
+    }
+
+    /** How many attempts may fail before the task is dead. The default is 10. */
+    public Builder maxAttempts(int maxAttempts) {
+      if (maxAttempts < 1) {
+        throw new IllegalArgumentException("maxAttempts must be at least 1");
+      }
+      this.maxAttempts = maxAttempts;
+      return this;
+    }
+
+    /** The pause after the first failure, which then doubles. The default is 1 s. */
+    public Builder backoff(Duration backoff) {
+      this.backoff = Forms.duration("backoff", backoff);
+      return this;
+    }
+
+    /** The longest pause between attempts. The default is 1 h. */
+    public Builder maxBackoff(Duration maxBackoff) {
+      this.maxBackoff = Forms.duration("maxBackoff", maxBackoff);
+      return this;
+    }
+
+    /** The longest that one attempt may run. The default is 1 h. */
+    public Builder timeout(Duration timeout) {
+      this.timeout = Forms.limit("timeout", timeout);
+      return this;
+    }
+
+    /** No attempt starts later than this after the task fell due. By default it never expires. */
+    public Builder expireAfter(Duration expireAfter) {
+      this.expireAfter = Forms.limit("expireAfter", expireAfter);
+      return this;
+    }
+
+    /**
+     * Makes the id mean this record, whatever it meant before. Give a {@link #revision} too, or a
+     * record that is resent after its task has run schedules it again.
+     */
+    public Builder replace() {
+      if (type == null) {
+        throw new IllegalStateException("a cancel record cannot replace a task");
+      }
+      this.op = "replace";
+      return this;
+    }
+
+    /** A replacement counts only if its revision is above the task's. */
+    public Builder revision(long revision) {
+      if (revision < 0) {
+        throw new IllegalArgumentException("revision must not be negative");
+      }
+      this.revision = revision;
+      return this;
+    }
+
+    /** The W3C trace context that the worker is given. */
+    public Builder traceparent(String traceparent) {
+      this.traceparent = Forms.text("traceparent", traceparent);
+      return this;
+    }
+
+    /** Makes the task. */
+    public Task build() {
+      if (runAt != null && delay != null) {
+        throw new IllegalArgumentException("give runAt or delay, not both");
+      }
+      if (op != null && id == null) {
+        throw new IllegalArgumentException("replace needs the id of the task to replace");
+      }
+      String taskId = id == null ? UUID.randomUUID().toString() : id;
+      byte[] record = Json.object(json -> write(json, taskId));
+      if (record.length > MAX_BYTES) {
+        throw new IllegalArgumentException(
+            "the record has " + record.length + " bytes, and the limit is " + MAX_BYTES);
+      }
+      return new Task(
+          taskId, Objects.requireNonNullElse(tenant, DEFAULT_NAME), orderingKey, record);
+    }
+
+    private void write(JsonGenerator json, String taskId) throws IOException {
+      Json.optional(json, "op", op);
+      json.writeStringField("id", taskId);
+      Json.optional(json, "type", type);
+      Json.optional(json, "tenant", tenant);
+      Json.optional(json, "pool", pool);
+      Json.optional(json, "orderingKey", orderingKey);
+      Json.optional(json, "runAt", runAt);
+      Json.optional(json, "delay", delay);
+      if (priority != 0) {
+        json.writeNumberField("priority", priority);
+      }
+      if (maxAttempts != null || backoff != null || maxBackoff != null) {
+        json.writeObjectFieldStart("retry");
+        if (maxAttempts != null) {
+          json.writeNumberField("maxAttempts", maxAttempts);
+        }
+        Json.optional(json, "backoff", backoff);
+        Json.optional(json, "maxBackoff", maxBackoff);
+        json.writeEndObject();
+      }
+      Json.optional(json, "timeout", timeout);
+      Json.optional(json, "expireAfter", expireAfter);
+      if (revision != null) {
+        json.writeNumberField("revision", revision);
+      }
+      Json.optional(json, "traceparent", traceparent);
+      if (payload != null) {
+        json.writeFieldName("payload");
+        json.writeRawValue(payload);
+      }
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.scheduler.client.transport;
+
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.util.Objects;
+
+/** A call got no reply. The message names the instance and the cause, in one line. */
+public final class NoAnswerException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  private final boolean connected;
+
+  NoAnswerException(String url, boolean connected, Exception cause) {
+    super((connected ? "no answer from " : "cannot reach ") + url + ": " + describe(cause), cause);
+    this.connected = connected;
+  }
+
+  /** Whether the request may have arrived, and so may have taken effect. */
+  public boolean connected() {
+    return connected;
+  }
+
+  private static String describe(Exception cause) {
+    return cause instanceof UnknownHostException
+        ? "unknown host"
+        : Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+  }
+}

@@ -1,0 +1,199 @@
+package dev.scheduler.client.transport;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls one instance until it fails, and then the next. Safe for many threads.
+ *
+ * <p>It stands on {@link HttpURLConnection}, which keeps connections alive and does its work on the
+ * caller's thread. {@code java.net.http} is slow to load, which a command would feel, and passes
+ * each call between threads, which a busy worker would.
+ */
+public final class Transport {
+  private static final int CONNECT_TIMEOUT_MILLIS = 2_000;
+  private static final int SOCKET_BUFFER_BYTES = 32 * 1024;
+
+  private final List<String> urls;
+  private final @Nullable String authorization;
+  private final AtomicInteger current = new AtomicInteger();
+  private volatile boolean everConnected;
+
+  /**
+   * Checks the settings, and connects to nothing yet.
+   *
+   * @throws IllegalArgumentException if a URL or the token is malformed
+   */
+  public Transport(List<String> urls, @Nullable String token) {
+    if (urls.isEmpty()) {
+      throw new IllegalArgumentException("give at least one URL");
+    }
+    this.urls = urls.stream().map(Transport::baseUrl).toList();
+    if (token != null && token.strip().chars().anyMatch(Character::isISOControl)) {
+      throw new IllegalArgumentException("the token holds a control character");
+    }
+    this.authorization = token == null || token.isBlank() ? null : "Bearer " + token.strip();
+  }
+
+  /** Makes the call once. If it may be tried again, the next call goes to the next instance. */
+  public Reply call(Request request) throws NoAnswerException {
+    int index = current.get();
+    boolean served = false;
+    try {
+      Reply reply = exchange(urls.get(index), request);
+      served = !reply.tryAgain();
+      return reply;
+    } finally {
+      if (!served) {
+        current.compareAndSet(index, (index + 1) % urls.size());
+      }
+    }
+  }
+
+  /**
+   * Repeats the call until it gets a lasting answer. Each instance is tried at least once.
+   *
+   * @param patience after this long no further try begins, and the last one's end stands
+   * @param awaitFirstContact false to give up early if no instance has ever taken a connection,
+   *     which more often means a wrong URL than a restart
+   */
+  public Reply callPatiently(Request request, Duration patience, boolean awaitFirstContact)
+      throws NoAnswerException, InterruptedException {
+    long began = System.nanoTime();
+    for (int tries = 1; ; tries++) {
+      boolean triedAll = tries >= urls.size();
+      try {
+        Reply reply = call(request);
+        if (!reply.tryAgain() || (triedAll && spent(began, patience))) {
+          return reply;
+        }
+      } catch (NoAnswerException e) {
+        if (triedAll && (spent(began, patience) || !(awaitFirstContact || everConnected))) {
+          throw e;
+        }
+      }
+      pauseAfter(tries);
+    }
+  }
+
+  /** Pauses after so many failures in a row: not at all while an instance is untried. */
+  public void pauseAfter(int failures) throws InterruptedException {
+    if (failures >= urls.size()) {
+      long millis = 50L << Math.min(failures - urls.size(), 4);
+      Thread.sleep(millis + ThreadLocalRandom.current().nextLong(millis / 4));
+    }
+  }
+
+  private static boolean spent(long beganNanos, Duration patience) {
+    return Duration.ofNanos(System.nanoTime() - beganNanos).compareTo(patience) >= 0;
+  }
+
+  private Reply exchange(String url, Request request) throws NoAnswerException {
+    HttpURLConnection connection;
+    try {
+      connection = connect(url, request);
+    } catch (IOException e) {
+      throw new NoAnswerException(url, false, e);
+    }
+    everConnected = true;
+    byte[] body = request.body();
+    CompletableFuture<Boolean> stuck = new CompletableFuture<>();
+    if (body != null && body.length > SOCKET_BUFFER_BYTES) {
+      // A socket has no timeout for writes, and a frozen instance stops reading.
+      var unused =
+          stuck
+              .completeOnTimeout(true, request.timeout().toMillis(), TimeUnit.MILLISECONDS)
+              .thenAccept(timedOut -> abortIf(timedOut, connection));
+    }
+    try {
+      if (body != null) {
+        try (OutputStream out = connection.getOutputStream()) {
+          out.write(body);
+        }
+      }
+      return read(connection);
+    } catch (IOException | RuntimeException e) {
+      // A connection that another thread aborts may fail with either kind.
+      throw new NoAnswerException(url, true, stuck.isDone() ? new IOException("timed out", e) : e);
+    } finally {
+      stuck.complete(false);
+    }
+  }
+
+  private static void abortIf(boolean timedOut, HttpURLConnection connection) {
+    if (timedOut) {
+      connection.disconnect();
+    }
+  }
+
+  private HttpURLConnection connect(String url, Request request) throws IOException {
+    var connection =
+        (HttpURLConnection) URI.create(url + request.target()).toURL().openConnection();
+    connection.setRequestMethod(request.method());
+    connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+    connection.setReadTimeout((int) request.timeout().toMillis());
+    connection.setInstanceFollowRedirects(false);
+    connection.setRequestProperty("Accept", "application/json, application/problem+json");
+    if (authorization != null) {
+      connection.setRequestProperty("Authorization", authorization);
+    }
+    if (request.body() != null) {
+      connection.setRequestProperty("Content-Type", "application/json");
+      connection.setDoOutput(true);
+    }
+    connection.connect();
+    return connection;
+  }
+
+  private static Reply read(HttpURLConnection connection) throws IOException {
+    int status = connection.getResponseCode();
+    try (InputStream in =
+        status >= 400 ? connection.getErrorStream() : connection.getInputStream()) {
+      if (in == null) {
+        return new Reply(status, new byte[0]);
+      }
+      int length = connection.getContentLength();
+      if (length < 0) {
+        return new Reply(status, in.readAllBytes());
+      }
+      byte[] body = new byte[length];
+      if (in.readNBytes(body, 0, length) < length) {
+        throw new IOException("the reply was cut short");
+      }
+      return new Reply(status, body);
+    }
+  }
+
+  private static String baseUrl(String given) {
+    String url = given.strip().replaceAll("/+$", "");
+    url = given.contains("://") ? url : "http://" + url;
+    String problem = "'" + given + "' is not a URL such as http://127.0.0.1:8080";
+    try {
+      URI uri = new URI(url);
+      // Not getHost(), which refuses the underscores that container names often have.
+      if (uri.getScheme() == null
+          || !List.of("http", "https").contains(uri.getScheme().toLowerCase(Locale.ROOT))
+          || uri.getRawAuthority() == null
+          || uri.getPort() > 65_535
+          || uri.getRawQuery() != null
+          || uri.getRawFragment() != null) {
+        throw new IllegalArgumentException(problem);
+      }
+      return url;
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException(problem, e);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.scheduler.client;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.scheduler.client.MockService.Answer;
+import dev.scheduler.client.MockService.Call;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+
+/** The service's side of the worker protocol, with replies that a test queues. */
+final class MockPool implements MockService.Script {
+  final List<JsonNode> polls = new CopyOnWriteArrayList<>();
+  final List<JsonNode> results = new CopyOnWriteArrayList<>();
+  volatile Function<JsonNode, String> status = result -> "accepted";
+  volatile String lease = "20s";
+  volatile boolean away;
+  private final List<String> replies = new ArrayList<>();
+  private long newest;
+
+  static String task(String token) {
+    return """
+    {"token":"%s","id":"id-%s","tenant":"acme","type":"t","payload":{"n":1},"orderingKey":null,\
+    "attempt":2,"runAt":"2030-01-01T00:00:00.000Z","deadline":"2030-01-01T01:00:00.000Z"}"""
+        .formatted(token, token);
+  }
+
+  void hand(String... tokens) {
+    List<String> tasks = List.of(tokens).stream().map(MockPool::task).toList();
+    reply("\"tasks\":[" + String.join(",", tasks) + "]");
+  }
+
+  synchronized void reply(String fields) {
+    replies.add(fields);
+    notifyAll();
+  }
+
+  JsonNode lastPoll() {
+    return polls.get(polls.size() - 1);
+  }
+
+  List<String> outcomes() {
+    return results.stream()
+        .map(result -> result.get("token").asText() + " " + result.get("outcome").asText())
+        .toList();
+  }
+
+  @Override
+  public Answer answer(Call call) throws InterruptedException {
+    if (away) {
+      return new Answer(503, "{\"detail\":\"away\"}");
+    }
+    return call.target().equals("/v1/results") ? report(call.json()) : poll(call.json());
+  }
+
+  private Answer report(JsonNode request) {
+    List<String> statuses = new ArrayList<>();
+    for (JsonNode result : request.get("results")) {
+      results.add(result);
+      statuses.add(
+          "{\"token\":%s,\"status\":\"%s\"}".formatted(result.get("token"), status.apply(result)));
+    }
+    return new Answer(200, "{\"results\":[" + String.join(",", statuses) + "]}");
+  }
+
+  private synchronized Answer poll(JsonNode poll) throws InterruptedException {
+    long sequence = poll.get("sequence").asLong();
+    if (sequence < newest) {
+      return new Answer(409, "{}");
+    }
+    newest = sequence;
+    polls.add(poll);
+    notifyAll();
+    long waitMillis = Long.parseLong(poll.get("wait").asText().replace("ms", ""));
+    long until = System.currentTimeMillis() + waitMillis;
+    for (long left = waitMillis; replies.isEmpty() && newest == sequence && left > 0; ) {
+      wait(left);
+      left = until - System.currentTimeMillis();
+    }
+    String fields = replies.isEmpty() || newest != sequence ? "\"tasks\":[]" : replies.remove(0);
+    return new Answer(200, "{" + fields + ",\"later\":{\"a\":[1]},\"lease\":\"" + lease + "\"}");
+  }
+}
