@@ -1,0 +1,224 @@
+package dev.scheduler.core.partition;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.scheduler.core.memory.Lane;
+import dev.scheduler.core.memory.RunningAttempts;
+import dev.scheduler.core.pool.Assignment;
+import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.tables.LaneKey;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.HistoryEntry;
+import dev.scheduler.core.task.Outcome;
+import dev.scheduler.core.task.RunningAttempt;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.Token;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts and ends attempts (G2 to G4), and ends what runs or waits past its time. */
+final class Attempts {
+  /** After a takeover, results that were ready in time get this long to arrive. */
+  private static final long TIMEOUT_GRACE_MS = 3_000;
+
+  private final Ledger ledger;
+  private final PoolLinks links;
+  private final Queues queues;
+  private final RunningAttempts running;
+  private final long timeoutsFromSteadyMs;
+
+  Attempts(Ledger ledger, PoolLinks links, Queues queues) {
+    this.ledger = ledger;
+    this.links = links;
+    this.queues = queues;
+    running = ledger.memory().running();
+    timeoutsFromSteadyMs = ledger.steadyMs() + TIMEOUT_GRACE_MS;
+  }
+
+  void receive(PoolRequest request) {
+    if (!links.current(request)) {
+      return;
+    }
+    String pool = request.pool();
+    if (request.body() instanceof PoolRequest.Grant grant) {
+      if (links.admit(grant)) {
+        ledger.jobs().add(() -> !links.wanted(grant) || start(grant));
+      }
+    } else if (request.body() instanceof PoolRequest.Resync resync) {
+      links.resync(pool, resync.lastGrant());
+    } else if (request.body() instanceof PoolRequest.Verify verify) {
+      ledger.jobs().forEach(verify.tokens(), token -> verify(pool, verify, token), () -> {});
+    } else if (request.body() instanceof PoolRequest.Abandon abandon) {
+      ledger.jobs().forEach(abandon.tokens(), token -> abandon(pool, abandon, token), () -> {});
+    }
+  }
+
+  void report(List<Call.Result> results, Consumer<List<Boolean>> reply) {
+    Boolean[] accepted = new Boolean[results.size()];
+    List<Integer> indexes = IntStream.range(0, results.size()).boxed().toList();
+    ledger
+        .jobs()
+        .forEach(
+            indexes,
+            index -> {
+              accepted[index] = report(results.get(index));
+              return accepted[index] != null;
+            },
+            () -> ledger.reply(reply, List.of(accepted)));
+  }
+
+  /** When {@link #endOverdue} next has work. */
+  long nextMs() {
+    Lane expiry = ledger.memory().lane(new LaneKey.Expiry());
+    long expiryMs =
+        expiry == null || expiry.count() == 0 ? Long.MAX_VALUE : expiry.floor().atMs() + 1;
+    long timeoutMs =
+        running.all().isEmpty()
+            ? Long.MAX_VALUE
+            : Math.max(running.all().iterator().next().deadlineMs(), timeoutsFromMs());
+    // One that is overdue waits for a read or a commit, whose end wakes the partition anyway.
+    return Math.min(
+        expiryMs > ledger.nowMs() ? expiryMs : Long.MAX_VALUE,
+        timeoutMs > ledger.nowMs() ? timeoutMs : Long.MAX_VALUE);
+  }
+
+  void endOverdue() {
+    long nowMs = ledger.nowMs();
+    if (nowMs >= timeoutsFromMs()) {
+      for (RunningAttempt attempt : running.overdue(nowMs)) {
+        if (!ledger.journal().full() && ledger.has(attempt.token().key())) {
+          end(
+              attempt,
+              Outcome.declared(Event.TIMED_OUT, "timeout: the attempt ran past its deadline"));
+        }
+      }
+    }
+    Lane expiry = queues.held() ? null : ledger.memory().lane(new LaneKey.Expiry());
+    while (expiry != null && expiry.floor().atMs() < nowMs && !ledger.journal().full()) {
+      Task task = ledger.loader().first(expiry);
+      if (task == null || !expire(task)) {
+        return;
+      }
+    }
+  }
+
+  private long timeoutsFromMs() {
+    return ledger.nowMs() + timeoutsFromSteadyMs - ledger.steadyMs();
+  }
+
+  /** Starts as many of a grant's tasks as memory has. It waits for a read only if that is none. */
+  private boolean start(PoolRequest.Grant grant) {
+    Lane lane = queues.held() ? null : ledger.memory().lane(new LaneKey.Due(grant.queue()));
+    int started = 0;
+    while (lane != null && started < grant.count() && lane.floor().atMs() <= ledger.nowMs()) {
+      ledger.memory().serve(lane);
+      Task task = ledger.journal().full() ? null : ledger.loader().first(lane);
+      boolean tooLate = task != null && ledger.nowMs() > task.spec().expiresAtMs();
+      if (task == null || !(tooLate ? expire(task) : start(task, grant.worker()))) {
+        if (started == 0) {
+          return false;
+        }
+        break;
+      }
+      started += tooLate ? 0 : 1;
+    }
+    links.answer(grant);
+    return true;
+  }
+
+  private boolean start(Task pending, String worker) {
+    Task task = ledger.lifecycle().start(pending, worker);
+    if (!ledger.put(Event.STARTED, task)) {
+      return false;
+    }
+    RunningAttempt attempt = requireNonNull(running.of(task.key()));
+    links.tell(task.spec().pool(), new News.Live(attempt, Assignment.of(attempt, task)));
+    return true;
+  }
+
+  private boolean expire(Task task) {
+    return ledger.put(Event.EXPIRED, ledger.lifecycle().expire(task));
+  }
+
+  /** Whether the result is accepted, or null if that is not known before the next read. */
+  private @Nullable Boolean report(Call.Result result) {
+    Token token = result.token();
+    if (!ledger.has(token.key())) {
+      return null;
+    }
+    RunningAttempt attempt = running.get(token);
+    if (attempt != null) {
+      return end(attempt, result.outcome()) ? endedByResult(token) : null;
+    }
+    Task task = ledger.get(token.key());
+    HistoryEntry end = task == null ? null : task.endOf(token.secret());
+    if (task != null && end != null && !requireNonNull(end.ending()).reported()) {
+      // Its worker has stopped running it, so its slot is free.
+      links.tell(task.spec().pool(), new News.Ended(token, end.worker(), true));
+    }
+    return endedByResult(token);
+  }
+
+  private boolean endedByResult(Token token) {
+    Task task = ledger.get(token.key());
+    HistoryEntry end = task == null ? null : task.endOf(token.secret());
+    return end != null && requireNonNull(end.ending()).reported();
+  }
+
+  private boolean end(RunningAttempt attempt, Outcome outcome) {
+    TaskKey key = attempt.token().key();
+    Task task = ledger.get(key);
+    if (task == null || task.attempt() == null) {
+      ledger
+          .observer()
+          .damaged("the stored row of running task " + Names.quote(key.id()) + " is lost");
+      if (!ledger.put(
+          Event.DEAD, ledger.lifecycle().unreadable(key, "its stored row was lost while it ran"))) {
+        return false;
+      }
+    } else if (!ledger.put(outcome.event(), ledger.lifecycle().end(task, outcome))) {
+      return false;
+    }
+    links.tell(
+        attempt.queue().pool(),
+        new News.Ended(attempt.token(), attempt.worker(), outcome.reported()));
+    return true;
+  }
+
+  private boolean verify(String pool, PoolRequest.Verify verify, Token token) {
+    RunningAttempt attempt = liveOrDenied(pool, verify.worker(), token);
+    if (attempt == null) {
+      return true;
+    }
+    if (verify.resend() && !ledger.has(token.key())) {
+      return false;
+    }
+    Task task = verify.resend() ? ledger.get(token.key()) : null;
+    links.tell(
+        pool,
+        new News.Live(
+            attempt, task == null || task.attempt() == null ? null : Assignment.of(attempt, task)));
+    return true;
+  }
+
+  private boolean abandon(String pool, PoolRequest.Abandon abandon, Token token) {
+    RunningAttempt attempt = liveOrDenied(pool, abandon.worker(), token);
+    return attempt == null || (ledger.has(token.key()) && end(attempt, abandon.outcome()));
+  }
+
+  /** The attempt if it is live on this worker. Otherwise the pool is told that it is not. */
+  private @Nullable RunningAttempt liveOrDenied(String pool, String worker, Token token) {
+    RunningAttempt attempt = running.get(token);
+    if (attempt != null && attempt.worker().equals(worker) && attempt.queue().pool().equals(pool)) {
+      return attempt;
+    }
+    links.tell(pool, new News.Ended(token, worker, false));
+    return null;
+  }
+}

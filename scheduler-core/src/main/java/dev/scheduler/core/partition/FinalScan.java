@@ -1,0 +1,82 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Candidates;
+import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.tables.FinishedTable;
+import dev.scheduler.core.tables.Position;
+import dev.scheduler.core.task.PartitionClock;
+import dev.scheduler.core.task.State;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** Finds a list's final tasks in the finished pages, and among those not yet checkpointed. */
+final class FinalScan {
+  private static final int PAGES_PER_READ = 16;
+
+  /** Bounds one scan where few of a state's tasks match. */
+  private static final int READS = 8;
+
+  private final Ledger ledger;
+  private final Filter filter;
+  private final Shortlist shortlist;
+  private final long newestSerial;
+  private final long oldestSerial;
+
+  FinalScan(Ledger ledger, Call.Scan scan) {
+    this.ledger = ledger;
+    filter = scan.filter();
+    oldestSerial = filter.fromMs() * PartitionClock.SERIALS_PER_MS;
+    Position from =
+        scan.from().max(Candidates.ended(filter.toMs() * PartitionClock.SERIALS_PER_MS - 1));
+    newestSerial = -from.atMs();
+    shortlist = new Shortlist(from, scan.limit());
+  }
+
+  void run(Consumer<Candidates> reply) {
+    ledger
+        .memory()
+        .tasks()
+        .filter(task -> !task.open() && filter.matches(task))
+        .forEach(task -> shortlist.add(Candidates.position(task), task.key()));
+    List<State> states =
+        filter.statuses().stream()
+            .map(status -> status.state)
+            .filter(State::isFinal)
+            .sorted()
+            .toList();
+    ledger.watch(
+        Futures.each(states, state -> read(state, newestSerial, READS))
+            .thenRun(() -> ledger.reply(reply, shortlist.candidates())));
+  }
+
+  private CompletableFuture<Void> read(State state, long fromSerial, int readsLeft) {
+    if (fromSerial < oldestSerial || !Candidates.ended(fromSerial).before(shortlist.next())) {
+      return Futures.done();
+    }
+    if (readsLeft == 0) {
+      shortlist.unreadFrom(Candidates.ended(fromSerial));
+      return Futures.done();
+    }
+    return ledger
+        .state()
+        .finished()
+        .scan(state, fromSerial, PAGES_PER_READ)
+        .thenCompose(
+            pages -> {
+              for (FinishedTable.Page page : pages) {
+                for (FinishedTable.Finished task : page.tasks()) {
+                  if (task.serial() >= oldestSerial
+                      && filter.matches(task.key(), task.pool(), task.type())) {
+                    shortlist.add(Candidates.ended(task.serial()), task.key());
+                  }
+                }
+              }
+              return pages.isEmpty()
+                  ? Futures.done()
+                  : read(state, pages.get(pages.size() - 1).firstSerial() - 1, readsLeft - 1);
+            });
+  }
+}

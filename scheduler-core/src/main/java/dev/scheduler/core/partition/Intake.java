@@ -1,0 +1,184 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.memory.Budget;
+import dev.scheduler.core.record.TaskRecord;
+import dev.scheduler.core.record.Times;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.Lifecycle;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.TaskSpec;
+import dev.scheduler.core.topic.Batch;
+import dev.scheduler.core.topic.IntakeState;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Applies the Kafka partition's records in order: schedule, replace and cancel (G1, G6). */
+final class Intake {
+  /** Callers give up sooner, so a wait this old is dropped. */
+  private static final long LONGEST_WAIT_MS = 15_000;
+
+  private record Waiter(TopicPosition position, long untilSteadyMs, Runnable then) {}
+
+  private final Ledger ledger;
+  private final Arrivals arrivals;
+  private final Commands commands;
+  private final Budget budget;
+  private final Outbox outbox;
+  private final IntakeState state;
+  private final List<Waiter> waiters = new ArrayList<>();
+
+  Intake(Ledger ledger, Arrivals arrivals, Commands commands, Budget budget, Outbox outbox) {
+    this.ledger = ledger;
+    this.arrivals = arrivals;
+    this.commands = commands;
+    this.budget = budget;
+    this.outbox = outbox;
+    state = ledger.state().intake();
+  }
+
+  void receive(Batch batch) {
+    if (!arrivals.add(batch)) {
+      outbox.consumed(batch.bytes());
+    }
+  }
+
+  /** Runs something once every record before a position has been applied. */
+  void after(TopicPosition position, Runnable then) {
+    if (state.position().reaches(position)) {
+      then.run();
+    } else {
+      waiters.add(new Waiter(position, ledger.steadyMs() + LONGEST_WAIT_MS, then));
+    }
+  }
+
+  /** Applies what it can, and returns whether that ended a wait. */
+  boolean run() {
+    arrivals.publish();
+    while (!arrivals.queue.isEmpty() && hasRoom() && apply(arrivals.queue.element())) {
+      arrivals.queue.remove();
+    }
+    lookAhead();
+    if (waiters.isEmpty()) {
+      return false;
+    }
+    List<Waiter> over =
+        waiters.stream().filter(waiter -> state.position().reaches(waiter.position())).toList();
+    waiters.removeIf(
+        waiter ->
+            state.position().reaches(waiter.position())
+                || waiter.untilSteadyMs() < ledger.steadyMs());
+    over.forEach(waiter -> waiter.then().run());
+    return !over.isEmpty();
+  }
+
+  private boolean hasRoom() {
+    return !ledger.journal().full() && ledger.memory().unsaved().bytes() < budget.intakeBytes();
+  }
+
+  /** Asks for the tasks that the next records name, so that one round of reads serves many. */
+  private void lookAhead() {
+    int left = budget.roundTasks();
+    long bytes = 0;
+    for (Arrivals.Arrival arrival : arrivals.queue) {
+      if (!ledger.loader().hasRoom() || left-- == 0 || bytes > budget.unreadBytes()) {
+        return;
+      }
+      if (arrival instanceof Arrivals.Local local && ledger.has(local.key())) {
+        ledger.lines().prepare(local.key(), local.record().op() != TaskRecord.Op.SCHEDULE);
+        Task task = ledger.get(local.key());
+        bytes += task == null ? 0 : task.contentBytes();
+      }
+    }
+  }
+
+  private boolean apply(Arrivals.Arrival arrival) {
+    if (arrival instanceof Arrivals.Local local) {
+      if (!take(local)) {
+        return false;
+      }
+      state.moveTo(local.next());
+    } else if (arrival instanceof Arrivals.Forward forward
+        && arrivals.acknowledged(forward.publication())) {
+      state.moveTo(forward.next());
+      state.forwarded(forward.home(), forward.next().offset() - 1);
+      ledger.observer().forwarded();
+    } else if (arrival instanceof Arrivals.Rejected rejected
+        && arrivals.acknowledged(rejected.publication())) {
+      state.moveTo(rejected.next());
+      ledger.observer().rejected(rejected.rejection());
+    } else if (arrival instanceof Arrivals.Gap gap && arrivals.acknowledged(gap.publication())) {
+      state.moveTo(gap.next());
+      state.recordsExpired();
+      ledger.observer().recordsExpired(gap.count());
+    } else if (arrival instanceof Arrivals.BatchEnd end) {
+      state.moveTo(end.next());
+      outbox.consumed(end.bytes());
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private boolean take(Arrivals.Local local) {
+    if (local.origin() != null && !state.expects(local.origin())) {
+      return true;
+    }
+    if (!ledger.has(local.key())
+        || !(local.record().op() == TaskRecord.Op.CANCEL ? cancel(local.key()) : schedule(local))) {
+      return false;
+    }
+    if (local.origin() != null) {
+      state.took(local.origin());
+    }
+    return true;
+  }
+
+  private boolean cancel(TaskKey key) {
+    Task old = ledger.get(key);
+    if (old == null) {
+      return ledger.put(Event.CANCELLED, ledger.lifecycle().cancelUnseen(key));
+    }
+    return !old.open() || commands.cancel(old);
+  }
+
+  private boolean schedule(Arrivals.Local local) {
+    TaskRecord record = local.record();
+    TaskSpec spec =
+        new TaskSpec(
+            record.type(),
+            record.pool(),
+            record.priority(),
+            record.payload(),
+            runAtMs(local),
+            record.retry(),
+            record.timeoutMs(),
+            record.expireAfterMs(),
+            record.revision(),
+            local.traceparent());
+    Task old = ledger.get(local.key());
+    Lifecycle lifecycle = ledger.lifecycle();
+    if (old != null && (record.op() == TaskRecord.Op.SCHEDULE || Lifecycle.outdated(old, spec))) {
+      return ledger.put(Event.DUPLICATE, lifecycle.duplicate(old));
+    }
+    boolean stored =
+        old == null
+            ? ledger.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec))
+            : ledger.put(Event.REPLACED, lifecycle.replace(old, spec));
+    if (stored && record.runAtMs() == null && record.delayMs() == null) {
+      state.tookImmediate(spec.runAtMs());
+    }
+    return stored;
+  }
+
+  private long runAtMs(Arrivals.Local local) {
+    TaskRecord record = local.record();
+    if (record.runAtMs() != null) {
+      return record.runAtMs();
+    }
+    return record.delayMs() != null
+        ? Math.min(Times.MAX_MS, local.publishedMs() + record.delayMs())
+        : state.immediateMs(local.publishedMs(), ledger.nowMs());
+  }
+}

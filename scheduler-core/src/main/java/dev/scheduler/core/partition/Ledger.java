@@ -1,0 +1,68 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.log.Journal;
+import dev.scheduler.core.log.PartitionState;
+import dev.scheduler.core.memory.Loader;
+import dev.scheduler.core.memory.Memory;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.Lifecycle;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the families of rules share: the state, and the means to read and change it. */
+record Ledger(
+    PartitionState state,
+    Loader loader,
+    Journal journal,
+    Jobs jobs,
+    Lines lines,
+    Lifecycle lifecycle,
+    Observer observer,
+    Consumer<Throwable> failure) {
+  Memory memory() {
+    return state.memory();
+  }
+
+  long nowMs() {
+    return state.clock().nowMs();
+  }
+
+  long steadyMs() {
+    return state.clock().steadyMs();
+  }
+
+  /** Whether memory knows this identity. If not, the caller must try again after the next read. */
+  boolean has(TaskKey key) {
+    return loader.has(key);
+  }
+
+  @Nullable Task get(TaskKey key) {
+    return state.memory().get(key);
+  }
+
+  /**
+   * Stores a task, or changes nothing and returns false if the caller must try again after the next
+   * read.
+   */
+  boolean put(Event event, Task task) {
+    boolean stored = lines.put(task);
+    if (stored) {
+      observer.happened(event, task);
+    }
+    return stored;
+  }
+
+  /** Gives an answer once the state that it rests on is durable and fenced. */
+  <T> void reply(Consumer<T> caller, T answer) {
+    journal.afterCommit(() -> caller.accept(answer));
+  }
+
+  /** Ends the partition's run if the work fails. */
+  void watch(CompletableFuture<?> work) {
+    Futures.orElse(work, failure);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.tables.Rejection;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.Task;
+
+/** Hears what a partition does, for metrics and logs. */
+public interface Observer {
+  /** A step has given this task. It may not be committed yet. */
+  void happened(Event event, Task task);
+
+  /** A record was read so long after it was published. */
+  void fetched(long delayMs);
+
+  void forwarded();
+
+  void rejected(Rejection rejection);
+
+  void recordsExpired(long count);
+
+  /** Stored state is not as it should be, and the partition works around it. */
+  void damaged(String what);
+
+  /** A call to Kafka or Cassandra failed, and will be made again. */
+  void retrying(Throwable cause);
+}

@@ -1,0 +1,18 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.topic.TopicPosition;
+
+/** Where a partition's messages go. */
+public interface Outbox {
+  /** The takeover is complete, and the partition wants its records from this position on. */
+  void running(long epoch, TopicPosition position);
+
+  /** A batch has been applied or dropped, so the consumer may send that much more. */
+  void consumed(long bytes);
+
+  /** This position is durable, so Kafka may be told. */
+  void committed(TopicPosition position);
+
+  void toPool(String pool, Update update);
+}

@@ -1,0 +1,180 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.log.Journal;
+import dev.scheduler.core.log.PartitionState;
+import dev.scheduler.core.log.Takeover;
+import dev.scheduler.core.memory.Budget;
+import dev.scheduler.core.memory.Evictor;
+import dev.scheduler.core.memory.Loader;
+import dev.scheduler.core.query.Action;
+import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Candidates;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.tables.LaneKey;
+import dev.scheduler.core.tables.RejectionTable;
+import dev.scheduler.core.task.Lifecycle;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/** One epoch of a partition: the rules put together over the state that a takeover recovered. */
+final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
+  final Journal journal;
+  final Intake intake;
+  final Attempts attempts;
+  final Queues queues;
+
+  private final Ledger ledger;
+  private final Outbox outbox;
+  private final Evictor evictor;
+  private final PoolLinks links;
+  private final Commands commands;
+
+  Ownership(
+      PartitionSettings settings,
+      PartitionState state,
+      Takeover.Recovered recovered,
+      Retries retries,
+      Partition.Ports ports,
+      Consumer<Throwable> failure) {
+    Budget budget = settings.budget();
+    outbox = ports.outbox();
+    // Staggered, so that an instance's partitions do not all write at once.
+    LongSupplier pauseMs =
+        () -> (long) (settings.checkpointEveryMs() * (0.75 + ports.random().nextDouble() / 2));
+    journal = new Journal(retries, state, recovered, budget, pauseMs, this);
+    Loader loader = new Loader(state.memory(), state.tasks(), state.lanes(), budget, this);
+    ledger =
+        new Ledger(
+            state,
+            loader,
+            journal,
+            new Jobs(loader, journal),
+            new Lines(state.memory(), loader, state.clock()),
+            new Lifecycle(settings.instance(), state.clock(), ports.random()),
+            ports.observer(),
+            failure);
+    evictor = new Evictor(state.memory(), budget, state.clock());
+    queues = new Queues(ledger);
+    links = new PoolLinks(ledger, outbox, queues::ready);
+    attempts = new Attempts(ledger, links, queues);
+    commands = new Commands(ledger, links);
+    Arrivals arrivals =
+        new Arrivals(
+            ledger,
+            settings.partitions(),
+            records -> retries.insist(() -> ports.topic().publish(records)),
+            new RejectionTable(retries));
+    intake = new Intake(ledger, arrivals, commands, budget, outbox);
+  }
+
+  /** Does all that can be done now, then starts the reads and the commit that follow from it. */
+  void step() {
+    Loader loader = ledger.loader();
+    loader.beginPass();
+    ledger.jobs().run();
+    if (intake.run()) {
+      ledger.jobs().run();
+    }
+    queues.review(links);
+    attempts.endOverdue();
+    if (!loader.reading()) {
+      evictor.run(loader.pass());
+    }
+    queues.review(links);
+    if (!loader.reading()) {
+      queues.prefetch();
+      ledger.watch(loader.read());
+    }
+    links.sendOffers();
+    journal.flush();
+  }
+
+  /** How long until a step has work, if no input comes. */
+  long idleMs() {
+    long steadyMs = Math.min(journal.nextSteadyMs(), links.nextSteadyMs());
+    steadyMs =
+        ledger.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
+    return Math.min(
+        steadyMs - ledger.steadyMs(),
+        Math.min(queues.nextMs(), attempts.nextMs()) - ledger.nowMs());
+  }
+
+  @Override
+  public void committing() {
+    links.committing();
+  }
+
+  @Override
+  public void checkpointed(TopicPosition position) {
+    evictor.tidySoon();
+    outbox.committed(position);
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    ledger.failure().accept(cause);
+  }
+
+  @Override
+  public Task unreadable(TaskKey key, String cause) {
+    String error = "its stored row cannot be decoded: " + cause;
+    ledger
+        .observer()
+        .damaged(
+            "task "
+                + Names.quote(key.id())
+                + " of tenant "
+                + key.tenant()
+                + " is dead, because "
+                + error);
+    commands.bury(key, error);
+    return ledger.lifecycle().unreadable(key, error);
+  }
+
+  @Override
+  public void missingEntries(LaneKey lane, long count) {
+    ledger
+        .observer()
+        .damaged(
+            count + " tasks of " + Names.quote(lane.toString()) + " are counted but not found");
+  }
+
+  @Override
+  public void epoch(Consumer<Long> reply) {
+    ledger.reply(reply, journal.epoch());
+  }
+
+  @Override
+  public void report(List<Call.Result> results, Consumer<List<Boolean>> reply) {
+    attempts.report(results, reply);
+  }
+
+  @Override
+  public void find(Call.Find find, Consumer<List<TaskKey>> reply) {
+    commands.find(find, reply);
+  }
+
+  @Override
+  public void act(TaskKey key, Action action, Consumer<Answer> reply) {
+    commands.act(key, action, reply);
+  }
+
+  @Override
+  public void scan(Call.Scan scan, Consumer<Candidates> reply) {
+    if (scan.open()) {
+      new OpenScan(ledger, scan).run(reply);
+    } else {
+      new FinalScan(ledger, scan).run(reply);
+    }
+  }
+
+  @Override
+  public void visit(Call.Visit visit, Consumer<List<Task>> reply) {
+    commands.visit(visit, reply);
+  }
+}

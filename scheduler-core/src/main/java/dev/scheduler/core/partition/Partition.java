@@ -1,0 +1,150 @@
+package dev.scheduler.core.partition;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.scheduler.core.log.PartitionState;
+import dev.scheduler.core.log.Takeover;
+import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.store.Store;
+import dev.scheduler.core.task.PartitionClock;
+import dev.scheduler.core.topic.Batch;
+import dev.scheduler.core.topic.Topic;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition from its takeover until it is fenced or closed; one that comes back is a new object.
+ *
+ * <p>One thread drives it: set the time, give it an input or run what it put in the inbox, and call
+ * {@link #step} after one or more inputs, and again after {@link #idleMs}.
+ */
+public final class Partition {
+  /** Past this wait for a commit, new calls are refused rather than piled up. */
+  private static final long STALLED_MS = 5_000;
+
+  /**
+   * All that a partition can reach.
+   *
+   * @param inbox runs work on the partition's thread, later
+   * @param random must be secure outside tests, since tokens come from it
+   */
+  public record Ports(
+      Store store,
+      Topic topic,
+      Outbox outbox,
+      Observer observer,
+      Executor inbox,
+      RandomGenerator random) {}
+
+  private final PartitionClock clock;
+  private final Retries retries;
+  private final PartitionState state;
+  private @Nullable Ownership ownership;
+  private boolean running;
+  private @Nullable Throwable failure;
+
+  /** Starts the takeover. */
+  public Partition(int id, PartitionSettings settings, Ports ports, long nowMs) {
+    clock = new PartitionClock(nowMs);
+    retries = new Retries(ports.store(), ports.inbox(), clock, ports.observer());
+    state = PartitionState.empty(retries, settings.layout(id), clock, ports.observer()::damaged);
+    Futures.orElse(
+        Takeover.run(retries, state, settings.instance())
+            .thenAccept(
+                recovered -> {
+                  Ownership owned =
+                      new Ownership(settings, state, recovered, retries, ports, this::fail);
+                  ownership = owned;
+                  owned.journal.afterCommit(
+                      () -> {
+                        running = true;
+                        ports.outbox().running(recovered.epoch(), state.intake().position());
+                      });
+                }),
+        this::fail);
+  }
+
+  public void setTime(long nowMs) {
+    clock.set(nowMs);
+  }
+
+  /** Whether it takes calls now. */
+  public boolean available() {
+    return running && requireNonNull(ownership).journal.stalledMs() < STALLED_MS;
+  }
+
+  /** How many bytes of tasks it holds in memory. */
+  public long memoryBytes() {
+    return state.memory().bytes();
+  }
+
+  public void receive(Batch batch) {
+    if (running) {
+      requireNonNull(ownership).intake.receive(batch);
+    }
+  }
+
+  public void receive(PoolRequest request) {
+    if (available()) {
+      requireNonNull(ownership).attempts.receive(request);
+    }
+  }
+
+  /** Takes a call while {@link #available}. If the partition ends first, the reply never comes. */
+  public <R> void call(@Nullable TopicPosition after, Call<R> call, Consumer<R> reply) {
+    Ownership owned = requireNonNull(ownership);
+    if (after == null) {
+      call.run(owned, reply);
+    } else {
+      owned.intake.after(after, () -> call.run(owned, reply));
+    }
+  }
+
+  /**
+   * Lets tasks start once the partition has read up to here, where the topic ended at its takeover.
+   */
+  public void startAfter(TopicPosition end) {
+    Ownership owned = requireNonNull(ownership);
+    owned.intake.after(end, owned.queues::release);
+  }
+
+  /**
+   * Does all that can be done now. After it throws, {@link FencedException} or other, only {@link
+   * #close} may follow.
+   */
+  public void step() {
+    if (failure == null) {
+      retries.runDue();
+    }
+    if (failure == null && ownership != null) {
+      ownership.step();
+    }
+    if (failure != null) {
+      throw failure instanceof RuntimeException unchecked
+          ? unchecked
+          : new IllegalStateException(failure);
+    }
+  }
+
+  /** How long until a step has work, if no input comes. */
+  public long idleMs() {
+    long idleMs = retries.nextSteadyMs() - clock.steadyMs();
+    return Math.max(0, ownership == null ? idleMs : Math.min(idleMs, ownership.idleMs()));
+  }
+
+  /** Stops at once. It writes nothing more, and the log holds all that it confirmed. */
+  public void close() {
+    running = false;
+    retries.close();
+  }
+
+  private void fail(Throwable cause) {
+    failure = failure == null ? cause : failure;
+    close();
+  }
+}

@@ -1,0 +1,27 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.memory.Budget;
+import dev.scheduler.core.tables.Layout;
+
+/**
+ * What all partitions of an instance run with.
+ *
+ * @param partitions how many are homes of tasks
+ * @param memoryBytes each one's share of the heap
+ */
+public record PartitionSettings(
+    String instance,
+    int partitions,
+    int buckets,
+    long memoryBytes,
+    long checkpointEveryMs,
+    long keepFinishedMs,
+    long keepDeadMs) {
+  public Layout layout(int partition) {
+    return new Layout(partition, buckets, keepFinishedMs, keepDeadMs);
+  }
+
+  public Budget budget() {
+    return new Budget(memoryBytes);
+  }
+}

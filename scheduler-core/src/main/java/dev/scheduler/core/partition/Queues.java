@@ -1,0 +1,80 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.memory.Lane;
+import dev.scheduler.core.memory.LaneAlarms;
+import dev.scheduler.core.tables.LaneKey;
+import dev.scheduler.core.tables.Position;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Offers each queue's tasks as they fall due, and loads them shortly before. */
+final class Queues {
+  private static final long LOAD_AHEAD_MS = 2_000;
+
+  /**
+   * How long a new owner may read Kafka before it starts tasks, in case their cancels wait there.
+   */
+  private static final long LONGEST_HOLD_MS = 10_000;
+
+  private final Ledger ledger;
+  private final LaneAlarms alarms = new LaneAlarms();
+  private final Set<Lane> toLoad = new LinkedHashSet<>();
+  private final long holdUntilSteadyMs;
+  private boolean held = true;
+
+  Queues(Ledger ledger) {
+    this.ledger = ledger;
+    holdUntilSteadyMs = ledger.steadyMs() + LONGEST_HOLD_MS;
+  }
+
+  boolean held() {
+    return held;
+  }
+
+  void release() {
+    if (held) {
+      held = false;
+      ledger.memory().lanes().forEach(ledger.memory()::review);
+    }
+  }
+
+  long ready(Lane lane) {
+    return held ? 0 : lane.due(ledger.nowMs());
+  }
+
+  long nextMs() {
+    return held
+        ? Math.min(alarms.nextMs(), ledger.nowMs() + holdUntilSteadyMs - ledger.steadyMs())
+        : alarms.nextMs();
+  }
+
+  /** Looks at the lanes that changed or whose time has come. */
+  void review(PoolLinks links) {
+    long nowMs = ledger.nowMs();
+    if (ledger.steadyMs() >= holdUntilSteadyMs) {
+      release();
+    }
+    alarms.ring(nowMs, ledger.memory()::review);
+    for (Lane lane : ledger.memory().takeUnreviewed()) {
+      links.offer(((LaneKey.Due) lane.key()).queue());
+      long loadAtMs =
+          lane.gap().equals(Position.END) ? Long.MAX_VALUE : lane.gap().atMs() - LOAD_AHEAD_MS;
+      alarms.set(
+          lane,
+          loadAtMs > nowMs ? Math.min(loadAtMs, lane.nextDueMs(nowMs)) : lane.nextDueMs(nowMs));
+      // A backlog that no worker takes stays on disk.
+      if (loadAtMs <= nowMs && (lane.floor().atMs() > nowMs || ledger.memory().hot(lane))) {
+        toLoad.add(lane);
+      }
+    }
+  }
+
+  void prefetch() {
+    for (Iterator<Lane> lanes = toLoad.iterator();
+        lanes.hasNext() && ledger.loader().hasRoom();
+        lanes.remove()) {
+      ledger.loader().prefetch(lanes.next());
+    }
+  }
+}

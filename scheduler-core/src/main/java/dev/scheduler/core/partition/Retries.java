@@ -1,0 +1,116 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.store.Change;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.store.Row;
+import dev.scheduler.core.store.Shelf;
+import dev.scheduler.core.store.Store;
+import dev.scheduler.core.task.PartitionClock;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/**
+ * Repeats each call until it succeeds, with the same bytes, since one that failed may have landed
+ * (rule 13). Answers come on the partition's own thread, and none comes after {@link #close}.
+ */
+final class Retries implements Store {
+  private static final long FIRST_PAUSE_MS = 20;
+  private static final long LONGEST_PAUSE_MS = 1_000;
+
+  private record Alarm(long atSteadyMs, Runnable call) {}
+
+  private final Store store;
+  private final Executor inbox;
+  private final PartitionClock clock;
+  private final Observer observer;
+  private final PriorityQueue<Alarm> alarms =
+      new PriorityQueue<>(Comparator.comparingLong(Alarm::atSteadyMs));
+  private boolean closed;
+
+  Retries(Store store, Executor inbox, PartitionClock clock, Observer observer) {
+    this.store = store;
+    this.inbox = inbox;
+    this.clock = clock;
+    this.observer = observer;
+  }
+
+  <T> CompletableFuture<T> insist(Supplier<CompletableFuture<T>> call) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    attempt(call, result, FIRST_PAUSE_MS);
+    return result;
+  }
+
+  long nextSteadyMs() {
+    return alarms.isEmpty() ? Long.MAX_VALUE : alarms.peek().atSteadyMs();
+  }
+
+  void runDue() {
+    while (nextSteadyMs() <= clock.steadyMs()) {
+      alarms.remove().call().run();
+    }
+  }
+
+  void close() {
+    closed = true;
+  }
+
+  private <T> void attempt(
+      Supplier<CompletableFuture<T>> call, CompletableFuture<T> result, long pauseMs) {
+    Futures.listen(
+        call.get(),
+        value -> onOwnThread(() -> result.complete(value)),
+        error ->
+            onOwnThread(
+                () -> {
+                  observer.retrying(error);
+                  alarms.add(
+                      new Alarm(
+                          clock.steadyMs() + pauseMs,
+                          () -> attempt(call, result, Math.min(2 * pauseMs, LONGEST_PAUSE_MS))));
+                }));
+  }
+
+  private void onOwnThread(Runnable work) {
+    inbox.execute(
+        () -> {
+          if (!closed) {
+            work.run();
+          }
+        });
+  }
+
+  @Override
+  public CompletableFuture<Void> write(Shelf shelf, List<Change> changes, long stamp) {
+    return insist(() -> store.write(shelf, changes, stamp));
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> get(Shelf shelf, List<Bytes> keys) {
+    return insist(() -> store.get(shelf, keys));
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> scan(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return insist(() -> store.scan(shelf, from, to, limit));
+  }
+
+  @Override
+  public CompletableFuture<Long> claim(int partition, String owner) {
+    return insist(() -> store.claim(partition, owner));
+  }
+
+  @Override
+  public CompletableFuture<Long> epoch(int partition) {
+    return insist(() -> store.epoch(partition));
+  }
+
+  @Override
+  public CompletableFuture<Long> seal(int partition, long epoch, long length) {
+    return insist(() -> store.seal(partition, epoch, length));
+  }
+}

@@ -1,0 +1,18 @@
+package dev.scheduler.core.pool;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a worker can be given now.
+ *
+ * @param capacity how many live attempts it may have in all; 0 while it has no poll open
+ * @param types the only types that it takes, or null for all
+ */
+public record Appetite(int capacity, @Nullable Set<String> types) {
+  public static final Appetite NONE = new Appetite(0, null);
+
+  boolean takes(String type) {
+    return types == null || types.contains(type);
+  }
+}

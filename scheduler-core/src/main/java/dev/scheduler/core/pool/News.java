@@ -1,0 +1,29 @@
+package dev.scheduler.core.pool;
+
+import dev.scheduler.core.task.RunningAttempt;
+import dev.scheduler.core.task.Token;
+import org.jspecify.annotations.Nullable;
+
+/** A committed fact about one attempt. */
+public sealed interface News {
+  String worker();
+
+  /**
+   * The attempt is live.
+   *
+   * @param work present if it is to be handed to its worker
+   */
+  record Live(RunningAttempt attempt, @Nullable Assignment work) implements News {
+    @Override
+    public String worker() {
+      return attempt.worker();
+    }
+  }
+
+  /**
+   * The attempt is not, or no longer, this worker's.
+   *
+   * @param reported whether the worker has sent its result, and so needs no telling
+   */
+  record Ended(Token token, String worker, boolean reported) implements News {}
+}

@@ -1,0 +1,27 @@
+package dev.scheduler.core.pool;
+
+import dev.scheduler.core.task.Outcome;
+import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.task.Token;
+import java.util.List;
+
+/**
+ * What a pool asks of a partition. Each is safe to repeat, and one from an older epoch is refused.
+ */
+public record PoolRequest(String pool, long epoch, Body body) {
+  public sealed interface Body {}
+
+  /** Start up to so many tasks of a queue for a worker. */
+  public record Grant(long number, QueueKey queue, String worker, int count) implements Body {}
+
+  /** Forget the grants up to this one, and send a full update. */
+  public record Resync(long lastGrant) implements Body {}
+
+  /**
+   * Say whether these attempts are live on the worker, and if {@code resend}, give their payloads.
+   */
+  public record Verify(String worker, List<Token> tokens, boolean resend) implements Body {}
+
+  /** End those of these attempts that are still live. */
+  public record Abandon(String worker, List<Token> tokens, Outcome outcome) implements Body {}
+}

@@ -1,0 +1,319 @@
+package dev.scheduler.core.pool;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.Outcome;
+import dev.scheduler.core.task.Token;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The worker protocol for one worker: its open poll, what it holds, and its lease. */
+public final class WorkerSession {
+  private static final long TICK_MS = 1_000;
+  private static final long REPLY_BYTES = 8 << 20;
+
+  private static final Outcome MISSING =
+      Outcome.declared(Event.LOST, "the worker's poll no longer lists the attempt");
+  private static final Outcome LOST =
+      Outcome.declared(Event.LOST, "worker lost: it was silent for a whole lease");
+  private static final Outcome NOT_TAKEN =
+      Outcome.declared(Event.RELEASED, "the worker did not take it");
+
+  /** Where a session's messages go. */
+  public interface Outbox {
+    void appetite(Appetite appetite);
+
+    void toPartition(int partition, PoolRequest.Body request);
+  }
+
+  /** Where a live attempt is on its way to the worker. */
+  private enum Phase {
+    /** Started, and waiting for a poll. */
+    QUEUED,
+    /** Sent in a reply, or inherited from an earlier session, but not yet listed. */
+    UNCONFIRMED,
+    /** Its reply was lost, and its partition has been asked for it again. */
+    FETCHING,
+    LISTED,
+    /** Its partition has been asked to end it. */
+    ABANDONED
+  }
+
+  /** What is known of a token that is not live but that the worker may hold. */
+  private enum Stray {
+    UNVERIFIED,
+    STALE,
+    REPORTED
+  }
+
+  private final Outbox outbox;
+  private final Map<Token, Held> held = new LinkedHashMap<>();
+  private final Map<Token, Stray> strays = new LinkedHashMap<>();
+
+  /** The tokens that every reply names in {@code cancel}. */
+  private final Set<Token> toStop = new LinkedHashSet<>();
+
+  private final List<Held> queued = new ArrayList<>();
+  private final Requests requests;
+
+  private long leaseMs;
+  private @Nullable Poll last;
+  private @Nullable Consumer<Poll.Reply> open;
+  private long sequence = Long.MIN_VALUE;
+  private boolean newStop;
+  private @Nullable Appetite told;
+  private long answerByMs;
+  private long heardAtMs;
+  private long tickedAtMs;
+
+  /** Times are those of a clock that never steps. */
+  public WorkerSession(String worker, long leaseMs, Outbox outbox, long nowMs) {
+    this.leaseMs = leaseMs;
+    this.outbox = outbox;
+    requests = new Requests(worker);
+    heardAtMs = nowMs;
+    tickedAtMs = nowMs;
+  }
+
+  public void lease(long newLeaseMs, long nowMs) {
+    // The worker chose its wait by the old lease, so a shorter one counts from the end of that
+    // wait.
+    heardAtMs = newLeaseMs < leaseMs ? Math.max(nowMs, answerByMs) : heardAtMs;
+    leaseMs = newLeaseMs;
+  }
+
+  /** The worker's slots, or 0 once it has left or gone silent. */
+  public int slots(long nowMs) {
+    return last == null || last.leaving() || silent(nowMs) ? 0 : last.slots();
+  }
+
+  public void poll(Poll poll, Consumer<Poll.Reply> reply, long nowMs) {
+    if (poll.sequence() != null) {
+      if (poll.sequence() < sequence) {
+        reply.accept(new Poll.Outdated(sequence));
+        return;
+      }
+      sequence = poll.sequence();
+    }
+    answer(List.of());
+    last = poll;
+    open = reply;
+    heardAtMs = nowMs;
+    answerByMs = poll.leaving() ? nowMs : nowMs + Math.min(poll.waitMs(), leaseMs / 2);
+    strays.keySet().retainAll(poll.running());
+    toStop.retainAll(poll.running());
+    for (Held attempt : held.values()) {
+      reconcile(attempt, poll);
+    }
+    for (Token token : poll.running()) {
+      if (!held.containsKey(token)
+          && strays.computeIfAbsent(token, any -> Stray.UNVERIFIED) == Stray.UNVERIFIED) {
+        requests.verify(token, false);
+      }
+    }
+    settle(nowMs);
+  }
+
+  public void news(List<News> all, long nowMs) {
+    if (held.isEmpty()) {
+      tickedAtMs = nowMs;
+    }
+    for (News news : all) {
+      if (news instanceof News.Live live) {
+        live(live);
+      } else if (news instanceof News.Ended ended) {
+        ended(ended);
+      }
+    }
+    settle(nowMs);
+  }
+
+  public void tick(long nowMs) {
+    // Polls could not be heard during this process's own pause, so the lease starts afresh (rule
+    // 18).
+    if (!held.isEmpty() && nowMs - tickedAtMs > 2 * TICK_MS) {
+      heardAtMs = Math.max(heardAtMs, nowMs);
+    }
+    tickedAtMs = nowMs;
+    settle(nowMs);
+  }
+
+  public long nextTickMs(long nowMs) {
+    long leaseEndMs = silent(nowMs) ? nowMs + TICK_MS : heardAtMs + leaseMs;
+    long nextMs = held.isEmpty() ? leaseEndMs : Math.min(leaseEndMs, tickedAtMs + TICK_MS);
+    return open == null ? nextMs : Math.min(nextMs, answerByMs);
+  }
+
+  public boolean silent(long nowMs) {
+    return open == null && nowMs - heardAtMs >= leaseMs;
+  }
+
+  public boolean holdsAttempts() {
+    return !held.isEmpty();
+  }
+
+  /**
+   * Gives up a silent worker's attempts. The pool must have fenced since it fell silent (rule 17).
+   */
+  public void declareLost(long nowMs) {
+    if (silent(nowMs)) {
+      for (Held attempt : held.values()) {
+        boolean taken = attempt.handouts > 0 || attempt.phase == Phase.LISTED;
+        abandon(attempt, requireNonNullElse(attempt.outcome, taken ? LOST : NOT_TAKEN));
+      }
+      requests.send(outbox);
+    }
+  }
+
+  private void reconcile(Held attempt, Poll poll) {
+    if (attempt.outcome != null) {
+      abandon(attempt, attempt.outcome);
+    } else if (poll.running().contains(attempt.token)) {
+      attempt.phase = Phase.LISTED;
+      attempt.work = null;
+      if (attempt.cancelled) {
+        newStop |= toStop.add(attempt.token);
+      }
+    } else if (attempt.phase == Phase.LISTED || attempt.handouts > 1) {
+      abandon(attempt, MISSING);
+    } else if (attempt.phase != Phase.QUEUED) {
+      // Only the partition knows for sure that its result has not been accepted meanwhile.
+      attempt.phase = Phase.FETCHING;
+      requests.verify(attempt.token, true);
+    }
+  }
+
+  private void live(News.Live live) {
+    Token token = live.attempt().token();
+    Held attempt = held.get(token);
+    boolean wanted =
+        attempt == null
+            || attempt.phase == Phase.FETCHING
+            || (attempt.phase == Phase.UNCONFIRMED && attempt.handouts == 0);
+    if (attempt == null) {
+      attempt = new Held(token, strays.remove(token) != null ? Phase.LISTED : Phase.UNCONFIRMED);
+      held.put(token, attempt);
+    }
+    if (live.work() != null && wanted && attempt.phase != Phase.LISTED) {
+      attempt.phase = Phase.QUEUED;
+      attempt.work = live.work();
+      queued.add(attempt);
+    }
+    attempt.cancelled |= live.attempt().cancelled();
+    if (attempt.cancelled && attempt.withWorker()) {
+      newStop |= toStop.add(token);
+    }
+  }
+
+  private void ended(News.Ended ended) {
+    Token token = ended.token();
+    Held attempt = held.remove(token);
+    boolean withWorker = attempt != null ? attempt.withWorker() : strays.containsKey(token);
+    if (attempt != null) {
+      attempt.phase = Phase.ABANDONED;
+    }
+    if (ended.reported()) {
+      toStop.remove(token);
+      if (withWorker) {
+        // A poll that left before the result was answered will still list it.
+        strays.put(token, Stray.REPORTED);
+      }
+    } else {
+      // The pool has set this slot aside, and must hear again what the worker can take.
+      told = null;
+      if (withWorker && strays.get(token) != Stray.REPORTED) {
+        strays.put(token, Stray.STALE);
+        newStop |= toStop.add(token);
+      }
+    }
+  }
+
+  /**
+   * Answers the open poll if there is a reason to, and tells the pool and partitions what follows.
+   */
+  private void settle(long nowMs) {
+    if (open != null) {
+      List<Assignment> tasks = handOut(requireNonNull(last));
+      if (!tasks.isEmpty() || newStop || nowMs >= answerByMs) {
+        answer(tasks);
+      }
+    }
+    Appetite appetite = open == null ? Appetite.NONE : appetite(requireNonNull(last));
+    if (!appetite.equals(told)) {
+      told = appetite;
+      outbox.appetite(appetite);
+    }
+    requests.send(outbox);
+  }
+
+  private Appetite appetite(Poll poll) {
+    int occupied = (int) strays.values().stream().filter(stray -> stray != Stray.REPORTED).count();
+    return new Appetite(poll.leaving() ? 0 : poll.slots() - occupied, poll.types());
+  }
+
+  private List<Assignment> handOut(Poll poll) {
+    queued.removeIf(attempt -> attempt.phase != Phase.QUEUED);
+    if (queued.isEmpty()) {
+      return List.of();
+    }
+    Appetite appetite = appetite(poll);
+    int room = appetite.capacity() - (held.size() - queued.size());
+    List<Assignment> tasks = new ArrayList<>();
+    long bytes = 0;
+    for (Held attempt : queued) {
+      Assignment work = requireNonNull(attempt.work);
+      if (tasks.size() >= room || attempt.cancelled || !appetite.takes(work.type())) {
+        abandon(attempt, NOT_TAKEN);
+      } else if (bytes < REPLY_BYTES) {
+        bytes += work.payload().length();
+        tasks.add(work);
+        attempt.phase = Phase.UNCONFIRMED;
+        attempt.work = null;
+        attempt.handouts++;
+      }
+    }
+    return tasks;
+  }
+
+  private void answer(List<Assignment> tasks) {
+    if (open != null) {
+      open.accept(new Poll.Work(tasks, List.copyOf(toStop), leaseMs));
+      open = null;
+      newStop = false;
+    }
+  }
+
+  private void abandon(Held attempt, Outcome outcome) {
+    attempt.phase = Phase.ABANDONED;
+    attempt.outcome = outcome;
+    attempt.work = null;
+    requests.abandon(attempt.token, outcome);
+  }
+
+  /** A live attempt of this worker. */
+  private static final class Held {
+    final Token token;
+    Phase phase;
+    int handouts;
+    boolean cancelled;
+    @Nullable Assignment work;
+    @Nullable Outcome outcome;
+
+    Held(Token token, Phase phase) {
+      this.token = token;
+      this.phase = phase;
+    }
+
+    boolean withWorker() {
+      return phase == Phase.UNCONFIRMED || phase == Phase.LISTED;
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.scheduler.core.query;
+
+import dev.scheduler.core.task.Lifecycle;
+import dev.scheduler.core.task.Task;
+
+/** What a call does to a task. */
+public enum Action {
+  READ,
+  CANCEL,
+  RETRY;
+
+  public boolean appliesTo(Task task) {
+    return switch (this) {
+      case READ -> true;
+      case CANCEL -> task.open();
+      case RETRY -> Lifecycle.canRetry(task);
+    };
+  }
+}

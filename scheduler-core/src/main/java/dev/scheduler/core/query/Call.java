@@ -1,0 +1,90 @@
+package dev.scheduler.core.query;
+
+import dev.scheduler.core.tables.Position;
+import dev.scheduler.core.task.Outcome;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.Token;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A question or an order for one partition. Its answer waits for a fenced commit. */
+public sealed interface Call<R> {
+  void run(Handler handler, Consumer<R> reply);
+
+  /** Answers calls. */
+  interface Handler {
+    void epoch(Consumer<Long> reply);
+
+    void report(List<Result> results, Consumer<List<Boolean>> reply);
+
+    void find(Find find, Consumer<List<TaskKey>> reply);
+
+    void act(TaskKey key, Action action, Consumer<Answer> reply);
+
+    void scan(Scan scan, Consumer<Candidates> reply);
+
+    void visit(Visit visit, Consumer<List<Task>> reply);
+  }
+
+  /** A worker's word on an attempt. */
+  record Result(Token token, Outcome outcome) {}
+
+  /** Does nothing and waits for no commit, so it only shows that the partition has read so far. */
+  record Reach() implements Call<Boolean> {
+    @Override
+    public void run(Handler handler, Consumer<Boolean> reply) {
+      reply.accept(true);
+    }
+  }
+
+  /** Gives the owner's epoch, after checking that it still holds. */
+  record Epoch() implements Call<Long> {
+    @Override
+    public void run(Handler handler, Consumer<Long> reply) {
+      handler.epoch(reply);
+    }
+  }
+
+  /** Says of each result whether it is accepted, rather than stale. */
+  record Report(List<Result> results) implements Call<List<Boolean>> {
+    @Override
+    public void run(Handler handler, Consumer<List<Boolean>> reply) {
+      handler.report(results, reply);
+    }
+  }
+
+  /** Gives some of the identities with an id, in one tenant or in any. */
+  record Find(String id, @Nullable String tenant, int limit) implements Call<List<TaskKey>> {
+    @Override
+    public void run(Handler handler, Consumer<List<TaskKey>> reply) {
+      handler.find(this, reply);
+    }
+  }
+
+  record Act(TaskKey key, Action action) implements Call<Answer> {
+    @Override
+    public void run(Handler handler, Consumer<Answer> reply) {
+      handler.act(key, action, reply);
+    }
+  }
+
+  /** Reads the indexes for tasks that may match, in list order, from a position on. */
+  record Scan(Filter filter, boolean open, Position from, int limit) implements Call<Candidates> {
+    @Override
+    public void run(Handler handler, Consumer<Candidates> reply) {
+      handler.scan(this, reply);
+    }
+  }
+
+  /** Gives the summaries of the candidates that still match and that the action applies to. */
+  record Visit(Filter filter, Map<Position, TaskKey> candidates, Action action, boolean dryRun)
+      implements Call<List<Task>> {
+    @Override
+    public void run(Handler handler, Consumer<List<Task>> reply) {
+      handler.visit(this, reply);
+    }
+  }
+}

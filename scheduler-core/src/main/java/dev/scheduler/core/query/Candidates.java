@@ -1,0 +1,22 @@
+package dev.scheduler.core.query;
+
+import dev.scheduler.core.tables.Position;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import java.util.NavigableMap;
+
+/**
+ * Tasks that may match a filter, by their place in the list.
+ *
+ * @param next no other task before this position matches
+ */
+public record Candidates(NavigableMap<Position, TaskKey> tasks, Position next) {
+  /** Open tasks come by runAt, and final ones by their end, newest first. */
+  public static Position position(Task task) {
+    return task.open() ? Position.byRunAt(task) : ended(task.serial());
+  }
+
+  public static Position ended(long serial) {
+    return new Position(-serial, 0);
+  }
+}

@@ -1,0 +1,56 @@
+package dev.scheduler.core.query;
+
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.tables.Position;
+import java.util.Comparator;
+
+/**
+ * A place in a list of tasks from all partitions. Open tasks come before final ones, and at one
+ * time the lower partition comes first.
+ */
+public record Cursor(boolean open, long atMs, int partition, long serial)
+    implements Comparable<Cursor> {
+  public static final Cursor START = of(true, 0, Position.START);
+  static final Cursor FINAL_START = of(false, 0, Position.START);
+
+  private static final int VERSION = 1;
+  private static final Comparator<Cursor> ORDER =
+      Comparator.comparing((Cursor cursor) -> !cursor.open)
+          .thenComparingLong(Cursor::atMs)
+          .thenComparingInt(Cursor::partition)
+          .thenComparingLong(Cursor::serial);
+
+  static Cursor of(boolean open, int partition, Position position) {
+    return new Cursor(open, position.atMs(), partition, position.serial());
+  }
+
+  /** Reads {@link #bytes}, or throws {@link MalformedException}. */
+  public static Cursor read(Bytes bytes) {
+    ByteReader in = new ByteReader(bytes).version(VERSION);
+    return new Cursor(in.flag(), in.number(), in.smallNumber(), in.number());
+  }
+
+  public Bytes bytes() {
+    return new ByteWriter()
+        .tag(VERSION)
+        .flag(open)
+        .number(atMs)
+        .number(partition)
+        .number(serial)
+        .toBytes();
+  }
+
+  /** The first position of a partition that is not before this place. */
+  Position in(int other) {
+    return other == partition
+        ? new Position(atMs, serial)
+        : Position.at(other < partition ? atMs + 1 : atMs);
+  }
+
+  @Override
+  public int compareTo(Cursor other) {
+    return ORDER.compare(this, other);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.scheduler.core.query;
+
+import dev.scheduler.core.record.Times;
+import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which tasks a list or a bulk action is about. A null field matches all.
+ *
+ * @param fromMs the earliest runAt of an open task, or end of a final one
+ * @param toMs the first such time that is too late
+ * @param nowMs the moment that divides scheduled from ready
+ */
+public record Filter(
+    Set<Status> statuses,
+    @Nullable String tenant,
+    @Nullable String pool,
+    @Nullable String type,
+    @Nullable String orderingKey,
+    long fromMs,
+    long toMs,
+    long nowMs) {
+  /** Before any time that a record can name, and small enough to compute with. */
+  public static final long EARLIEST_MS = -2 * Times.MAX_MS;
+
+  public static final long LATEST_MS = 2 * Times.MAX_MS;
+
+  public boolean matches(Task task) {
+    long atMs = task.open() ? task.spec().runAtMs() : task.endedAtMs();
+    return statuses.contains(Status.of(task, nowMs))
+        && atMs >= fromMs
+        && atMs < toMs
+        && matches(task.key(), task.spec().pool(), task.spec().type());
+  }
+
+  public boolean matches(TaskKey key, String taskPool, String taskType) {
+    return matches(key) && allows(pool, taskPool) && allows(type, taskType);
+  }
+
+  public boolean matches(TaskKey key) {
+    return allows(tenant, key.tenant()) && allows(orderingKey, key.orderingKey());
+  }
+
+  public boolean matches(QueueKey queue) {
+    return allows(tenant, queue.tenant())
+        && allows(pool, queue.pool())
+        && allows(type, queue.type());
+  }
+
+  /** Whether it can match open tasks, or else final ones. */
+  boolean covers(boolean open) {
+    return statuses.stream().anyMatch(status -> status.state.isFinal() != open);
+  }
+
+  /** Leaves out the states that an action never applies to. */
+  Filter narrowedTo(Action action) {
+    Set<Status> kept = EnumSet.noneOf(Status.class);
+    for (Status status : statuses) {
+      boolean pointless =
+          switch (action) {
+            case READ -> false;
+            case CANCEL -> status.state.isFinal();
+            case RETRY -> status == Status.RUNNING || status == Status.SUCCEEDED;
+          };
+      if (!pointless) {
+        kept.add(status);
+      }
+    }
+    return new Filter(kept, tenant, pool, type, orderingKey, fromMs, toMs, nowMs);
+  }
+
+  private static boolean allows(@Nullable String wanted, String actual) {
+    return wanted == null || wanted.equals(actual);
+  }
+}

@@ -1,0 +1,143 @@
+package dev.scheduler.core.query;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.tables.Position;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.topic.Routing;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One page of a list or of a bulk action: merges the partitions' candidates, then visits them. */
+public final class Listing {
+  /** Bounds the work of one page where few candidates match. The page is then short. */
+  private static final int ROUNDS = 48;
+
+  private static final int MIN_SCAN = 100;
+  private static final int MAX_SCAN = 1_000;
+
+  /**
+   * The summaries of the tasks that were visited.
+   *
+   * @param next null at the end
+   */
+  public record Page(List<Task> tasks, @Nullable Cursor next) {}
+
+  private final Partitions partitions;
+  private final Filter filter;
+  private final Action action;
+  private final boolean dryRun;
+  private final Map<Integer, TopicPosition> ends;
+  private final List<Task> tasks = new ArrayList<>();
+
+  /** Each partition first reads up to its position in {@code ends}, if it has one. */
+  public Listing(
+      Partitions partitions,
+      Filter filter,
+      Action action,
+      boolean dryRun,
+      Map<Integer, TopicPosition> ends) {
+    this.partitions = partitions;
+    this.filter = filter.narrowedTo(action);
+    this.action = action;
+    this.dryRun = dryRun;
+    this.ends = ends;
+  }
+
+  public CompletableFuture<Page> page(Cursor from, int limit) {
+    return round(from, limit, ROUNDS);
+  }
+
+  private CompletableFuture<Page> round(@Nullable Cursor from, int limit, int roundsLeft) {
+    if (from != null && !filter.covers(from.open())) {
+      return round(from.open() ? Cursor.FINAL_START : null, limit, roundsLeft);
+    }
+    int wanted = limit - tasks.size();
+    if (from == null || wanted == 0 || roundsLeft == 0) {
+      return completedFuture(new Page(tasks, from));
+    }
+    List<Integer> homes = homes();
+    int each = Math.min(MAX_SCAN, Math.max(MIN_SCAN, 2 * wanted / homes.size()));
+    return Futures.each(
+            homes,
+            home ->
+                partitions.call(
+                    home, ends.get(home), new Call.Scan(filter, from.open(), from.in(home), each)))
+        .thenCompose(
+            scans -> {
+              NavigableMap<Cursor, TaskKey> merged = new TreeMap<>();
+              Cursor next = merge(from.open(), homes, scans, wanted, merged);
+              return visit(merged).thenCompose(done -> round(next, limit, roundsLeft - 1));
+            });
+  }
+
+  private List<Integer> homes() {
+    String key = filter.orderingKey();
+    return key == null
+        ? IntStream.range(0, partitions.count()).boxed().toList()
+        : List.of(Routing.home(key, partitions.count()));
+  }
+
+  /** Keeps the first candidates that no unread one can precede, and returns where to go on. */
+  private static @Nullable Cursor merge(
+      boolean open,
+      List<Integer> homes,
+      List<Candidates> scans,
+      int wanted,
+      NavigableMap<Cursor, TaskKey> merged) {
+    NavigableSet<Cursor> bounds = new TreeSet<>();
+    for (int i = 0; i < homes.size(); i++) {
+      int home = homes.get(i);
+      scans
+          .get(i)
+          .tasks()
+          .forEach((position, key) -> merged.put(Cursor.of(open, home, position), key));
+      if (!scans.get(i).next().equals(Position.END)) {
+        bounds.add(Cursor.of(open, home, scans.get(i).next()));
+      }
+    }
+    merged.keySet().stream().skip(wanted).findFirst().ifPresent(bounds::add);
+    if (bounds.isEmpty()) {
+      return open ? Cursor.FINAL_START : null;
+    }
+    merged.tailMap(bounds.first()).clear();
+    return bounds.first();
+  }
+
+  private CompletableFuture<Void> visit(NavigableMap<Cursor, TaskKey> merged) {
+    Map<Integer, Map<Position, TaskKey>> byHome = new TreeMap<>();
+    merged.forEach(
+        (cursor, key) ->
+            byHome
+                .computeIfAbsent(cursor.partition(), home -> new LinkedHashMap<>())
+                .put(cursor.in(cursor.partition()), key));
+    return Futures.each(
+            byHome.entrySet(),
+            home ->
+                partitions.call(
+                    home.getKey(), null, new Call.Visit(filter, home.getValue(), action, dryRun)))
+        .thenAccept(
+            visited -> {
+              Map<TaskKey, Task> byKey = new HashMap<>();
+              visited.forEach(some -> some.forEach(task -> byKey.put(task.key(), task)));
+              merged.values().stream()
+                  .map(byKey::remove)
+                  .filter(Objects::nonNull)
+                  .forEach(tasks::add);
+            });
+  }
+}

@@ -1,0 +1,70 @@
+package dev.scheduler.core.query;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.topic.Routing;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Acts on one task, of whose identity a caller may know only a part. */
+public final class Lookup {
+  private static final int CANDIDATES = 20;
+
+  private Lookup() {}
+
+  /**
+   * Finds the task and acts on it, if exactly one matches.
+   *
+   * @param tenant null for any
+   * @param orderingKey null for any, empty for none
+   * @param ends how far each partition reads first; empty to take what is stored
+   */
+  public static CompletableFuture<Answer> act(
+      Partitions partitions,
+      String id,
+      @Nullable String tenant,
+      @Nullable String orderingKey,
+      Action action,
+      Map<Integer, TopicPosition> ends) {
+    if (tenant != null && orderingKey != null) {
+      return act(partitions, new TaskKey(tenant, orderingKey, id), action, ends);
+    }
+    List<Integer> homes =
+        orderingKey == null
+            ? IntStream.range(0, partitions.count()).boxed().toList()
+            : List.of(Routing.home(orderingKey.isEmpty() ? id : orderingKey, partitions.count()));
+    return Futures.each(
+            homes,
+            home -> partitions.call(home, ends.get(home), new Call.Find(id, tenant, CANDIDATES)))
+        .thenCompose(
+            found -> {
+              List<TaskKey> keys = found.stream().flatMap(List::stream).sorted().toList();
+              List<TaskKey> matching =
+                  keys.stream()
+                      .filter(key -> orderingKey == null || orderingKey.equals(key.orderingKey()))
+                      .toList();
+              // If a partition had more than it gave, a single match proves nothing.
+              boolean cut = found.stream().anyMatch(some -> some.size() >= CANDIDATES);
+              if (cut || matching.size() > 1) {
+                return completedFuture(
+                    new Answer.Ambiguous(
+                        (cut ? keys : matching).stream().limit(CANDIDATES).toList()));
+              }
+              return matching.isEmpty()
+                  ? completedFuture(new Answer.Missing())
+                  : act(partitions, matching.get(0), action, ends);
+            });
+  }
+
+  private static CompletableFuture<Answer> act(
+      Partitions partitions, TaskKey key, Action action, Map<Integer, TopicPosition> ends) {
+    int home = Routing.home(key.routingKey(), partitions.count());
+    return partitions.call(home, ends.get(home), new Call.Act(key, action));
+  }
+}

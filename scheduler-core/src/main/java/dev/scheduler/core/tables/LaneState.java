@@ -1,0 +1,47 @@
+package dev.scheduler.core.tables;
+
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.task.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is stored of a lane beside its entries.
+ *
+ * @param count how many live entries it has
+ * @param dueOnArrival how many of those were due when they joined
+ * @param floor no live entry is before it, so no read starts before it
+ * @param ceilingMs no live entry is later
+ * @param head of a line, the task that has the key; it is not among the entries
+ */
+public record LaneState(
+    long count, long dueOnArrival, Position floor, long ceilingMs, @Nullable Head head) {
+  public static final LaneState EMPTY = new LaneState(0, 0, Position.END, Long.MIN_VALUE, null);
+
+  public record Head(String id, Position position) {
+    public static Head of(Task task) {
+      return new Head(task.key().id(), Position.byRunAt(task));
+    }
+  }
+
+  public static LaneState read(ByteReader in) {
+    Head head = in.flag() ? new Head(in.text(), Position.read(in)) : null;
+    long count = in.number();
+    return count == 0
+        ? new LaneState(0, 0, Position.END, Long.MIN_VALUE, head)
+        : new LaneState(count, in.number(), Position.read(in), in.number(), head);
+  }
+
+  public ByteWriter write(ByteWriter out) {
+    out.flag(head != null);
+    if (head != null) {
+      head.position().write(out.text(head.id()));
+    }
+    out.number(count);
+    return count == 0 ? out : floor.write(out.number(dueOnArrival)).number(ceilingMs);
+  }
+
+  public boolean empty() {
+    return count == 0 && head == null;
+  }
+}

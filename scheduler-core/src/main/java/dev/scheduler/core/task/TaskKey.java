@@ -1,0 +1,41 @@
+package dev.scheduler.core.task;
+
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import java.util.Comparator;
+
+/**
+ * A task's identity. Keys sort by id first, as they are stored.
+ *
+ * @param orderingKey empty for none
+ */
+public record TaskKey(String tenant, String orderingKey, String id) implements Comparable<TaskKey> {
+  private static final Comparator<TaskKey> ORDER =
+      Comparator.comparing(TaskKey::id)
+          .thenComparing(TaskKey::tenant)
+          .thenComparing(TaskKey::orderingKey);
+
+  public static TaskKey read(ByteReader in) {
+    String id = in.text();
+    String tenant = in.text();
+    return new TaskKey(tenant, in.text(), id);
+  }
+
+  public ByteWriter write(ByteWriter out) {
+    return out.text(id).text(tenant).text(orderingKey);
+  }
+
+  public boolean ordered() {
+    return !orderingKey.isEmpty();
+  }
+
+  /** The text whose hash picks the task's home partition. */
+  public String routingKey() {
+    return ordered() ? orderingKey : id;
+  }
+
+  @Override
+  public int compareTo(TaskKey other) {
+    return ORDER.compare(this, other);
+  }
+}
