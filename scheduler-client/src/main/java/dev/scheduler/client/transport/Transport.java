@@ -88,6 +88,11 @@ public final class Transport {
     }
   }
 
+  /** Whether any instance has ever taken a connection. */
+  public boolean everConnected() {
+    return everConnected;
+  }
+
   /** Pauses after so many failures in a row: not at all while an instance is untried. */
   public void pauseAfter(int failures) throws InterruptedException {
     if (failures >= urls.size()) {

@@ -24,7 +24,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {InfraCommand.class})
+    subcommands = {
+      InfraCommand.class,
+      SubmitCommand.class,
+      GetCommand.class,
+    })
 public final class Main {
   private Main() {}
 

@@ -1,0 +1,84 @@
+package dev.scheduler.server.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.scheduler.client.transport.NoAnswerException;
+import dev.scheduler.client.transport.Reply;
+import dev.scheduler.client.transport.Request;
+import dev.scheduler.client.transport.Transport;
+import java.time.Duration;
+import java.util.List;
+
+/** Calls the service for a command, and words each failure for a person. */
+final class Service {
+  /** Outlasts the move of a partition, and is about as long as a person will wait. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  /** For work that is tiresome to take up again half way. */
+  static final Duration LONG_PATIENCE = Duration.ofSeconds(60);
+
+  private static final int SHOWN_CANDIDATES = 10;
+
+  private final Transport transport;
+  private boolean inDoubt;
+
+  Service(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** Gives the JSON object of a successful reply, or throws a {@link CommandFailure}. */
+  JsonObject call(Request request) {
+    return call(request, PATIENCE);
+  }
+
+  JsonObject call(Request request, Duration patience) {
+    Reply reply;
+    try {
+      reply = transport.callPatiently(request, patience, /* awaitFirstContact= */ false);
+    } catch (NoAnswerException e) {
+      inDoubt = transport.everConnected();
+      String advice = e.connected() ? "" : "; start the service, or set --url or SCHEDULER_URL";
+      throw new CommandFailure(e.getMessage() + advice, e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CommandFailure("interrupted", e);
+    }
+    inDoubt = reply.status() >= 500;
+    if (!reply.ok()) {
+      throw new CommandFailure(Terminal.escape(reply.detail() + advice(reply)));
+    }
+    return JsonObject.parse(reply.text());
+  }
+
+  /** Whether the call that just failed may have taken effect all the same. */
+  boolean inDoubt() {
+    return inDoubt;
+  }
+
+  static String tokenAdvice(int status) {
+    return status == 401 || status == 403 ? "; check SCHEDULER_TOKEN" : "";
+  }
+
+  private static String advice(Reply reply) {
+    if (reply.status() != 409) {
+      return tokenAdvice(reply.status());
+    }
+    List<JsonObject> candidates = JsonObject.parse(reply.text()).objects("candidates");
+    return candidates.isEmpty()
+        ? ""
+        : candidates.stream()
+            .limit(SHOWN_CANDIDATES)
+            .map(Service::flagsThatPick)
+            .collect(
+                joining(
+                    " or ",
+                    "; pick one with ",
+                    candidates.size() > SHOWN_CANDIDATES ? " or another" : ""));
+  }
+
+  /** Quoted for a shell, since people will paste it into one. */
+  private static String flagsThatPick(JsonObject task) {
+    return "--tenant %s --ordering-key '%s'"
+        .formatted(task.text("tenant"), task.text("orderingKey").replace("'", "'\\''"));
+  }
+}
