@@ -28,6 +28,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       InfraCommand.class,
       SubmitCommand.class,
       GetCommand.class,
+      WorkerCommand.class
     })
 public final class Main {
   private Main() {}

@@ -1,0 +1,63 @@
+package dev.scheduler.server.handler;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.scheduler.client.RawJson;
+import dev.scheduler.core.record.Limits;
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** What a command or a web service writes, in bounded memory however much that is. */
+final class Output extends OutputStream {
+  /** A little past the service's limit, so that it sees the excess and marks the cut. */
+  private static final int START_BYTES = Limits.RESULT_BYTES + 256;
+
+  private static final int END_BYTES = 4 * 1024;
+
+  private final ByteArrayOutputStream start = new ByteArrayOutputStream();
+  private final byte[] end = new byte[END_BYTES];
+  private long total;
+
+  @Override
+  public void write(int value) {
+    write(new byte[] {(byte) value}, 0, 1);
+  }
+
+  @Override
+  public synchronized void write(byte[] bytes, int offset, int length) {
+    start.write(bytes, offset, Math.min(length, START_BYTES - start.size()));
+    int fresh = Math.min(length, END_BYTES);
+    System.arraycopy(end, fresh, end, 0, END_BYTES - fresh);
+    System.arraycopy(bytes, offset + length - fresh, end, END_BYTES - fresh, fresh);
+    total += length;
+  }
+
+  /** Whether more would add nothing to the result. */
+  synchronized boolean full() {
+    return total >= START_BYTES;
+  }
+
+  /** The start as a task's result: JSON if it is JSON, otherwise text, and null if it is blank. */
+  synchronized @Nullable Object asResult() {
+    String text = start.toString(UTF_8);
+    if (full()) {
+      return text;
+    }
+    if (text.isBlank()) {
+      return null;
+    }
+    try {
+      return new RawJson(text);
+    } catch (IllegalArgumentException notJson) {
+      return text.stripTrailing();
+    }
+  }
+
+  /** The end, where a failing program gives its cause, to append to an error text. */
+  synchronized String asCause() {
+    int kept = (int) Math.min(total, END_BYTES);
+    String text = new String(end, END_BYTES - kept, kept, UTF_8).strip();
+    return text.isEmpty() ? "" : (total > kept ? ": ..." : ": ") + text;
+  }
+}

@@ -1,0 +1,104 @@
+package dev.scheduler.server.handler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.scheduler.client.Outcome;
+import dev.scheduler.client.Result;
+import dev.scheduler.client.Task;
+import dev.scheduler.client.TestAttempt;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(60)
+class ExecHandlerTest {
+  @TempDir Path folder;
+
+  private Result run(String command, Task.Builder task) {
+    return TestAttempt.of(task.build()).run(new ExecHandler("cd '" + folder + "'; " + command));
+  }
+
+  private Result run(String command) {
+    return run(command, Task.builder("t"));
+  }
+
+  /** A zombie that nobody has reaped yet counts as alive, but has no command any more. */
+  private static void awaitEnd(String pid) {
+    await()
+        .until(
+            () ->
+                ProcessHandle.of(Long.parseLong(pid))
+                    .flatMap(process -> process.info().command())
+                    .isEmpty());
+  }
+
+  @Test
+  void aTasksTextIsNeverReadAsCode() {
+    String text = "$(touch ran) `touch ran`; touch ran '";
+    Result result =
+        run(
+            "echo $SCHEDULER_TASK_ID/$SCHEDULER_TASK_ATTEMPT/$SCHEDULER_TASK_ORDERING_KEY > vars; cat",
+            Task.builder("t").id(text).payload("é" + text));
+
+    assertThat(result.json()).contains("\"é" + text + "\"");
+    assertThat(folder.resolve("vars")).hasContent(text + "/1/");
+    assertThat(folder.resolve("ran")).doesNotExist();
+  }
+
+  @Test
+  void theExitStatusDecidesTheOutcome() {
+    assertThat(run("true").json()).isEmpty();
+    assertThat(run("echo plain words").json()).contains("\"plain words\"");
+    assertThat(run("exit 65").outcome()).isEqualTo(Outcome.FATAL);
+    Result failed = run("echo noise; echo disk full >&2; exit 3");
+    assertThat(failed.outcome()).isEqualTo(Outcome.FAILED);
+    assertThat(failed.error()).contains("exit status 3: disk full");
+  }
+
+  @Test
+  void aCommandMayIgnoreItsInputAndPrintAnyAmount() {
+    Task.Builder large = Task.builder("t").payload("x".repeat(900_000));
+    String flood = "yes | head -c 20000000";
+
+    assertThat(run(flood, large).json().orElseThrow()).hasSizeBetween(64 * 1024, 256 * 1024);
+    assertThat(run(flood + " >&2; echo last >&2; exit 1", large).error().orElseThrow())
+        .hasSizeLessThan(8 * 1024)
+        .endsWith("last");
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "needs setsid")
+  void childrenThatOutliveTheCommandAreEnded() {
+    Result result = run("sleep 600 & echo $!");
+
+    assertThat(result.outcome()).isEqualTo(Outcome.SUCCEEDED);
+    awaitEnd(result.json().orElseThrow());
+  }
+
+  @Test
+  void aCancelEndsEndlessOutputAndChildrenThatIgnoreSigterm() throws Exception {
+    FutureTask<Result> attempt =
+        new FutureTask<>(
+            () -> run("trap '' TERM; sleep 600 & echo $$ $! > new; mv new pids; yes; true"));
+    Thread thread = new Thread(attempt);
+    thread.start();
+    await().until(() -> Files.exists(folder.resolve("pids")));
+    thread.interrupt();
+
+    assertThat(attempt.get().outcome()).isEqualTo(Outcome.FAILED);
+    awaitEndOfAll(folder.resolve("pids"));
+  }
+
+  private static void awaitEndOfAll(Path pids) throws IOException {
+    for (String pid : Files.readString(pids).strip().split(" ", -1)) {
+      awaitEnd(pid);
+    }
+  }
+}
