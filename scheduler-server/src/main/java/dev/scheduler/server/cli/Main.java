@@ -28,6 +28,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       InfraCommand.class,
       SubmitCommand.class,
       GetCommand.class,
+      ListCommand.class,
+      CancelCommand.class,
+      RetryCommand.class,
       WorkerCommand.class
     })
 public final class Main {

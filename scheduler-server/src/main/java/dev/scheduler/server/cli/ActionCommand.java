@@ -1,0 +1,110 @@
+package dev.scheduler.server.cli;
+
+import dev.scheduler.client.transport.Request;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Cancels or retries one task, or all that match a filter. The command's name is the action. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+abstract class ActionCommand implements Runnable {
+  /** One call acts on up to 10,000 tasks. */
+  private static final Duration BULK_TIMEOUT = Duration.ofSeconds(60);
+
+  @Spec CommandSpec spec;
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "ID",
+      description = "One task, in the tenant 'default' unless --tenant names another, or *.")
+  @Nullable String id;
+
+  @Mixin TaskFilter filter;
+
+  @Option(names = "--dry-run", description = "Counts the tasks, and changes nothing.")
+  boolean dryRun;
+
+  @Option(names = "--json", description = "Prints the task, or {\"count\":N,\"dryRun\":...}.")
+  boolean json;
+
+  @Mixin ServiceOptions options;
+
+  /** The call that acts on one task. */
+  abstract Request request(TaskRoute route);
+
+  /** What became of one task, to follow its id. */
+  abstract String outcome(JsonObject task);
+
+  /** The action in the past tense. */
+  abstract String done();
+
+  @Override
+  public final void run() {
+    spec.commandLine().getOut().println(id == null ? actOnMatches() : actOnOne(id));
+  }
+
+  private String actOnOne(String id) {
+    if (filter.goesBeyondIdentity()) {
+      throw new ParameterException(spec.commandLine(), "give an id or a filter, not both");
+    }
+    TaskRoute route = new TaskRoute(spec, id, filter.tenant, filter.orderingKey);
+    JsonObject task = options.service().call(dryRun ? route.request("GET", "") : request(route));
+    if (json) {
+      return task.json();
+    }
+    String unchanged = "is " + task.text("state") + "; this dry run changed nothing";
+    return Terminal.escape(id + " " + (dryRun ? unchanged : outcome(task)));
+  }
+
+  private String actOnMatches() {
+    Map<String, String> parameters = filter.parameters();
+    if (parameters.isEmpty()) {
+      throw new ParameterException(spec.commandLine(), "give an id, or a filter such as --state");
+    }
+    Service service = options.service();
+    long count = 0;
+    String cursor = "";
+    try (Progress progress = new Progress(spec.commandLine().getErr())) {
+      do {
+        progress.show(summary(count) + " so far");
+        JsonObject reply = service.call(bulk(parameters, cursor), Service.LONG_PATIENCE);
+        count += reply.number("count");
+        cursor = reply.text("cursor");
+      } while (!cursor.isEmpty());
+    } catch (CommandFailure e) {
+      if (dryRun || count == 0) {
+        throw e;
+      }
+      throw new CommandFailure(e.getMessage() + "; " + summary(count) + " before that", e);
+    }
+    return json ? "{\"count\":" + count + ",\"dryRun\":" + dryRun + "}" : summary(count);
+  }
+
+  private String summary(long count) {
+    return Progress.count(count, "task") + (dryRun ? " would be " : " ") + done();
+  }
+
+  private Request bulk(Map<String, String> parameters, String cursor) {
+    byte[] body =
+        JsonObject.write(
+            out -> {
+              out.writeStringField("action", spec.name());
+              out.writeObjectFieldStart("filter");
+              for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+                out.writeStringField(parameter.getKey(), parameter.getValue());
+              }
+              out.writeEndObject();
+              out.writeBooleanField("dryRun", dryRun);
+              if (!cursor.isEmpty()) {
+                out.writeStringField("cursor", cursor);
+              }
+            });
+    return Request.post("/v1/bulk", body, BULK_TIMEOUT);
+  }
+}
