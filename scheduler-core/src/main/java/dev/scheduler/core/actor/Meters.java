@@ -1,0 +1,221 @@
+package dev.scheduler.core.actor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.scheduler.core.partition.Observer;
+import dev.scheduler.core.pool.PoolSettings;
+import dev.scheduler.core.query.Status;
+import dev.scheduler.core.tables.Rejection;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.State;
+import dev.scheduler.core.task.Task;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An instance's metrics, and the log lines of what its partitions observe. */
+public final class Meters {
+  private static final Logger LOG = LoggerFactory.getLogger("dev.scheduler.Partition");
+  private static final long WARN_EVERY_NANOS = Duration.ofSeconds(5).toNanos();
+  private static final Duration[] DELAY_BUCKETS =
+      LongStream.of(
+              1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 2_500, 5_000, 15_000, 60_000, 300_000,
+              3_600_000)
+          .mapToObj(Duration::ofMillis)
+          .toArray(Duration[]::new);
+
+  private final MeterRegistry registry;
+  private final Clock clock;
+  private final Map<Event, Counter> events = new EnumMap<>(Event.class);
+  private final Map<State, Counter> finished = new EnumMap<>(State.class);
+  private final Map<String, PoolGauges> pools = new ConcurrentHashMap<>();
+  private final Map<Integer, AtomicLong> memory = new ConcurrentHashMap<>();
+  private final Map<String, Long> warnedAtNanos = new ConcurrentHashMap<>();
+  private final Timer taskDelay;
+  private final Timer fetchDelay;
+  private final Counter forwards;
+  private final Counter rejections;
+  private final Counter expiredRecords;
+  private final Counter damage;
+  private final Counter retries;
+
+  public Meters(MeterRegistry registry, Clock clock) {
+    this.registry = registry;
+    this.clock = clock;
+    for (Event event : Event.values()) {
+      events.put(event, counter("task.events", "Steps in tasks' lives", "event", event.label()));
+    }
+    for (Status status : Status.values()) {
+      if (status.state.isFinal()) {
+        finished.put(
+            status.state,
+            counter("tasks.finished", "Tasks that became final", "state", status.label()));
+      }
+    }
+    taskDelay = delay("task.delay", "A first attempt's start minus its runAt");
+    fetchDelay = delay("fetch.delay", "When a record was read minus when it was published");
+    forwards = counter("records.forwarded", "Records passed on to their home partition");
+    rejections = counter("records.rejected", "Invalid records");
+    expiredRecords = counter("records.expired", "Records that Kafka's retention deleted unread");
+    damage = counter("damaged.rows", "Stored rows that were missing or could not be decoded");
+    retries =
+        counter("call.retries", "Calls to Kafka or Cassandra that failed and were made again");
+    Gauge.builder(
+            "scheduler.memory.bytes",
+            memory,
+            all -> (double) all.values().stream().mapToLong(AtomicLong::get).sum())
+        .description("Estimated heap that cached and unsaved tasks take")
+        .register(registry);
+  }
+
+  Observer partition(int id) {
+    return new PartitionObserver(id);
+  }
+
+  void memory(int partition, long bytes) {
+    memory.computeIfAbsent(partition, any -> new AtomicLong()).lazySet(bytes);
+  }
+
+  PoolGauges pool(String name) {
+    return pools.computeIfAbsent(
+        name,
+        any -> {
+          PoolGauges gauges = new PoolGauges();
+          gauge(
+              name, gauges, "tasks.ready", "Due tasks that wait for a slot", PoolActor.View::ready);
+          gauge(name, gauges, "tasks.running", "Live attempts", PoolActor.View::running);
+          gauge(name, gauges, "slots", "The slots of the pool's workers", PoolActor.View::slots);
+          gauge(
+              name,
+              gauges,
+              "desired.slots",
+              "Running tasks, plus ready ones that lack only a slot",
+              PoolActor.View::desiredSlots);
+          return gauges;
+        });
+  }
+
+  private void gauge(
+      String pool,
+      PoolGauges gauges,
+      String name,
+      String description,
+      ToLongFunction<PoolActor.View> value) {
+    Gauge.builder("scheduler." + name, gauges, held -> (double) value.applyAsLong(held.view))
+        .description(description)
+        .tag("pool", pool)
+        .register(registry);
+  }
+
+  private Counter counter(String name, String description, String... tags) {
+    return Counter.builder("scheduler." + name)
+        .description(description)
+        .tags(tags)
+        .register(registry);
+  }
+
+  private Timer delay(String name, String description) {
+    return Timer.builder("scheduler." + name)
+        .description(description)
+        .serviceLevelObjectives(DELAY_BUCKETS)
+        .register(registry);
+  }
+
+  /** A fault tends to repeat at a great rate, and the counters have every time. */
+  private boolean mayWarn(String kind) {
+    long now = System.nanoTime();
+    Long last = warnedAtNanos.get(kind);
+    boolean may = last == null || now - last > WARN_EVERY_NANOS;
+    if (may) {
+      warnedAtNanos.put(kind, now);
+    }
+    return may;
+  }
+
+  /** The last counts that a pool gave. */
+  static final class PoolGauges {
+    private static final PoolActor.View NONE = new PoolActor.View(PoolSettings.DEFAULT, 0, 0, 0);
+
+    private volatile PoolActor.View view = NONE;
+
+    void set(PoolActor.View latest) {
+      view = latest;
+    }
+
+    void clear() {
+      view = NONE;
+    }
+  }
+
+  private final class PartitionObserver implements Observer {
+    private final int id;
+
+    PartitionObserver(int id) {
+      this.id = id;
+    }
+
+    @Override
+    public void happened(Event event, Task task) {
+      requireNonNull(events.get(event)).increment();
+      if (event == Event.STARTED && task.attempts() == 1) {
+        taskDelay.record(clock.millis() - task.spec().runAtMs(), TimeUnit.MILLISECONDS);
+      } else if (!task.open() && event != Event.DUPLICATE) {
+        requireNonNull(finished.get(task.state())).increment();
+      }
+    }
+
+    @Override
+    public void fetched(long delayMs) {
+      fetchDelay.record(delayMs, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void forwarded() {
+      forwards.increment();
+    }
+
+    @Override
+    public void rejected(Rejection rejection) {
+      rejections.increment();
+      if (mayWarn("rejected")) {
+        LOG.warn(
+            "Rejected the record at offset {} of partition {}; GET /v1/rejections says why",
+            rejection.offset(),
+            id);
+      }
+    }
+
+    @Override
+    public void recordsExpired(long count) {
+      expiredRecords.increment((double) count);
+      LOG.error(
+          "Kafka's retention deleted {} records of partition {} before they were read", count, id);
+    }
+
+    @Override
+    public void damaged(String what) {
+      damage.increment();
+      LOG.error("In partition {}, {}", id, what);
+    }
+
+    @Override
+    public void retrying(Throwable cause) {
+      retries.increment();
+      if (mayWarn(cause.getClass().getName())) {
+        LOG.warn("Partition {} will try a call again: {}", id, cause.toString());
+      }
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package dev.scheduler.core.actor;
+
+import static java.util.Objects.requireNonNull;
+
+import akka.actor.typed.ActorRef;
+import akka.actor.typed.Behavior;
+import akka.actor.typed.PostStop;
+import akka.actor.typed.PreRestart;
+import akka.actor.typed.javadsl.AbstractBehavior;
+import akka.actor.typed.javadsl.ActorContext;
+import akka.actor.typed.javadsl.Behaviors;
+import akka.actor.typed.javadsl.Receive;
+import akka.actor.typed.javadsl.TimerScheduler;
+import akka.pattern.StatusReply;
+import dev.scheduler.core.log.FencedException;
+import dev.scheduler.core.partition.Outbox;
+import dev.scheduler.core.partition.Partition;
+import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.topic.Batch;
+import dev.scheduler.core.topic.TopicPosition;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drives one partition's rules, and takes the partition over again after it was fenced or failed.
+ */
+final class PartitionActor extends AbstractBehavior<PartitionActor.Command> implements Outbox {
+  /** Bounds the effect of a step in the wall clock on the timer. */
+  private static final long LONGEST_SLEEP_MS = 5_000;
+
+  private static final Duration CONFIRM_EVERY = Duration.ofSeconds(1);
+  private static final Duration CATCH_UP_AGAIN = Duration.ofMillis(100);
+  private static final int CATCH_UP_TRIES = 100;
+
+  sealed interface Command {}
+
+  record Records(Batch batch) implements Command {}
+
+  record FromPool(PoolRequest request) implements Command {}
+
+  record Ask<R>(@Nullable TopicPosition after, Call<R> call, ActorRef<StatusReply<R>> replyTo)
+      implements Command {}
+
+  /** Kafka has accepted an offset commit from this member. */
+  record Confirmed() implements Command {}
+
+  private record Resume(Runnable work) implements Command {}
+
+  private record FindEnd(int triesLeft) implements Command {}
+
+  private record FoundEnd(TopicPosition end) implements Command {}
+
+  private enum Signal implements Command {
+    STEP,
+    WAKE,
+    CONFIRM
+  }
+
+  private final int id;
+  private final Environment environment;
+  private final Directory directory;
+  private final ActorRef<Guardian.Command> guardian;
+  private final ActorRef<IntakeActor.Command> intake;
+  private final TimerScheduler<Command> timers;
+  private @Nullable Partition partition;
+  private boolean stepQueued;
+  private long wakeAtMs = Long.MAX_VALUE;
+
+  static Behavior<Command> create(
+      int id,
+      Environment environment,
+      Directory directory,
+      ActorRef<Guardian.Command> guardian,
+      ActorRef<IntakeActor.Command> intake) {
+    AtomicBoolean justAssigned = new AtomicBoolean(true);
+    return Behaviors.supervise(
+            Behaviors.<Command>setup(
+                context ->
+                    Behaviors.withTimers(
+                        timers -> {
+                          PartitionActor actor =
+                              new PartitionActor(
+                                  context, timers, id, environment, directory, guardian, intake);
+                          // A failure may be the first sign of another owner, so a restart waits
+                          // for Kafka's word too.
+                          context
+                              .getSelf()
+                              .tell(
+                                  justAssigned.getAndSet(false) ? new Confirmed() : Signal.CONFIRM);
+                          return actor;
+                        })))
+        .onFailure(Guardian.RESTART);
+  }
+
+  private PartitionActor(
+      ActorContext<Command> context,
+      TimerScheduler<Command> timers,
+      int id,
+      Environment environment,
+      Directory directory,
+      ActorRef<Guardian.Command> guardian,
+      ActorRef<IntakeActor.Command> intake) {
+    super(context);
+    this.timers = timers;
+    this.id = id;
+    this.environment = environment;
+    this.directory = directory;
+    this.guardian = guardian;
+    this.intake = intake;
+  }
+
+  @Override
+  public Receive<Command> createReceive() {
+    return newReceiveBuilder()
+        .onAnyMessage(this::handle)
+        .onSignal(PreRestart.class, signal -> retire())
+        .onSignal(PostStop.class, signal -> retire())
+        .build();
+  }
+
+  @Override
+  public void running(long epoch, TopicPosition position) {
+    getContext()
+        .getLog()
+        .debug("Partition {} is running at epoch {} from offset {}", id, epoch, position.offset());
+    guardian.tell(new Guardian.Running(id, new Directory.Owner(getContext().getSelf(), epoch)));
+    intake.tell(new IntakeActor.Read(id, position, getContext().getSelf()));
+    getContext().getSelf().tell(new FindEnd(CATCH_UP_TRIES));
+  }
+
+  @Override
+  public void consumed(long bytes) {
+    intake.tell(new IntakeActor.Consumed(id, bytes));
+  }
+
+  @Override
+  public void committed(TopicPosition position) {
+    intake.tell(new IntakeActor.Committed(id, position));
+  }
+
+  @Override
+  public void toPool(String pool, Update update) {
+    directory.toPool(pool, new PoolActor.Updated(update));
+  }
+
+  private Behavior<Command> handle(Command command) {
+    Partition current = partition;
+    if (current == null) {
+      awaitOwnership(command);
+      return this;
+    }
+    current.setTime(environment.clock().millis());
+    if (command == Signal.STEP) {
+      step(current);
+      return this;
+    }
+    input(current, command);
+    // The step goes behind whatever else is in the mailbox, so that one commit serves it all.
+    if (!stepQueued) {
+      stepQueued = true;
+      getContext().getSelf().tell(Signal.STEP);
+    }
+    return this;
+  }
+
+  private void awaitOwnership(Command command) {
+    if (command instanceof Confirmed) {
+      timers.cancelAll();
+      ActorRef<Command> self = getContext().getSelf();
+      Partition.Ports ports =
+          new Partition.Ports(
+              environment.store(),
+              environment.topic(),
+              this,
+              environment.meters().partition(id),
+              work -> self.tell(new Resume(work)),
+              new Secrets());
+      partition = new Partition(id, environment.settings(), ports, environment.clock().millis());
+      stepQueued = false;
+      wakeAtMs = Long.MAX_VALUE;
+    } else if (command == Signal.CONFIRM) {
+      intake.tell(new IntakeActor.Confirm(id, getContext().getSelf()));
+      timers.startSingleTimer(Signal.CONFIRM, CONFIRM_EVERY);
+    } else if (command instanceof Ask<?> ask) {
+      refuse(ask, "is being taken over");
+    }
+  }
+
+  private void input(Partition current, Command command) {
+    if (command instanceof Resume resume) {
+      resume.work().run();
+    } else if (command instanceof Records records) {
+      current.receive(records.batch());
+    } else if (command instanceof FromPool fromPool) {
+      current.receive(fromPool.request());
+    } else if (command instanceof Ask<?> ask) {
+      call(current, ask);
+    } else if (command == Signal.WAKE) {
+      wakeAtMs = Long.MAX_VALUE;
+    } else if (command instanceof FindEnd find && find.triesLeft() > 0) {
+      findEnd(find);
+    } else if (command instanceof FoundEnd found && current.available()) {
+      current.startAfter(found.end());
+    }
+  }
+
+  private <R> void call(Partition current, Ask<R> ask) {
+    if (current.available()) {
+      current.call(
+          ask.after(), ask.call(), answer -> ask.replyTo().tell(StatusReply.success(answer)));
+    } else {
+      refuse(ask, "is waiting for Cassandra");
+    }
+  }
+
+  private <R> void refuse(Ask<R> ask, String why) {
+    ask.replyTo().tell(StatusReply.error(new UnavailableException("partition " + id + " " + why)));
+  }
+
+  /**
+   * It fails while other partitions are still recovering, since they may have forwards for this
+   * one.
+   */
+  private void findEnd(FindEnd find) {
+    Executor later =
+        CompletableFuture.delayedExecutor(CATCH_UP_AGAIN.toMillis(), TimeUnit.MILLISECONDS);
+    ActorRef<Command> self = getContext().getSelf();
+    Futures.listen(
+        directory.catchUp().ends(),
+        ends -> self.tell(new FoundEnd(requireNonNull(ends.get(id)))),
+        error -> later.execute(() -> self.tell(new FindEnd(find.triesLeft() - 1))));
+  }
+
+  private void step(Partition current) {
+    stepQueued = false;
+    try {
+      current.step();
+    } catch (FencedException e) {
+      getContext().getLog().warn("Fenced: {}", e.getMessage());
+      retire();
+      timers.startSingleTimer(Signal.CONFIRM, CONFIRM_EVERY);
+      return;
+    }
+    environment.meters().memory(id, current.memoryBytes());
+    long sleepMs = Math.min(current.idleMs(), LONGEST_SLEEP_MS);
+    long atMs = environment.clock().millis() + sleepMs;
+    if (atMs < wakeAtMs) {
+      wakeAtMs = atMs;
+      timers.startSingleTimer(Signal.WAKE, Duration.ofMillis(sleepMs));
+    }
+  }
+
+  private Behavior<Command> retire() {
+    if (partition != null) {
+      partition.close();
+      partition = null;
+      environment.meters().memory(id, 0);
+      guardian.tell(new Guardian.NotRunning(id, getContext().getSelf()));
+    }
+    return this;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.scheduler.core.actor;
+
+import akka.actor.typed.ActorRef;
+import akka.actor.typed.Behavior;
+import akka.actor.typed.javadsl.AbstractBehavior;
+import akka.actor.typed.javadsl.ActorContext;
+import akka.actor.typed.javadsl.Behaviors;
+import akka.actor.typed.javadsl.Receive;
+import akka.actor.typed.javadsl.TimerScheduler;
+import dev.scheduler.core.pool.Appetite;
+import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.Poll;
+import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.pool.WorkerSession;
+import dev.scheduler.core.query.Call;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Stands for one remote worker: answers its polls and watches its lease. */
+final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
+    implements WorkerSession.Outbox {
+  /** The pool that a Slave belongs to. */
+  record Home(String pool, long epoch, ActorRef<PoolActor.Command> actor, Directory directory) {}
+
+  sealed interface Command {}
+
+  record Polled(Poll poll, ActorRef<Poll.Reply> replyTo) implements Command {}
+
+  record Heard(List<News> news) implements Command {}
+
+  record Lease(long leaseMs) implements Command {}
+
+  private record Fenced(boolean stillOurs) implements Command {}
+
+  private record Tick() implements Command {}
+
+  private final String worker;
+  private final Home home;
+  private final TimerScheduler<Command> timers;
+  private final WorkerSession session;
+  private @Nullable Poll last;
+  private boolean fencing;
+  private long tickAtMs = Long.MAX_VALUE;
+
+  static Behavior<Command> create(String worker, long leaseMs, Home home) {
+    return Behaviors.setup(
+        context ->
+            Behaviors.withTimers(timers -> new SlaveActor(context, timers, worker, leaseMs, home)));
+  }
+
+  private SlaveActor(
+      ActorContext<Command> context,
+      TimerScheduler<Command> timers,
+      String worker,
+      long leaseMs,
+      Home home) {
+    super(context);
+    this.timers = timers;
+    this.worker = worker;
+    this.home = home;
+    session = new WorkerSession(worker, leaseMs, this, steadyMs());
+  }
+
+  @Override
+  public Receive<Command> createReceive() {
+    return newReceiveBuilder().onAnyMessage(this::handle).build();
+  }
+
+  @Override
+  public void appetite(Appetite appetite) {
+    home.actor().tell(new PoolActor.AppetiteChanged(worker, appetite));
+  }
+
+  @Override
+  public void toPartition(int partition, PoolRequest.Body request) {
+    home.directory().toPartition(partition, new PoolRequest(home.pool(), home.epoch(), request));
+  }
+
+  private Behavior<Command> handle(Command command) {
+    long nowMs = steadyMs();
+    if (command instanceof Polled polled) {
+      last = polled.poll();
+      session.poll(polled.poll(), polled.replyTo()::tell, nowMs);
+    } else if (command instanceof Heard heard) {
+      session.news(heard.news(), nowMs);
+    } else if (command instanceof Lease lease) {
+      session.lease(lease.leaseMs(), nowMs);
+    } else if (command instanceof Tick) {
+      tickAtMs = Long.MAX_VALUE;
+      session.tick(nowMs);
+      checkLease(nowMs);
+    } else if (command instanceof Fenced fenced) {
+      fencing = false;
+      if (fenced.stillOurs() && session.silent(nowMs)) {
+        getContext()
+            .getLog()
+            .warn("Worker {} of pool {} is lost, so its attempts end", worker, home.pool());
+        session.declareLost(nowMs);
+      }
+    }
+    long nextMs = session.nextTickMs(nowMs);
+    if (nextMs < tickAtMs) {
+      tickAtMs = nextMs;
+      timers.startSingleTimer(new Tick(), Duration.ofMillis(Math.max(0, nextMs - nowMs)));
+    }
+    return this;
+  }
+
+  private void checkLease(long nowMs) {
+    if (!session.silent(nowMs)) {
+      return;
+    }
+    if (!session.holdsAttempts()) {
+      home.actor().tell(new PoolActor.FellSilent(worker, last));
+    } else if (!fencing) {
+      // The worker may be polling a newer incarnation of this pool (rule 17).
+      fencing = true;
+      Directory directory = home.directory();
+      getContext()
+          .pipeToSelf(
+              directory.call(directory.home(home.pool()), null, new Call.Epoch()),
+              (epoch, error) -> new Fenced(error == null && epoch == home.epoch()));
+    }
+  }
+
+  private static long steadyMs() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+  }
+}
