@@ -1,0 +1,177 @@
+package dev.scheduler.cassandra;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.datastax.oss.driver.api.core.CqlIdentifier;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import com.datastax.oss.driver.api.core.cql.BatchStatement;
+import com.datastax.oss.driver.api.core.cql.BatchType;
+import com.datastax.oss.driver.api.core.cql.BatchableStatement;
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.Statement;
+import com.datastax.oss.driver.api.core.data.ByteUtils;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.store.Change;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.store.Row;
+import dev.scheduler.core.store.Shelf;
+import dev.scheduler.core.store.Store;
+import dev.scheduler.core.store.Table;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The store on Cassandra. All is at QUORUM, and only the owners and seals tables, which plain
+ * writes never touch, use lightweight transactions (rule 15).
+ */
+public final class CassandraStore implements Store, AutoCloseable {
+  private final CqlSession session;
+  private final Shape shape;
+  private final List<ShelfStatements> tables;
+  private final PreparedStatement readEpoch;
+  private final PreparedStatement firstClaim;
+  private final PreparedStatement raiseEpoch;
+  private final PreparedStatement seal;
+
+  private CassandraStore(CqlSession session, String keyspace, Shape shape) {
+    this.session = session;
+    this.shape = shape;
+    tables =
+        Futures.each(
+                List.of(Table.values()), table -> ShelfStatements.prepare(session, keyspace, table))
+            .join();
+    readEpoch = session.prepare("SELECT epoch FROM " + keyspace + ".owners WHERE part = ?");
+    firstClaim =
+        session.prepare(
+            "INSERT INTO "
+                + keyspace
+                + ".owners (part, epoch, owner) VALUES (?, 1, ?) IF NOT EXISTS");
+    raiseEpoch =
+        session.prepare(
+            "UPDATE " + keyspace + ".owners SET epoch = ?, owner = ? WHERE part = ? IF epoch = ?");
+    seal =
+        session.prepare(
+            "INSERT INTO "
+                + keyspace
+                + ".seals (part, epoch, length) VALUES (?, ?, ?) IF NOT EXISTS");
+  }
+
+  /** Connects, and creates or migrates the keyspace. A new keyspace gets the wanted shape. */
+  public static CassandraStore open(CassandraSettings settings, Shape wanted) {
+    CqlSession session = Sessions.open(settings);
+    try {
+      String keyspace = CqlIdentifier.fromInternal(settings.keyspace()).asCql(false);
+      return new CassandraStore(
+          session, keyspace, new Migrations(session, keyspace).run(settings.name(), wanted));
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  public Shape shape() {
+    return shape;
+  }
+
+  @Override
+  public CompletableFuture<Void> write(Shelf shelf, List<Change> changes, long stamp) {
+    ShelfStatements table = statements(shelf);
+    Statement<?> statement =
+        changes.size() == 1
+            ? table.bind(shelf, changes.get(0))
+            : BatchStatement.newInstance(
+                BatchType.UNLOGGED,
+                changes.stream()
+                    .<BatchableStatement<?>>map(change -> table.bind(shelf, change))
+                    .toList());
+    return execute(statement.setQueryTimestamp(stamp).setIdempotent(true)).thenAccept(result -> {});
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> get(Shelf shelf, List<Bytes> keys) {
+    return read(statements(shelf).bindGet(shelf, keys));
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> scan(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return read(statements(shelf).bindScan(shelf, from, to, limit));
+  }
+
+  @Override
+  public CompletableFuture<Long> claim(int partition, String owner) {
+    return epoch(partition)
+        .thenCompose(
+            epoch ->
+                execute(
+                        epoch == 0
+                            ? firstClaim.bind(partition, owner)
+                            : raiseEpoch.bind(epoch + 1, owner, partition, epoch))
+                    .thenApply(
+                        result -> {
+                          if (!result.wasApplied()) {
+                            throw new IllegalStateException(
+                                "another instance claimed partition "
+                                    + partition
+                                    + " at the same time");
+                          }
+                          return epoch + 1;
+                        }));
+  }
+
+  @Override
+  public CompletableFuture<Long> epoch(int partition) {
+    return execute(readEpoch.bind(partition).setIdempotent(true))
+        .thenApply(
+            result -> {
+              var row = result.one();
+              return row == null ? 0 : row.getLong(0);
+            });
+  }
+
+  @Override
+  public CompletableFuture<Long> seal(int partition, long epoch, long length) {
+    return execute(seal.bind(partition, epoch, length))
+        .thenApply(
+            result ->
+                result.wasApplied() ? length : requireNonNull(result.one()).getLong("length"));
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The list is made from Table.values().
+  private ShelfStatements statements(Shelf shelf) {
+    return tables.get(shelf.table().ordinal());
+  }
+
+  private CompletableFuture<AsyncResultSet> execute(Statement<?> statement) {
+    return session.executeAsync(statement).toCompletableFuture();
+  }
+
+  private CompletableFuture<List<Row>> read(BoundStatement statement) {
+    return execute(statement.setIdempotent(true))
+        .thenCompose(page -> collect(page, new ArrayList<>(page.remaining())));
+  }
+
+  private static CompletionStage<List<Row>> collect(AsyncResultSet page, List<Row> rows) {
+    for (var row : page.currentPage()) {
+      rows.add(new Row(bytes(row.getBytesUnsafe(0)), bytes(row.getBytesUnsafe(1))));
+    }
+    return page.hasMorePages()
+        ? page.fetchNextPage().thenCompose(next -> collect(next, rows))
+        : completedFuture(rows);
+  }
+
+  private static Bytes bytes(@Nullable ByteBuffer blob) {
+    return blob == null ? Bytes.EMPTY : Bytes.wrap(ByteUtils.getArray(blob));
+  }
+}

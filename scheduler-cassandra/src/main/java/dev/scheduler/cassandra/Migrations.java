@@ -1,0 +1,133 @@
+package dev.scheduler.cassandra;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.ConsistencyLevel;
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import dev.scheduler.core.store.SetupException;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Brings a keyspace up to this version's schema.
+ *
+ * <p>Instances may do so at the same time with no lock. Every statement can be repeated, and each
+ * table gets an id derived from its name, so two nodes that create it at once create the same
+ * table.
+ */
+final class Migrations {
+  private static final Duration DDL_TIMEOUT = Duration.ofSeconds(60);
+  private static final int MOST_COPIES = 3;
+
+  /** A row that comes back from the dead would be believed, so a delete waits for repairs. */
+  private static final String TRUTH = "gc_grace_seconds = 864000";
+
+  /** Nothing reads a dropped row again, so its tombstone need only outlast Cassandra's hints. */
+  private static final String SPENT = "gc_grace_seconds = 10800";
+
+  /** A stale entry is harmless, and tombstones that may be purged do not count against a read. */
+  private static final String HINTS = "gc_grace_seconds = 0";
+
+  private final CqlSession session;
+  private final String keyspace;
+
+  Migrations(CqlSession session, String keyspace) {
+    this.session = session;
+    this.keyspace = keyspace;
+  }
+
+  /** The statements that make each version from the one before. Released ones never change. */
+  private List<List<String>> versions() {
+    return List.of(
+        List.of(
+            table("owners", "part int PRIMARY KEY, epoch bigint, owner text", TRUTH),
+            table(
+                "seals", "part int, epoch bigint, length bigint, PRIMARY KEY (part, epoch)", TRUTH),
+            shelves("log", SPENT),
+            shelves("snapshots", SPENT),
+            shelves("tasks", TRUTH),
+            shelves("large_tasks", TRUTH),
+            shelves("due", HINTS),
+            shelves("lines", HINTS),
+            shelves("line_heads", TRUTH),
+            shelves("finished", SPENT),
+            shelves("schedules", TRUTH),
+            shelves("rejections", SPENT),
+            shelves("settings", TRUTH)));
+  }
+
+  /**
+   * Migrates, and returns the keyspace's shape, which is the wanted one only if the keyspace is
+   * new.
+   */
+  Shape run(String name, Shape wanted) {
+    ddl(
+        "CREATE KEYSPACE IF NOT EXISTS %s WITH replication = %s"
+            .formatted(keyspace, replication()));
+    ddl(
+        table(
+            "service",
+            "id int PRIMARY KEY, schema_version int, name text, partitions int, buckets int",
+            TRUTH));
+    session.execute(
+        "INSERT INTO %s.service (id, schema_version, name, partitions, buckets) VALUES (0, 0, ?, ?, ?) IF NOT EXISTS"
+            .formatted(keyspace),
+        name,
+        wanted.partitions(),
+        wanted.buckets());
+    var service =
+        requireNonNull(
+            session
+                .execute(
+                    SimpleStatement.newInstance(
+                            "SELECT * FROM %s.service WHERE id = 0".formatted(keyspace))
+                        .setConsistencyLevel(ConsistencyLevel.SERIAL))
+                .one());
+    if (!name.equals(service.getString("name"))) {
+      throw new SetupException(
+          "keyspace %s belongs to the service %s; pick another name"
+              .formatted(keyspace, service.getString("name")));
+    }
+    List<List<String>> versions = versions();
+    int stored = service.getInt("schema_version");
+    if (stored > versions.size()) {
+      throw new SetupException(
+          "keyspace %s has schema version %d, but this release knows only up to %d; run a newer release"
+              .formatted(keyspace, stored, versions.size()));
+    }
+    for (int version = stored; version < versions.size(); version++) {
+      versions.get(version).forEach(this::ddl);
+      session.execute(
+          "UPDATE %s.service SET schema_version = ? WHERE id = 0 IF schema_version = ?"
+              .formatted(keyspace),
+          version + 1,
+          version);
+    }
+    return new Shape(service.getInt("partitions"), service.getInt("buckets"));
+  }
+
+  private String replication() {
+    int copies = Math.min(MOST_COPIES, session.getMetadata().getNodes().size());
+    return "{'class': 'SimpleStrategy', 'replication_factor': %d}".formatted(copies);
+  }
+
+  private String shelves(String name, String options) {
+    return table(
+        name,
+        "part int, shelf bigint, key blob, value blob, PRIMARY KEY ((part, shelf), key)",
+        options + " AND compression = {'class': 'LZ4Compressor', 'chunk_length_in_kb': 4}");
+  }
+
+  private String table(String name, String columns, String options) {
+    UUID id = UUID.nameUUIDFromBytes((keyspace + "." + name).getBytes(UTF_8));
+    return "CREATE TABLE IF NOT EXISTS %s.%s (%s) WITH ID = %s AND read_repair = 'BLOCKING' AND %s"
+        .formatted(keyspace, name, columns, id, options);
+  }
+
+  private void ddl(String statement) {
+    session.execute(SimpleStatement.newInstance(statement).setTimeout(DDL_TIMEOUT));
+  }
+}

@@ -1,0 +1,294 @@
+package dev.scheduler.kafka;
+
+import dev.scheduler.core.topic.Batch;
+import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.topic.TopicReader;
+import dev.scheduler.core.topic.TopicRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.ClusterResource;
+import org.apache.kafka.common.ClusterResourceListener;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A member of the consumer group. It reads from the positions that it is given, never from the
+ * group's, and checks them against the topic's id and its oldest offsets (rule 8).
+ */
+final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaReader.class);
+
+  /** What Kafka says of where each partition starts and ends. */
+  private record Bounds(Map<Integer, TopicPosition> starts, Map<Integer, TopicPosition> ends) {}
+
+  private final String topic;
+  private final TopicAdmin admin;
+  private final Listener listener;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Map<Integer, Cursor> cursors = new HashMap<>();
+
+  /** The consumer fetches by topic id, so it can reach a new topic only after new metadata. */
+  private final AtomicBoolean metadataChanged = new AtomicBoolean();
+
+  private @Nullable CompletableFuture<Bounds> bounds;
+
+  KafkaReader(KafkaSettings settings, TopicAdmin admin, Listener listener) {
+    topic = settings.topic();
+    this.admin = admin;
+    this.listener = listener;
+    Map<String, Object> ours =
+        Map.ofEntries(
+            Map.entry("group.id", settings.name()),
+            Map.entry("group.protocol", "classic"),
+            Map.entry("partition.assignment.strategy", CooperativeStickyAssignor.class.getName()),
+            Map.entry("session.timeout.ms", 6_000),
+            Map.entry("heartbeat.interval.ms", 500),
+            Map.entry("enable.auto.commit", false),
+            Map.entry("auto.offset.reset", "none"),
+            Map.entry("allow.auto.create.topics", false),
+            Map.entry("isolation.level", "read_committed"),
+            // A partition that is resumed or added waits for the fetch in flight.
+            Map.entry("fetch.max.wait.ms", 100),
+            Map.entry("max.partition.fetch.bytes", 512 * 1024),
+            Map.entry("fetch.max.bytes", 16 << 20),
+            Map.entry("max.poll.records", 1_000),
+            // So that added partitions are read before a call that waits for them gives up.
+            Map.entry("metadata.max.age.ms", 3_000));
+    consumer =
+        new KafkaConsumer<>(
+            settings.properties("consumer", ours),
+            new ByteArrayDeserializer(),
+            new MetadataWatch());
+    consumer.subscribe(List.of(topic), this);
+  }
+
+  @Override
+  public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+    // Each needs some position, or the poll would ask the group for one.
+    partitions.forEach(partition -> consumer.seek(partition, 0));
+    consumer.pause(partitions);
+    listener.assigned(numbers(partitions));
+  }
+
+  /**
+   * Also called for lost partitions. Nothing is flushed or committed: the log has the true offset.
+   */
+  @Override
+  public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+    cursors.keySet().removeAll(numbers(partitions));
+    listener.revoked(numbers(partitions));
+  }
+
+  @Override
+  public void read(int partition, TopicPosition from) {
+    Cursor cursor = new Cursor(new TopicPartition(topic, partition), from);
+    cursors.put(partition, cursor);
+    unplace(cursor);
+  }
+
+  @Override
+  public void pause(int partition, boolean paused) {
+    Cursor cursor = cursors.get(partition);
+    if (cursor != null) {
+      cursor.paused = paused;
+      applyPause(cursor);
+    }
+  }
+
+  @Override
+  public List<Batch> poll(Duration wait) {
+    List<Batch> batches = place();
+    if (!batches.isEmpty()) {
+      return batches;
+    }
+    ConsumerRecords<byte[], byte[]> records;
+    try {
+      records = consumer.poll(bounds == null ? wait : Duration.ofMillis(5));
+    } catch (OffsetOutOfRangeException e) {
+      e.partitions().stream()
+          .map(partition -> cursors.get(partition.partition()))
+          .filter(Objects::nonNull)
+          .forEach(this::unplace);
+      return batches;
+    }
+    if (cursors.values().stream().anyMatch(cursor -> cursor.placed)
+        && metadataChanged.getAndSet(false)
+        && !sameTopic()) {
+      cursors.values().forEach(this::unplace);
+      return batches;
+    }
+    // This also has the partitions that moved only past markers and aborted records.
+    records
+        .nextOffsets()
+        .forEach(
+            (partition, next) -> {
+              Cursor cursor = cursors.get(partition.partition());
+              if (cursor != null && cursor.placed) {
+                List<TopicRecord> read =
+                    records.records(partition).stream().map(RecordHeaders::read).toList();
+                batches.add(
+                    cursor.advance(
+                        0, read, new TopicPosition(cursor.position.topicId(), next.offset())));
+              }
+            });
+    return batches;
+  }
+
+  @Override
+  public void commit(int partition, TopicPosition position, Consumer<Boolean> accepted) {
+    consumer.commitAsync(
+        Map.of(new TopicPartition(topic, partition), new OffsetAndMetadata(position.offset())),
+        (offsets, error) -> accepted.accept(error == null));
+  }
+
+  @Override
+  public void interrupt() {
+    consumer.wakeup();
+  }
+
+  @Override
+  public void close() {
+    consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+  }
+
+  /** Stops reading a partition until its position has been checked. */
+  private void unplace(Cursor cursor) {
+    cursor.placed = false;
+    cursor.asked = false;
+    applyPause(cursor);
+  }
+
+  /** Finds out where the unplaced cursors can go on from, without waiting for Kafka. */
+  private List<Batch> place() {
+    List<Batch> batches = new ArrayList<>();
+    if (bounds != null && bounds.isDone()) {
+      Bounds known = bounds.exceptionally(error -> new Bounds(Map.of(), Map.of())).join();
+      bounds = null;
+      for (Cursor cursor : cursors.values()) {
+        TopicPosition start = known.starts().get(cursor.partition.partition());
+        TopicPosition end = known.ends().get(cursor.partition.partition());
+        if (!cursor.placed
+            && cursor.asked
+            && start != null
+            && end != null
+            && start.topicId().equals(end.topicId())) {
+          batches.add(place(cursor, start, end));
+        }
+      }
+    } else if (bounds == null && cursors.values().stream().anyMatch(cursor -> !cursor.placed)) {
+      cursors.values().forEach(cursor -> cursor.asked = true);
+      bounds =
+          admin
+              .offsets(OffsetSpec.earliest())
+              .thenCombine(admin.offsets(OffsetSpec.latest()), Bounds::new)
+              .exceptionallyComposeAsync(
+                  CompletableFuture::failedFuture,
+                  CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS));
+    }
+    return batches;
+  }
+
+  private Batch place(Cursor cursor, TopicPosition start, TopicPosition end) {
+    long wanted = cursor.position.topicId().equals(start.topicId()) ? cursor.position.offset() : 0;
+    if (wanted > end.offset()) {
+      LOG.error(
+          "Kafka has lost records of {}: it ends at offset {}, but {} had been read",
+          cursor.partition,
+          end.offset(),
+          wanted);
+    }
+    long offset = Math.min(Math.max(wanted, start.offset()), end.offset());
+    consumer.seek(cursor.partition, offset);
+    cursor.placed = true;
+    applyPause(cursor);
+    return cursor.advance(
+        Math.max(0, start.offset() - wanted),
+        List.of(),
+        new TopicPosition(start.topicId(), offset));
+  }
+
+  /** Whether the topic is known to be the one that the cursors are in. */
+  private boolean sameTopic() {
+    try {
+      String topicId = admin.describe().join().topicId().toString();
+      return cursors.values().stream()
+          .allMatch(cursor -> !cursor.placed || cursor.position.topicId().equals(topicId));
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof RetriableException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private void applyPause(Cursor cursor) {
+    if (cursor.paused || !cursor.placed) {
+      consumer.pause(List.of(cursor.partition));
+    } else {
+      consumer.resume(List.of(cursor.partition));
+    }
+  }
+
+  private static Set<Integer> numbers(Collection<TopicPartition> partitions) {
+    return partitions.stream()
+        .map(TopicPartition::partition)
+        .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** Where the reading of one partition stands. */
+  private static final class Cursor {
+    final TopicPartition partition;
+    TopicPosition position;
+    boolean paused;
+
+    /** Whether the position is known to be in the topic as it now is. */
+    boolean placed;
+
+    /** Whether the bounds in flight were asked for after the cursor lost its place. */
+    boolean asked;
+
+    Cursor(TopicPartition partition, TopicPosition position) {
+      this.partition = partition;
+      this.position = position;
+    }
+
+    Batch advance(long expired, List<TopicRecord> records, TopicPosition to) {
+      Batch batch = new Batch(partition.partition(), position, expired, records, to);
+      position = to;
+      return batch;
+    }
+  }
+
+  /** Kafka tells a deserializer, and nothing else of ours, of each metadata response. */
+  private final class MetadataWatch extends ByteArrayDeserializer
+      implements ClusterResourceListener {
+    @Override
+    public void onUpdate(ClusterResource cluster) {
+      metadataChanged.set(true);
+    }
+  }
+}

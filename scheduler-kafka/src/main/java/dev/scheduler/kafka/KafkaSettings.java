@@ -1,0 +1,31 @@
+package dev.scheduler.kafka;
+
+import java.util.Map;
+import java.util.Properties;
+
+/**
+ * How to reach Kafka.
+ *
+ * @param name the service's name, which its topics and consumer group are called after
+ * @param client settings for every Kafka client, which override ours
+ */
+public record KafkaSettings(String bootstrapServers, String name, Map<String, String> client) {
+  public String topic() {
+    return name + "-tasks";
+  }
+
+  public String rejectedTopic() {
+    return name + "-rejected";
+  }
+
+  Properties properties(String role, Map<String, Object> ours) {
+    Properties properties = new Properties();
+    properties.put("bootstrap.servers", bootstrapServers);
+    properties.put("client.id", name + "-" + role);
+    properties.put("enable.metrics.push", "false");
+    properties.put("metric.reporters", "");
+    ours.forEach((key, value) -> properties.put(key, value.toString()));
+    properties.putAll(client);
+    return properties;
+  }
+}

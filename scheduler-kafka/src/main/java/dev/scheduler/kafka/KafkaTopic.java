@@ -1,0 +1,181 @@
+package dev.scheduler.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.store.SetupException;
+import dev.scheduler.core.topic.Outgoing;
+import dev.scheduler.core.topic.Topic;
+import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.topic.TopicReader;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The task topic on Kafka. */
+public final class KafkaTopic implements Topic, AutoCloseable {
+  /** What is kept of a rejected value that the topic of rejections refuses whole. */
+  private static final int CUT_VALUE_BYTES = 64 * 1024;
+
+  private final KafkaSettings settings;
+  private final TopicAdmin admin;
+  private final KafkaProducer<byte[], byte[]> producer;
+
+  /** A send may block, and forwards must keep their order. */
+  private final ExecutorService publisher =
+      Executors.newSingleThreadExecutor(
+          work -> {
+            Thread thread = new Thread(work, "kafka-publisher");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private KafkaTopic(KafkaSettings settings, TopicAdmin admin) {
+    this.settings = settings;
+    this.admin = admin;
+    // The two timeouts together keep a submission's answer within 15 s.
+    Map<String, Object> ours =
+        Map.of(
+            "acks",
+            "all",
+            "enable.idempotence",
+            true,
+            "max.block.ms",
+            4_000,
+            "delivery.timeout.ms",
+            8_000,
+            "request.timeout.ms",
+            5_000,
+            "linger.ms",
+            1,
+            "batch.size",
+            64 * 1024,
+            "max.request.size",
+            TopicAdmin.REJECTED_BATCH_BYTES);
+    producer =
+        new KafkaProducer<>(
+            settings.properties("producer", ours),
+            new ByteArraySerializer(),
+            new ByteArraySerializer());
+  }
+
+  /** Connects, and creates the topics if they are absent. */
+  public static KafkaTopic open(KafkaSettings settings, int partitions) {
+    TopicAdmin admin = new TopicAdmin(settings);
+    try {
+      int actual = admin.createIfAbsent(partitions);
+      if (actual < partitions) {
+        throw new SetupException(
+            "topic %s has %d partitions, but the service needs %d; add the rest"
+                .formatted(settings.topic(), actual, partitions));
+      }
+      return new KafkaTopic(settings, admin);
+    } catch (RuntimeException e) {
+      admin.close();
+      throw e;
+    }
+  }
+
+  /** Joins the consumer group. */
+  public TopicReader reader(TopicReader.Listener listener) {
+    return new KafkaReader(settings, admin, listener);
+  }
+
+  @Override
+  public CompletableFuture<Void> publish(List<Outgoing> records) {
+    return Futures.done().thenComposeAsync(start -> submit(records), publisher);
+  }
+
+  /** As {@link #publish}, but on the caller's thread, which waits while Kafka takes no more. */
+  public CompletableFuture<Void> submit(List<? extends Outgoing> records) {
+    CompletableFuture<Void> all = new CompletableFuture<>();
+    AtomicInteger left = new AtomicInteger(records.size() + 1);
+    Callback acknowledged =
+        (metadata, error) -> {
+          if (error != null) {
+            all.completeExceptionally(error);
+          } else if (left.decrementAndGet() == 0) {
+            all.complete(null);
+          }
+        };
+    try {
+      for (Iterator<? extends Outgoing> next = records.iterator();
+          next.hasNext() && !all.isDone(); ) {
+        send(next.next(), acknowledged);
+      }
+      acknowledged.onCompletion(null, null);
+    } catch (RuntimeException e) {
+      all.completeExceptionally(e);
+    }
+    return all;
+  }
+
+  @Override
+  public CompletableFuture<Map<Integer, TopicPosition>> ends() {
+    return admin.offsets(OffsetSpec.latest());
+  }
+
+  @Override
+  public void close() {
+    publisher.shutdownNow();
+    producer.close(Duration.ofSeconds(1));
+    admin.close();
+  }
+
+  private void send(Outgoing outgoing, Callback acknowledged) {
+    if (outgoing instanceof Outgoing.ToHome home) {
+      Bytes value = requireNonNull(home.record().value());
+      ProducerRecord<byte[], byte[]> record =
+          new ProducerRecord<>(
+              settings.topic(), home.home(), home.routingKey().getBytes(UTF_8), value.array());
+      RecordHeaders.write(home.record(), record.headers());
+      send(record, acknowledged);
+    } else if (outgoing instanceof Outgoing.Rejected rejected) {
+      send(
+          rejection(rejected, Integer.MAX_VALUE),
+          (metadata, error) -> {
+            if (error instanceof RecordTooLargeException) {
+              // Sending it again would hold up its partition for ever.
+              publisher.execute(() -> send(rejection(rejected, CUT_VALUE_BYTES), acknowledged));
+            } else {
+              acknowledged.onCompletion(metadata, error);
+            }
+          });
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
+  private void send(ProducerRecord<byte[], byte[]> record, Callback acknowledged) {
+    producer.send(record, acknowledged);
+  }
+
+  private ProducerRecord<byte[], byte[]> rejection(Outgoing.Rejected rejected, int mostBytes) {
+    Bytes value = rejected.record().value();
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(
+            settings.rejectedTopic(),
+            value == null
+                ? null
+                : Arrays.copyOf(value.array(), Math.min(value.length(), mostBytes)));
+    record
+        .headers()
+        .add("scheduler-reason", rejected.reason().getBytes(UTF_8))
+        .add("scheduler-partition", String.valueOf(rejected.partition()).getBytes(UTF_8))
+        .add("scheduler-offset", String.valueOf(rejected.record().offset()).getBytes(UTF_8));
+    return record;
+  }
+}
