@@ -3,6 +3,7 @@ package dev.scheduler.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.scheduler.server.instance.StartException;
 import dev.scheduler.server.local.LaunchException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -25,6 +26,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
     subcommands = {
+      DevCommand.class,
+      ServerCommand.class,
       InfraCommand.class,
       SubmitCommand.class,
       GetCommand.class,
@@ -71,7 +74,9 @@ public final class Main {
 
   private static int reportFailure(Exception failure, CommandLine command, ParseResult parsed)
       throws Exception {
-    if (!(failure instanceof CommandFailure || failure instanceof LaunchException)) {
+    if (!(failure instanceof CommandFailure
+        || failure instanceof LaunchException
+        || failure instanceof StartException)) {
       throw failure; // A bug: picocli prints its stack trace.
     }
     command.getErr().println(oneLine(failure));

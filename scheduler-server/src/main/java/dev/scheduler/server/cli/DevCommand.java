@@ -1,0 +1,102 @@
+package dev.scheduler.server.cli;
+
+import dev.scheduler.server.demo.DemoProcess;
+import dev.scheduler.server.instance.Instance;
+import dev.scheduler.server.instance.Settings;
+import dev.scheduler.server.local.LocalServers;
+import dev.scheduler.server.local.Ports;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "dev",
+    description = {
+      "Runs a Kafka broker, a Cassandra node and one instance, all on loopback.",
+      "Data survives a restart. Ctrl-C stops all of it."
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class DevCommand implements Callable<Integer> {
+  private static final int DEFAULT_PORT = 8080;
+
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      defaultValue = "8080",
+      description = "For HTTP. Default: ${DEFAULT-VALUE}.")
+  int port;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      defaultValue = "data",
+      description = "Holds the servers' data and logs. Default: ./${DEFAULT-VALUE}.")
+  Path data;
+
+  @Option(
+      names = "--demo",
+      description = "Adds a sample producer and worker, in a process of their own.")
+  boolean demo;
+
+  /** What to stop, the newest first. */
+  private final Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
+
+  @Override
+  public Integer call() {
+    PrintWriter err = spec.commandLine().getErr();
+    if (port != 0) {
+      Ports.requireFree(port, "HTTP");
+    }
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> stops.forEach(Runnable::run), "stop-dev"));
+    LocalServers servers = LocalServers.start(LocalServers.Options.in(data), err::println);
+    stops.push(servers::close);
+    err.println("Starting the instance");
+    String kafka = Ports.HOST + ":" + servers.kafkaPort();
+    String cassandra = Ports.HOST + ":" + servers.cassandraPort();
+    Instance instance =
+        new Instance(
+            Settings.load(
+                Map.of("port", port, "kafka", kafka, "cassandra", cassandra), Map.of(), null));
+    stops.push(instance::close);
+    instance.start();
+    greet(instance.url(), kafka, cassandra);
+    if (demo) {
+      stops.push(DemoProcess.start(instance.url(), kafka)::stop);
+    }
+    return instance.awaitEnd() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private void greet(String url, String kafka, String cassandra) {
+    String flag = port == DEFAULT_PORT ? "" : " --url " + url;
+    spec.commandLine()
+        .getOut()
+        .println(
+            """
+
+        The scheduler is ready.
+          HTTP       %1$s
+          Kafka      %2$s, topic scheduler-tasks
+          Cassandra  %3$s, keyspace scheduler
+          Data       %4$s
+
+        Try these in another terminal:
+          bin/scheduler submit%5$s --type greet --id hello --in 5s --payload '{"name":"Ada"}'
+          bin/scheduler worker%5$s --exec 'cat; echo'
+          bin/scheduler get%5$s hello
+
+        Ctrl-C stops everything.
+        """
+                .formatted(url, kafka, cassandra, data.toAbsolutePath(), flag));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.scheduler.server.cli;
+
+import dev.scheduler.server.instance.Instance;
+import dev.scheduler.server.instance.Settings;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "server",
+    description = {
+      "Runs one instance of the service.",
+      "Each flag is also a key under 'scheduler' in the config file, and a variable such as SCHEDULER_CLUSTER_PORT."
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class ServerCommand implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      defaultValue = "${env:SCHEDULER_CONFIG}",
+      description = "A HOCON file of settings.")
+  @Nullable Path config;
+
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description =
+          "Names the topic NAME-tasks, the consumer group and the keyspace. Default: scheduler.")
+  @Nullable String name;
+
+  @Option(names = "--port", paramLabel = "N", description = "For HTTP. Default: 8080.")
+  @Nullable Integer port;
+
+  @Option(
+      names = "--cluster-port",
+      paramLabel = "N",
+      description = "For Akka Cluster. Default: a free one.")
+  @Nullable Integer clusterPort;
+
+  @Option(
+      names = "--kafka",
+      paramLabel = "HOST:PORT",
+      description = "One broker, or several with commas. Default: 127.0.0.1:9092.")
+  @Nullable String kafka;
+
+  @Option(
+      names = "--cassandra",
+      paramLabel = "HOST:PORT",
+      description = "One node, or several with commas. Default: 127.0.0.1:9042.")
+  @Nullable String cassandra;
+
+  @Option(
+      names = "--partitions",
+      paramLabel = "N",
+      description =
+          "Counts only when the keyspace is made; a later mismatch is refused. Default: 32.")
+  @Nullable Integer partitions;
+
+  @Override
+  public Integer call() {
+    Map<String, Object> flags = new HashMap<>();
+    spec.commandLine()
+        .getParseResult()
+        .matchedOptions()
+        .forEach(option -> flags.put(option.longestName().substring(2), option.getValue()));
+    flags.remove("config");
+    Instance instance = new Instance(Settings.load(flags, System.getenv(), config));
+    Runtime.getRuntime().addShutdownHook(new Thread(instance::close, "stop-instance"));
+    instance.start();
+    spec.commandLine().getOut().println("ready: " + instance.url());
+    return instance.awaitEnd() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+}

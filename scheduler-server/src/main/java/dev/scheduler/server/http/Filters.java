@@ -1,0 +1,78 @@
+package dev.scheduler.server.http;
+
+import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.Status;
+import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.record.Times;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a filter from a list's query or a bulk action's body. An empty value means none. */
+final class Filters {
+  static final List<String> FIELDS =
+      List.of("state", "tenant", "pool", "type", "orderingKey", "lateBy", "from", "to");
+
+  private static final List<String> STATES = Stream.of(Status.values()).map(Status::label).toList();
+
+  /** The '+' of an offset, which a query turns into a space unless it is encoded. */
+  private static final Pattern LOST_PLUS =
+      Pattern.compile("(?<=\\d:\\d\\d(\\.\\d{1,9})?) (?=\\d\\d)");
+
+  private Filters() {}
+
+  static Filter read(Map<String, String> given, long nowMs) {
+    Map<String, String> fields = new HashMap<>(given);
+    fields.values().removeIf(String::isEmpty);
+    fields.remove("tenant", "*");
+    Set<Status> statuses = statuses(fields.get("state"));
+    long toMs = time(fields, "to", Filter.LATEST_MS);
+    String lateBy = fields.get("lateBy");
+    if (lateBy != null) {
+      toMs =
+          Math.min(toMs, nowMs + 1 - Problem.checking("lateBy", () -> Durations.parseMs(lateBy)));
+      statuses.removeIf(
+          status -> fields.containsKey("state") ? status.state.isFinal() : status != Status.READY);
+    }
+    return new Filter(
+        statuses,
+        name(fields, "tenant"),
+        name(fields, "pool"),
+        fields.get("type"),
+        fields.get("orderingKey"),
+        time(fields, "from", Filter.EARLIEST_MS),
+        toMs,
+        nowMs);
+  }
+
+  private static Set<Status> statuses(@Nullable String given) {
+    if (given == null) {
+      return EnumSet.allOf(Status.class);
+    }
+    Set<Status> statuses = EnumSet.noneOf(Status.class);
+    for (String state : given.split(",", -1)) {
+      statuses.add(
+          Status.valueOf(Spelling.of("state", state.strip(), STATES).toUpperCase(Locale.ROOT)));
+    }
+    return statuses;
+  }
+
+  private static @Nullable String name(Map<String, String> fields, String field) {
+    String value = fields.get(field);
+    return value == null ? null : Problem.checking(field, () -> Names.checkName(field, value));
+  }
+
+  private static long time(Map<String, String> fields, String field, long absent) {
+    String value = fields.get(field);
+    return value == null
+        ? absent
+        : Problem.checking(field, () -> Times.parseMs(LOST_PLUS.matcher(value).replaceFirst("+")));
+  }
+}

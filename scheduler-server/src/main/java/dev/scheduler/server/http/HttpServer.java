@@ -1,0 +1,66 @@
+package dev.scheduler.server.http;
+
+import java.util.List;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+
+/** Jetty, set up for the API. */
+public final class HttpServer implements AutoCloseable {
+  private final Server jetty;
+  private final ServerConnector connector;
+  private final Router router;
+
+  /** Starts listening, with the routes that need nothing else to be up. */
+  public HttpServer(String host, int port, List<Route> first) {
+    QueuedThreadPool threads = new QueuedThreadPool(200, 4);
+    threads.setName("http");
+    jetty = new Server(threads);
+    HttpConfiguration configuration = new HttpConfiguration();
+    configuration.setSendServerVersion(false);
+    configuration.setRequestHeaderSize(16 * 1024);
+    // Ids in paths hold any character, and no path is ever mapped to a file.
+    configuration.setUriCompliance(UriCompliance.UNSAFE);
+    HttpConnectionFactory http = new HttpConnectionFactory(configuration);
+    http.setInputBufferSize(64 * 1024);
+    connector = new ServerConnector(jetty, http);
+    connector.setHost(host);
+    connector.setPort(port);
+    connector.setAcceptQueueSize(1024);
+    jetty.addConnector(connector);
+    router = new Router(first);
+    jetty.setHandler(router);
+    jetty.setErrorHandler(
+        (request, response, callback) -> {
+          Router.send(
+              Reply.problem(
+                  response.getStatus(),
+                  String.valueOf(request.getAttribute(ErrorHandler.ERROR_MESSAGE))),
+              response,
+              callback);
+          return true;
+        });
+    try {
+      jetty.start();
+    } catch (Exception e) {
+      throw new IllegalStateException("HTTP cannot listen on " + host + ":" + port, e);
+    }
+  }
+
+  public int port() {
+    return connector.getLocalPort();
+  }
+
+  public void serve(List<Route> rest) {
+    router.complete(rest);
+  }
+
+  @Override
+  public void close() throws Exception {
+    jetty.stop();
+  }
+}

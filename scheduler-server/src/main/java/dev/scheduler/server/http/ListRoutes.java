@@ -1,0 +1,213 @@
+package dev.scheduler.server.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.MalformedException;
+import dev.scheduler.core.query.Action;
+import dev.scheduler.core.query.Cursor;
+import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.Listing;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.record.Times;
+import dev.scheduler.core.tables.Rejection;
+import dev.scheduler.core.tables.RejectionTable;
+import dev.scheduler.core.task.Task;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that go through many tasks or rejections, a page at a time. */
+record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
+  private static final int DEFAULT_LIMIT = 100;
+  private static final int MOST_LIMIT = 1_000;
+  private static final int BULK_TASKS = 10_000;
+
+  /**
+   * A list is most wanted when intake is in trouble, so it waits only so long and then says that it
+   * trails.
+   */
+  private static final Duration LIST_CATCH_UP = Duration.ofSeconds(2);
+
+  private record Bulk(
+      Action action, Map<String, String> filter, boolean dryRun, @Nullable String cursor) {}
+
+  List<Route> routes() {
+    return List.of(
+        new Route(
+            "GET",
+            "/v1/tasks",
+            Stream.concat(Filters.FIELDS.stream(), Stream.of("limit", "cursor", "stale")).toList(),
+            this::list),
+        new Route("POST", "/v1/bulk", List.of("stale"), this::bulk),
+        new Route("GET", "/v1/rejections", List.of("limit", "cursor"), this::rejections));
+  }
+
+  private CompletableFuture<Reply> list(Exchange exchange) {
+    Filters.read(exchange.query(), clock.millis());
+    Cursor from = cursor(exchange.query().get("cursor"), Cursor::read).orElse(Cursor.START);
+    int limit = limit(exchange);
+    return TaskRoutes.caughtUp(directory, exchange)
+        .orTimeout(LIST_CATCH_UP.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionally(error -> Map.of())
+        .thenCompose(
+            ends -> {
+              // Read again, so that a task published as due now is ready by the filter's clock.
+              Filter filter = Filters.read(exchange.query(), clock.millis());
+              return new Listing(directory, filter, Action.READ, false, ends)
+                  .page(from, limit)
+                  .thenApply(
+                      page ->
+                          Reply.json(
+                              200,
+                              json -> {
+                                json.writeArrayFieldStart("tasks");
+                                for (Task task : page.tasks()) {
+                                  json.writeStartObject();
+                                  TaskJson.writeSummary(json, task, filter.nowMs());
+                                  json.writeEndObject();
+                                }
+                                json.writeEndArray();
+                                writeCursor(json, page.next() == null ? null : page.next().bytes());
+                                json.writeBooleanField("stale", ends.isEmpty());
+                              }));
+            });
+  }
+
+  private CompletableFuture<Reply> bulk(Exchange exchange) {
+    Bulk bulk = JsonBody.read(exchange.body(), ListRoutes::readBulk);
+    Filter filter = Filters.read(bulk.filter(), clock.millis());
+    Cursor from = cursor(bulk.cursor(), Cursor::read).orElse(Cursor.START);
+    return TaskRoutes.caughtUp(directory, exchange)
+        .thenCompose(
+            ends ->
+                new Listing(directory, filter, bulk.action(), bulk.dryRun(), ends)
+                    .page(from, BULK_TASKS))
+        .thenApply(
+            page ->
+                Reply.json(
+                    200,
+                    json -> {
+                      json.writeNumberField("count", page.tasks().size());
+                      writeCursor(json, page.next() == null ? null : page.next().bytes());
+                    }));
+  }
+
+  private CompletableFuture<Reply> rejections(Exchange exchange) {
+    int limit = limit(exchange);
+    return cursor(
+            exchange.query().get("cursor"), after -> rejections.list(after, limit, clock.millis()))
+        .orElseGet(() -> rejections.list(null, limit, clock.millis()))
+        .exceptionally(
+            error -> {
+              throw new Problem(503, "Cassandra did not answer; try again");
+            })
+        .thenApply(
+            found ->
+                Reply.json(
+                    200,
+                    json -> {
+                      json.writeArrayFieldStart("rejections");
+                      for (Rejection rejection : found) {
+                        json.writeStartObject();
+                        json.writeStringField("at", Times.format(rejection.atMs()));
+                        json.writeNumberField("partition", rejection.partition());
+                        json.writeNumberField("offset", rejection.offset());
+                        json.writeStringField("reason", rejection.reason());
+                        json.writeStringField("value", rejection.value());
+                        json.writeEndObject();
+                      }
+                      json.writeEndArray();
+                      writeCursor(
+                          json,
+                          found.size() < limit ? null : RejectionTable.key(found.get(limit - 1)));
+                    }));
+  }
+
+  private static Bulk readBulk(JsonBody in) throws IOException {
+    List<String> fields = List.of("action", "filter", "dryRun", "cursor");
+    Action action = null;
+    Map<String, String> filter = null;
+    boolean dryRun = false;
+    String cursor = null;
+    in.beginObject();
+    for (String field = in.nextPresent(fields); field != null; field = in.nextPresent(fields)) {
+      switch (field) {
+        case "action" ->
+            action =
+                Spelling.of("action", in.text(), List.of("retry", "cancel")).equals("retry")
+                    ? Action.RETRY
+                    : Action.CANCEL;
+        case "filter" -> filter = readFilter(in);
+        case "dryRun" -> dryRun = in.flag();
+        default -> cursor = in.text();
+      }
+    }
+    if (action == null || filter == null) {
+      throw Problem.badRequest(
+          action == null
+              ? "action is required: retry or cancel"
+              : "filter is required; {} means every task");
+    }
+    return new Bulk(action, filter, dryRun, cursor);
+  }
+
+  private static Map<String, String> readFilter(JsonBody in) throws IOException {
+    Map<String, String> filter = new HashMap<>();
+    in.beginObject();
+    for (String field = in.nextPresent(Filters.FIELDS);
+        field != null;
+        field = in.nextPresent(Filters.FIELDS)) {
+      String value =
+          field.equals("state") && in.isList()
+              ? String.join(",", in.list(JsonBody::text))
+              : in.text();
+      // An unset shell variable must not widen a bulk action to every task.
+      if (value.isEmpty() || filter.put(field, value) != null) {
+        throw Problem.badRequest(
+            "the filter's "
+                + field
+                + (value.isEmpty() ? " is empty; leave it out to match all" : " is given twice"));
+      }
+    }
+    return filter;
+  }
+
+  private static int limit(Exchange exchange) {
+    String given = exchange.query().getOrDefault("limit", "");
+    if (given.isEmpty()) {
+      return DEFAULT_LIMIT;
+    } else if (!given.matches("0*[1-9]\\d{0,17}")) {
+      throw Problem.badRequest("limit must be a whole number from 1, not " + Names.quote(given));
+    }
+    return (int) Math.min(MOST_LIMIT, Long.parseLong(given));
+  }
+
+  private static <T> Optional<T> cursor(@Nullable String text, Function<Bytes, T> read) {
+    try {
+      return text == null || text.isEmpty()
+          ? Optional.empty()
+          : Optional.of(read.apply(Bytes.wrap(Base64.getUrlDecoder().decode(text))));
+    } catch (IllegalArgumentException | MalformedException e) {
+      throw Problem.badRequest("cursor is not one that this route gave");
+    }
+  }
+
+  private static void writeCursor(JsonGenerator json, @Nullable Bytes cursor) throws IOException {
+    json.writeStringField(
+        "cursor",
+        cursor == null
+            ? null
+            : Base64.getUrlEncoder().withoutPadding().encodeToString(cursor.array()));
+  }
+}

@@ -1,0 +1,41 @@
+package dev.scheduler.server.http;
+
+import dev.scheduler.core.record.Names;
+import java.util.Collection;
+import java.util.function.Supplier;
+
+/** Ends a request with an error that names its cause. */
+final class Problem extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final int status;
+
+  Problem(int status, String detail) {
+    super(detail, null, false, false);
+    this.status = status;
+  }
+
+  static Problem badRequest(String detail) {
+    return new Problem(400, detail);
+  }
+
+  static Problem unknown(String kind, String given, Collection<String> known) {
+    String hint =
+        known.isEmpty() ? "there are none here" : "the nearest is " + Names.nearest(given, known);
+    return badRequest("unknown %s %s; %s".formatted(kind, Names.quote(given), hint));
+  }
+
+  /** Reads a user's value, and turns a refusal into a 400 that names the field. */
+  static <T> T checking(String field, Supplier<T> read) {
+    try {
+      return read.get();
+    } catch (IllegalArgumentException e) {
+      String cause = String.valueOf(e.getMessage());
+      throw badRequest(cause.startsWith(field) ? cause : field + ": " + cause);
+    }
+  }
+
+  Reply reply() {
+    return Reply.problem(status, String.valueOf(getMessage()));
+  }
+}

@@ -1,0 +1,138 @@
+package dev.scheduler.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.scheduler.core.actor.UnavailableException;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.store.Futures;
+import java.net.URLDecoder;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds a request's route, and answers every failure as a problem. */
+final class Router extends Handler.Abstract {
+  private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+
+  private record Entry(Route route, List<String> segments) {}
+
+  private final List<Entry> entries = new CopyOnWriteArrayList<>();
+  private volatile boolean complete;
+
+  Router(List<Route> first) {
+    add(first);
+  }
+
+  /** Adds the remaining routes. Until then, a path with no route is answered with 503. */
+  void complete(List<Route> rest) {
+    add(rest);
+    complete = true;
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback callback) {
+    // A poll may rightly wait longer than a connection may idle, and every route has its own limit.
+    request.addIdleTimeoutListener(timeout -> false);
+    CompletableFuture<Reply> reply;
+    try {
+      reply = dispatch(request, response);
+    } catch (RuntimeException e) {
+      reply = failedFuture(e);
+    }
+    Futures.listen(
+        reply.exceptionally(error -> failure(Futures.cause(error))),
+        answer -> send(answer, response, callback),
+        callback::failed);
+    return true;
+  }
+
+  static void send(Reply reply, Response response, Callback callback) {
+    response.setStatus(reply.status());
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.contentType());
+    response.getHeaders().put("X-Content-Type-Options", "nosniff");
+    response.write(true, ByteBuffer.wrap(reply.body().array()), callback);
+  }
+
+  private void add(List<Route> routes) {
+    routes.forEach(route -> entries.add(new Entry(route, List.of(route.path().split("/", -1)))));
+  }
+
+  private CompletableFuture<Reply> dispatch(Request request, Response response) {
+    // Split before decoding, since an id may hold a slash.
+    String path = requireNonNullElse(request.getHttpURI().getPath(), "");
+    String[] segments =
+        (path.endsWith("/") ? path.substring(0, path.length() - 1) : path).split("/", -1);
+    String method = request.getMethod().equals("HEAD") ? "GET" : request.getMethod();
+    boolean wasComplete = complete;
+    List<String> allowed = new ArrayList<>();
+    for (Entry entry : entries) {
+      Map<String, String> variables = match(entry.segments(), segments);
+      if (variables != null && entry.route().method().equals(method)) {
+        return entry
+            .route()
+            .handler()
+            .apply(new Exchange(request, variables, entry.route().parameters()));
+      } else if (variables != null) {
+        allowed.add(entry.route().method());
+      }
+    }
+    if (!allowed.isEmpty()) {
+      response.getHeaders().put(HttpHeader.ALLOW, String.join(", ", allowed));
+      throw new Problem(405, "this path takes " + String.join(" or ", allowed));
+    }
+    throw wasComplete
+        ? new Problem(404, "there is no route " + Names.quote(path))
+        : new Problem(503, "this instance is starting");
+  }
+
+  private static @Nullable Map<String, String> match(List<String> pattern, String[] segments) {
+    if (pattern.size() != segments.length) {
+      return null;
+    }
+    Map<String, String> variables = new HashMap<>();
+    for (int i = 0; i < segments.length; i++) {
+      String expected = pattern.get(i);
+      if (expected.startsWith("{")) {
+        variables.put(expected.substring(1, expected.length() - 1), segments[i]);
+      } else if (!expected.equals(segments[i])) {
+        return null;
+      }
+    }
+    variables.replaceAll(
+        (name, raw) ->
+            Problem.checking(name, () -> URLDecoder.decode(raw.replace("+", "%2B"), UTF_8)));
+    return variables;
+  }
+
+  private static Reply failure(Throwable error) {
+    if (error instanceof Problem problem) {
+      return problem.reply();
+    } else if (error instanceof UnavailableException) {
+      return Reply.problem(503, error.getMessage() + "; try again");
+    } else if (error instanceof TimeoutException) {
+      return Reply.problem(
+          503,
+          "a partition did not answer in time, as when it is behind its topic or Cassandra is slow; try again");
+    } else if (error instanceof HttpException http) {
+      return Reply.problem(http.getCode(), String.valueOf(http.getReason()));
+    }
+    LOG.error("A request failed", error);
+    return Reply.problem(500, "an internal error; the instance's log has it");
+  }
+}

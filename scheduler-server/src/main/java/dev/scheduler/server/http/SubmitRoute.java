@@ -1,0 +1,93 @@
+package dev.scheduler.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.scheduler.core.record.InvalidRecordException;
+import dev.scheduler.core.record.Limits;
+import dev.scheduler.core.record.RecordReader;
+import dev.scheduler.core.record.TaskRecord;
+import dev.scheduler.core.record.TraceParents;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.topic.Outgoing;
+import dev.scheduler.core.topic.Routing;
+import dev.scheduler.core.topic.TopicRecord;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/**
+ * {@code POST /v1/tasks}: validates every record, then publishes each to its home as it was
+ * written.
+ */
+record SubmitRoute(int partitions, Function<List<Outgoing>, CompletableFuture<Void>> publisher) {
+  private static final long PATIENCE_SECONDS = 14;
+
+  List<Route> routes() {
+    return List.of(Route.of("POST", "/v1/tasks", this::submit));
+  }
+
+  private CompletableFuture<Reply> submit(Exchange exchange) {
+    String traceparent = TraceParents.validOrNull(exchange.header("traceparent"));
+    List<String> ids = new ArrayList<>();
+    List<Outgoing> records = new ArrayList<>();
+    for (RecordReader.Entry entry : read(exchange.body())) {
+      TaskRecord record = entry.record();
+      String id = record.id() != null ? record.id() : UUID.randomUUID().toString();
+      String routingKey = new TaskKey(record.tenant(), record.orderingKey(), id).routingKey();
+      TopicRecord published =
+          new TopicRecord(-1, -1, entry.json(), record.id() == null ? id : null, traceparent, null);
+      ids.add(id);
+      records.add(new Outgoing.ToHome(Routing.home(routingKey, partitions), routingKey, published));
+    }
+    // The time starts before publishing does, since that may block.
+    CompletableFuture<Void> acknowledged =
+        new CompletableFuture<Void>().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
+    Futures.relay(publisher.apply(records), acknowledged);
+    return acknowledged.handle(
+        (done, error) -> error == null ? accepted(ids) : unavailable(Futures.cause(error)));
+  }
+
+  private static List<RecordReader.Entry> read(byte[] body) {
+    List<RecordReader.Entry> entries = new ArrayList<>();
+    try (RecordReader reader = new RecordReader(new ByteArrayInputStream(body))) {
+      for (RecordReader.Entry entry = reader.next(); entry != null; entry = reader.next()) {
+        if (entries.size() == Limits.REQUEST_RECORDS) {
+          throw new Problem(413, "the request has more than 10,000 records; send it in parts");
+        }
+        entries.add(entry);
+      }
+    } catch (InvalidRecordException e) {
+      throw new Problem(e.tooLarge() ? 413 : 400, e.getMessage());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (entries.isEmpty() && new String(body, UTF_8).indexOf('[') < 0) {
+      throw Problem.badRequest("the body is empty; send a record such as {\"type\":\"greet\"}");
+    }
+    return entries;
+  }
+
+  private static Reply accepted(List<String> ids) {
+    return Reply.json(
+        202,
+        json -> {
+          json.writeFieldName("ids");
+          json.writeArray(ids.toArray(String[]::new), 0, ids.size());
+        });
+  }
+
+  private static Reply unavailable(Throwable cause) {
+    return Reply.problem(
+        503,
+        "Kafka did not acknowledge the records (%s); some may be published, so send them again with the same ids"
+            .formatted(requireNonNullElse(cause.getMessage(), "no answer in time")));
+  }
+}

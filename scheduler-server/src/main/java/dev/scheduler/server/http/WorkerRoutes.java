@@ -1,0 +1,122 @@
+package dev.scheduler.server.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.pool.Assignment;
+import dev.scheduler.core.pool.Poll;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.record.Times;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.Token;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** The worker protocol: polls go to their pool, and results straight to their partitions. */
+record WorkerRoutes(Directory directory) {
+  List<Route> routes() {
+    return List.of(
+        Route.of("POST", "/v1/pools/{pool}/poll", this::poll),
+        Route.of("POST", "/v1/results", this::results));
+  }
+
+  private CompletableFuture<Reply> poll(Exchange exchange) {
+    WorkerBodies.PollBody body =
+        JsonBody.read(exchange.body(), in -> WorkerBodies.readPoll(in, directory.count()));
+    return directory
+        .poll(exchange.pool(), body.poll())
+        .thenApply(
+            reply -> {
+              if (reply instanceof Poll.Work work) {
+                return Reply.json(200, json -> writeWork(json, work, body.foreignTokens()));
+              }
+              return Reply.problem(
+                  409,
+                  "a poll with the higher sequence "
+                      + ((Poll.Outdated) reply).latestSequence()
+                      + " has been seen from this worker");
+            });
+  }
+
+  private CompletableFuture<Reply> results(Exchange exchange) {
+    List<WorkerBodies.Reported> results = JsonBody.read(exchange.body(), WorkerBodies::readResults);
+    String[] statuses = new String[results.size()];
+    Map<Integer, Share> shares = new HashMap<>();
+    for (int i = 0; i < statuses.length; i++) {
+      Token token = WorkerBodies.token(results.get(i).token(), directory.count());
+      statuses[i] = token == null ? "stale" : "unavailable";
+      if (token != null) {
+        Share share =
+            shares.computeIfAbsent(
+                token.partition(), any -> new Share(new ArrayList<>(), new ArrayList<>()));
+        share.indexes().add(i);
+        share.results().add(new Call.Result(token, results.get(i).outcome()));
+      }
+    }
+    return Futures.each(
+            shares.entrySet(), share -> report(share.getKey(), share.getValue(), statuses))
+        .thenApply(
+            done ->
+                Reply.json(
+                    200,
+                    json -> {
+                      json.writeArrayFieldStart("results");
+                      for (int i = 0; i < statuses.length; i++) {
+                        json.writeStartObject();
+                        json.writeStringField("token", results.get(i).token());
+                        json.writeStringField("status", statuses[i]);
+                        json.writeEndObject();
+                      }
+                      json.writeEndArray();
+                    }));
+  }
+
+  /** One partition's results, and their places in the request. */
+  private record Share(List<Integer> indexes, List<Call.Result> results) {}
+
+  /**
+   * A partition that does not answer leaves its results unavailable, and the others' as they are.
+   */
+  private CompletableFuture<Void> report(int partition, Share share, String[] statuses) {
+    return directory
+        .call(partition, null, new Call.Report(share.results()))
+        .exceptionally(error -> List.of())
+        .thenAccept(
+            accepted -> {
+              for (int i = 0; i < accepted.size(); i++) {
+                statuses[share.indexes().get(i)] = accepted.get(i) ? "accepted" : "stale";
+              }
+            });
+  }
+
+  private static void writeWork(JsonGenerator json, Poll.Work work, List<String> foreignTokens)
+      throws IOException {
+    json.writeArrayFieldStart("tasks");
+    for (Assignment task : work.tasks()) {
+      json.writeStartObject();
+      json.writeStringField("token", task.token().text());
+      TaskJson.writeKey(json, task.token().key());
+      json.writeStringField("type", task.type());
+      Reply.writeRaw(json, "payload", task.payload());
+      json.writeNumberField("attempt", task.attempt());
+      json.writeStringField("runAt", Times.format(task.runAtMs()));
+      json.writeStringField("deadline", TaskJson.time(task.deadlineMs()));
+      json.writeStringField("traceparent", task.traceparent());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+    json.writeArrayFieldStart("cancel");
+    for (String token :
+        Stream.concat(work.cancel().stream().map(Token::text), foreignTokens.stream()).toList()) {
+      json.writeString(token);
+    }
+    json.writeEndArray();
+    json.writeBooleanField("retire", false);
+    json.writeStringField("lease", Durations.format(work.leaseMs()));
+  }
+}

@@ -1,0 +1,178 @@
+package dev.scheduler.server.instance;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigParseOptions;
+import com.typesafe.config.ConfigUtil;
+import dev.scheduler.cassandra.CassandraSettings;
+import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.kafka.KafkaSettings;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An instance's settings. docs/configuration.md describes each.
+ *
+ * @param partitions null to take the keyspace's, or the default for a new one
+ */
+public record Settings(
+    String name,
+    int port,
+    int clusterPort,
+    KafkaSettings kafka,
+    CassandraSettings cassandra,
+    @Nullable Integer partitions,
+    int buckets,
+    long memoryBytes,
+    long checkpointEveryMs,
+    long keepFinishedMs,
+    long keepDeadMs) {
+
+  static final int DEFAULT_PARTITIONS = 32;
+
+  private static final List<String> FLAGS =
+      List.of("name", "port", "cluster-port", "kafka", "cassandra", "partitions");
+  private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,47}");
+  private static final long MOST_DEFAULT_MEMORY_BYTES = 1L << 30;
+
+  /** Cassandra's default storage format cannot hold an expiry after January 2038. */
+  private static final long LONGEST_KEEP_MS = Duration.ofDays(3_650).toMillis();
+
+  /** Flags win over {@code SCHEDULER_*} variables, and those over the file. */
+  public static Settings load(
+      Map<String, ?> flags, Map<String, String> environment, @Nullable Path file) {
+    Map<String, String> variables = new HashMap<>();
+    for (String flag : FLAGS) {
+      String value =
+          environment.getOrDefault(
+              "SCHEDULER_" + flag.toUpperCase(Locale.ROOT).replace('-', '_'), "");
+      if (!value.isEmpty()) {
+        variables.put(flag, value);
+      }
+    }
+    try {
+      Config defaults = ConfigFactory.parseResources(Settings.class, "defaults.conf");
+      Config fromFile =
+          file == null
+              ? ConfigFactory.empty()
+              : ConfigFactory.parseFile(
+                  file.toFile(), ConfigParseOptions.defaults().setAllowMissing(false));
+      Config config =
+          ConfigFactory.parseMap(flags, "a flag")
+              .withFallback(ConfigFactory.parseMap(variables, "a variable"))
+              .atKey("scheduler")
+              .withFallback(fromFile)
+              .withFallback(defaults)
+              .resolve()
+              .getConfig("scheduler");
+      Set<String> known = defaults.getObject("scheduler").keySet();
+      for (String key : config.root().keySet()) {
+        if (!known.contains(key)) {
+          throw new StartException(
+              "unknown setting scheduler.%s; the nearest is %s"
+                  .formatted(key, Names.nearest(key, known)));
+        }
+      }
+      return read(config);
+    } catch (ConfigException e) {
+      throw new StartException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private static Settings read(Config config) {
+    String name = config.getString("name");
+    if (!NAME.matcher(name).matches()) {
+      throw new StartException(
+          "name "
+              + Names.quote(name)
+              + " must be a letter and then up to 47 letters, digits, '-' or '_'");
+    }
+    Map<String, String> client = new HashMap<>();
+    config
+        .getConfig("kafka-client")
+        .entrySet()
+        .forEach(
+            entry ->
+                client.put(
+                    String.join(".", ConfigUtil.splitPath(entry.getKey())),
+                    String.valueOf(entry.getValue().unwrapped())));
+    String brokers =
+        addresses(config, "kafka", 9092).stream()
+            .map(address -> address.getHostString() + ":" + address.getPort())
+            .collect(Collectors.joining(","));
+    long memoryBytes =
+        config.hasPath("memory")
+            ? config.getBytes("memory")
+            : Math.min(Runtime.getRuntime().maxMemory() / 4, MOST_DEFAULT_MEMORY_BYTES);
+    if (memoryBytes < 1 << 20 || memoryBytes > Runtime.getRuntime().maxMemory() / 2) {
+      throw new StartException("memory must be from 1 MiB to half of the heap");
+    }
+    return new Settings(
+        name,
+        number(config, "port", 0, 65_535),
+        number(config, "cluster-port", 0, 65_535),
+        new KafkaSettings(brokers, name, client),
+        new CassandraSettings(
+            addresses(config, "cassandra", 9042), name, config.getConfig("cassandra-driver")),
+        config.hasPath("partitions") ? number(config, "partitions", 1, 4_096) : null,
+        number(config, "buckets", 1, 4_096),
+        memoryBytes,
+        duration(config, "checkpoint-every", Duration.ofMinutes(1).toMillis()),
+        duration(config, "keep-finished", LONGEST_KEEP_MS),
+        duration(config, "keep-dead", LONGEST_KEEP_MS));
+  }
+
+  private static int number(Config config, String key, int least, int most) {
+    int number = config.getInt(key);
+    if (number < least || number > most) {
+      throw new StartException(
+          "%s is %d, but must be from %d to %d".formatted(key, number, least, most));
+    }
+    return number;
+  }
+
+  private static long duration(Config config, String key, long mostMs) {
+    try {
+      long ms = Durations.parseMs(config.getString(key));
+      if (ms == 0 || ms > mostMs) {
+        throw new StartException(
+            "%s must be above 0 and at most %s".formatted(key, Durations.format(mostMs)));
+      }
+      return ms;
+    } catch (IllegalArgumentException e) {
+      throw new StartException(key + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static List<InetSocketAddress> addresses(Config config, String key, int defaultPort) {
+    List<InetSocketAddress> addresses = new ArrayList<>();
+    for (String part : config.getString(key).split(",", -1)) {
+      Matcher address =
+          Pattern.compile("(\\[[0-9a-fA-F:]+]|[\\w.-]+)(?::(\\d{1,5}))?").matcher(part.strip());
+      int port =
+          !address.matches()
+              ? 0
+              : address.group(2) == null ? defaultPort : Integer.parseInt(address.group(2));
+      if (port < 1 || port > 65_535) {
+        throw new StartException(
+            "%s must be HOST:PORT, or several with commas between, not %s"
+                .formatted(key, Names.quote(part)));
+      }
+      addresses.add(InetSocketAddress.createUnresolved(address.group(1), port));
+    }
+    return addresses;
+  }
+}
