@@ -9,13 +9,12 @@ import dev.scheduler.core.task.TaskKey;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -132,12 +131,16 @@ public final class Listing {
                     home.getKey(), null, new Call.Visit(filter, home.getValue(), action, dryRun)))
         .thenAccept(
             visited -> {
-              Map<TaskKey, Task> byKey = new HashMap<>();
-              visited.forEach(some -> some.forEach(task -> byKey.put(task.key(), task)));
-              merged.values().stream()
-                  .map(byKey::remove)
-                  .filter(Objects::nonNull)
-                  .forEach(tasks::add);
+              // By place, since a task may also be a candidate at a place that it has left.
+              NavigableMap<Cursor, Task> inOrder = new TreeMap<>();
+              Iterator<Integer> homes = byHome.keySet().iterator();
+              for (List<Task> some : visited) {
+                int home = homes.next();
+                for (Task task : some) {
+                  inOrder.put(Cursor.of(task.open(), home, Candidates.position(task)), task);
+                }
+              }
+              tasks.addAll(inOrder.values());
             });
   }
 }
