@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,11 +66,19 @@ public final class CassandraStore implements Store, AutoCloseable {
 
   /** Connects, and creates or migrates the keyspace. A new keyspace gets the wanted shape. */
   public static CassandraStore open(CassandraSettings settings, Shape wanted) {
+    return open(settings, wanted, shape -> {});
+  }
+
+  /** Also tells {@code early} the shape before the tables are made, which takes seconds. */
+  public static CassandraStore open(
+      CassandraSettings settings, Shape wanted, Consumer<Shape> early) {
     CqlSession session = Sessions.open(settings);
     try {
       String keyspace = CqlIdentifier.fromInternal(settings.keyspace()).asCql(false);
-      return new CassandraStore(
-          session, keyspace, new Migrations(session, keyspace).run(settings.name(), wanted));
+      Shape shape = new Migrations(session, keyspace).run(settings.name(), wanted, early);
+      // The driver routes by token only for keyspaces whose metadata it has.
+      session.setSchemaMetadataEnabled(true);
+      return new CassandraStore(session, keyspace, shape);
     } catch (RuntimeException e) {
       session.close();
       throw e;

@@ -10,6 +10,7 @@ import dev.scheduler.core.store.SetupException;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /**
  * Brings a keyspace up to this version's schema.
@@ -63,7 +64,7 @@ final class Migrations {
    * Migrates, and returns the keyspace's shape, which is the wanted one only if the keyspace is
    * new.
    */
-  Shape run(String name, Shape wanted) {
+  Shape run(String name, Shape wanted, Consumer<Shape> early) {
     ddl(
         "CREATE KEYSPACE IF NOT EXISTS %s WITH replication = %s"
             .formatted(keyspace, replication()));
@@ -98,6 +99,8 @@ final class Migrations {
           "keyspace %s has schema version %d, but this release knows only up to %d; run a newer release"
               .formatted(keyspace, stored, versions.size()));
     }
+    Shape shape = new Shape(service.getInt("partitions"), service.getInt("buckets"));
+    early.accept(shape);
     for (int version = stored; version < versions.size(); version++) {
       versions.get(version).forEach(this::ddl);
       session.execute(
@@ -106,7 +109,7 @@ final class Migrations {
           version + 1,
           version);
     }
-    return new Shape(service.getInt("partitions"), service.getInt("buckets"));
+    return shape;
   }
 
   private String replication() {

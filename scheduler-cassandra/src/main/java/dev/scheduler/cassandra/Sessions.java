@@ -5,6 +5,8 @@ import com.datastax.oss.driver.internal.core.config.typesafe.DefaultDriverConfig
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
 
 /** Opens the driver's session. */
 final class Sessions {
@@ -18,6 +20,11 @@ final class Sessions {
         settings
             .driver()
             .withFallback(DEFAULTS)
+            .withFallback(
+                ConfigFactory.parseMap(
+                    Map.of(
+                        "advanced.metadata.schema.refreshed-keyspaces",
+                        List.of(settings.keyspace()))))
             .withFallback(ConfigFactory.defaultReference().getConfig("datastax-java-driver"))
             .resolve();
     return CqlSession.builder()

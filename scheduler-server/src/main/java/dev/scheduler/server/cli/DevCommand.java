@@ -8,8 +8,10 @@ import dev.scheduler.server.local.Ports;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -59,15 +61,20 @@ final class DevCommand implements Callable<Integer> {
     }
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> stops.forEach(Runnable::run), "stop-dev"));
-    LocalServers servers = LocalServers.start(LocalServers.Options.in(data), err::println);
-    stops.push(servers::close);
+    List<Integer> ports = Ports.pickFree(2);
+    String kafka = Ports.HOST + ":" + ports.get(0);
+    String cassandra = Ports.HOST + ":" + ports.get(1);
+    Settings settings =
+        Settings.load(Map.of("port", port, "kafka", kafka, "cassandra", cassandra), Map.of(), null);
+    // Its classes load while the servers start.
+    CompletableFuture<Instance> loading =
+        CompletableFuture.supplyAsync(() -> new Instance(settings));
+    stops.push(
+        LocalServers.start(
+                LocalServers.Options.in(data).withPorts(ports.get(0), ports.get(1)), err::println)
+            ::close);
     err.println("Starting the instance");
-    String kafka = Ports.HOST + ":" + servers.kafkaPort();
-    String cassandra = Ports.HOST + ":" + servers.cassandraPort();
-    Instance instance =
-        new Instance(
-            Settings.load(
-                Map.of("port", port, "kafka", kafka, "cassandra", cassandra), Map.of(), null));
+    Instance instance = loading.join();
     stops.push(instance::close);
     instance.start();
     greet(instance.url(), kafka, cassandra);

@@ -34,6 +34,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -88,15 +89,22 @@ public final class Instance implements AutoCloseable {
         new Shape(
             requireNonNullElse(settings.partitions(), Settings.DEFAULT_PARTITIONS),
             settings.buckets());
+    CompletableFuture<Shape> shape = new CompletableFuture<>();
+    CompletableFuture<KafkaTopic> opening =
+        shape.thenApplyAsync(
+            known -> openTopic(known.partitions()), work -> new Thread(work, "open-topic").start());
     CassandraStore store =
-        own(patiently("Cassandra", () -> CassandraStore.open(settings.cassandra(), wanted)));
+        own(
+            patiently(
+                "Cassandra",
+                () -> CassandraStore.open(settings.cassandra(), wanted, shape::complete)));
     int partitions = store.shape().partitions();
-    if (settings.partitions() != null && settings.partitions() != partitions) {
-      throw new StartException(
-          "%s was created with %d partitions, so it cannot run with %d"
-              .formatted(settings.name(), partitions, settings.partitions()));
+    KafkaTopic topic;
+    try {
+      topic = opening.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof StartException refusal ? refusal : e;
     }
-    KafkaTopic topic = own(patiently("Kafka", () -> KafkaTopic.open(settings.kafka(), partitions)));
     PartitionSettings forPartitions =
         new PartitionSettings(
             name(),
@@ -156,6 +164,15 @@ public final class Instance implements AutoCloseable {
         LOG.warn("A part of the instance did not stop cleanly", e);
       }
     }
+  }
+
+  private KafkaTopic openTopic(int partitions) {
+    if (settings.partitions() != null && settings.partitions() != partitions) {
+      throw new StartException(
+          "%s was created with %d partitions, so it cannot run with %d"
+              .formatted(settings.name(), partitions, settings.partitions()));
+    }
+    return own(patiently("Kafka", () -> KafkaTopic.open(settings.kafka(), partitions)));
   }
 
   private String name() {
