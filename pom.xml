@@ -257,6 +257,13 @@
   </build>
 
   <profiles>
+    <!-- The benchmark brings in other schedulers, which nothing else needs. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>scheduler-bench</module>
+      </modules>
+    </profile>
     <!-- The formatter, Error Prone, NullAway and Enforcer. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

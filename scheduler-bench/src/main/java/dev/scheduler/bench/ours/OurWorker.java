@@ -1,0 +1,53 @@
+package dev.scheduler.bench.ours;
+
+import dev.scheduler.bench.worker.Staff;
+import dev.scheduler.bench.worker.Tally;
+import dev.scheduler.bench.worker.WorkerLoop;
+import dev.scheduler.client.RetryException;
+import dev.scheduler.client.Worker;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Our worker process. */
+public final class OurWorker {
+  static final String TYPE = "bench";
+  static final String STUCK_TYPE = "stuck";
+
+  private OurWorker() {}
+
+  public static void main(String[] arguments) {
+    WorkerLoop.serve(OurWorker::start);
+  }
+
+  private static AutoCloseable start(String url, Staff staff, Tally tally) {
+    List<Worker> workers =
+        Stream.generate(() -> worker(url, staff.slots(), tally)).limit(staff.workers()).toList();
+    return () -> workers.forEach(Worker::close);
+  }
+
+  private static Worker worker(String url, int slots, Tally tally) {
+    return Worker.builder(url)
+        .slots(slots)
+        .drainOnShutdown(false)
+        .handle(
+            TYPE,
+            attempt -> {
+              tally.started(attempt.payloadBytes());
+              return null;
+            })
+        .handle(
+            STUCK_TYPE,
+            attempt -> {
+              tally.started(attempt.payloadBytes());
+              throw new RetryException("holds its key", Duration.ofDays(1));
+            })
+        .onResult(
+            (attempt, result, accepted) -> {
+              if (accepted) {
+                tally.accepted();
+              }
+            })
+        .start();
+  }
+}

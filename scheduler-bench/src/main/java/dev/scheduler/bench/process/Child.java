@@ -1,0 +1,100 @@
+package dev.scheduler.bench.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** A process of the run, with its log. */
+public final class Child implements AutoCloseable {
+  private static final int START_LIMIT_SECONDS = 300;
+  private static final int STOP_LIMIT_SECONDS = 30;
+  private static final int TAIL_LINES = 15;
+
+  private final String name;
+  private final Process process;
+  private final Path log;
+  private volatile boolean endExpected;
+
+  Child(String name, Process process, Path log) {
+    this.name = name;
+    this.process = process;
+    this.log = log;
+  }
+
+  public Process process() {
+    return process;
+  }
+
+  public long cpuMicros() {
+    checkAlive();
+    return Cpu.of(process.toHandle());
+  }
+
+  public boolean hasPrinted(String text) {
+    return output().contains(text);
+  }
+
+  /** Waits until the log holds this text. */
+  public void awaitOutput(String text) {
+    long began = System.nanoTime();
+    while (!hasPrinted(text)) {
+      checkAlive();
+      if (Time.secondsSince(began) > START_LIMIT_SECONDS) {
+        throw failure("has not started in " + START_LIMIT_SECONDS + " s");
+      }
+      Time.pause(0.02);
+    }
+  }
+
+  /** Waits for a command that must succeed, and gives its output. */
+  public String awaitSuccess() {
+    endExpected = true;
+    int status = process.onExit().join().exitValue();
+    if (status != 0) {
+      throw failure("ended with status " + status);
+    }
+    return output();
+  }
+
+  /** As {@code kill -9}. */
+  public void kill() {
+    endExpected = true;
+    process.destroyForcibly().onExit().join();
+  }
+
+  public BenchException failure(String what) {
+    List<String> lines = output().lines().toList();
+    List<String> tail = lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size());
+    return new BenchException(
+        name + " " + what + (tail.isEmpty() ? "" : ". Its log ends:\n" + String.join("\n", tail)));
+  }
+
+  void checkAlive() {
+    if (!endExpected && !process.isAlive()) {
+      throw failure("ended with status " + process.exitValue());
+    }
+  }
+
+  /** Stops it cleanly if it can, so that a flight recording is written. */
+  @Override
+  public void close() {
+    endExpected = true;
+    List<ProcessHandle> family = process.descendants().toList();
+    process.toHandle().destroy();
+    process.onExit().completeOnTimeout(process, STOP_LIMIT_SECONDS, TimeUnit.SECONDS).join();
+    kill();
+    family.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private String output() {
+    try {
+      return new String(Files.readAllBytes(log), UTF_8);
+    } catch (IOException e) {
+      throw new BenchException("cannot read the log of " + name, e);
+    }
+  }
+}

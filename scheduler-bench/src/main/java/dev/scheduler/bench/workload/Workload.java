@@ -1,0 +1,62 @@
+package dev.scheduler.bench.workload;
+
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+
+/** What can be measured, in the order of a run: those that leave many tasks behind come last. */
+public enum Workload {
+  END_TO_END("endToEnd", Unit.RATE),
+  BACKLOG("backlog", Unit.RATE),
+  LATENESS("latenessP99Ms", Unit.LATENESS),
+  ORDERED("ordered", Unit.RATE),
+  FEW_SLOTS("fewSlots", Unit.RATE),
+  HALF_RATE("halfRateP99Ms", Unit.LATENESS),
+  DUE_NOW("dueNowP99Ms", Unit.LATENESS),
+  IDLE("idleCpuPercent", Unit.CPU),
+  LOADED("loaded", Unit.RATE),
+  WAITING("waiting", Unit.RATE);
+
+  /** What a figure means, and how it is printed. */
+  public enum Unit {
+    RATE("%,.0f/s"),
+    LATENESS("%,.1f ms"),
+    CPU("%.1f%%");
+
+    private final String format;
+
+    Unit(String format) {
+      this.format = format;
+    }
+
+    public String print(double value) {
+      return String.format(Locale.ROOT, format, value);
+    }
+  }
+
+  private final String label;
+  private final Unit unit;
+
+  Workload(String label, Unit unit) {
+    this.label = label;
+    this.unit = unit;
+  }
+
+  public static Set<Workload> quick() {
+    return EnumSet.range(END_TO_END, LATENESS);
+  }
+
+  public static Set<Workload> standard() {
+    return EnumSet.range(END_TO_END, LOADED);
+  }
+
+  public Unit unit() {
+    return unit;
+  }
+
+  /** Its name in options, tables and JSON. */
+  @Override
+  public String toString() {
+    return label;
+  }
+}
