@@ -1,5 +1,9 @@
 package dev.scheduler.bench;
 
+import dev.scheduler.bench.peer.DbSchedulerPeer;
+import dev.scheduler.bench.peer.JobRunrPeer;
+import dev.scheduler.bench.peer.Postgres;
+import dev.scheduler.bench.peer.QuartzPeer;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
 import dev.scheduler.bench.worker.Tally;
@@ -46,6 +50,7 @@ import picocli.CommandLine.Spec;
       "  waiting         Heap and recovery time by backlog, in a 512 MiB heap. Only with --only",
       "",
       "JAVA_OPTS goes to the instance, and WORKER_JAVA_OPTS to each side's worker process.",
+      "POSTGRES_BIN names the folder of PostgreSQL's programs, if they are not Debian's.",
       "The status is 1 if a run failed or could not be verified. A missed target leaves it 0."
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -185,6 +190,13 @@ public final class Main implements Callable<Integer> {
     Set<Workload> workloads =
         quick ? Workload.quick() : only.isEmpty() ? Workload.standard() : EnumSet.copyOf(only);
     boolean waiting = workloads.remove(Workload.WAITING);
+    Set<Workload> compared =
+        peers == Peers.NONE ? EnumSet.noneOf(Workload.class) : EnumSet.copyOf(workloads);
+    compared.remove(Workload.HALF_RATE);
+    if (!compared.isEmpty()) {
+      // Fails now, not after our own turn.
+      Postgres.programs();
+    }
     Report report = new Report(spec.commandLine().getOut(), departures);
     Run run = new Run(method, keep, report);
     report.progress(
@@ -196,6 +208,12 @@ public final class Main implements Callable<Integer> {
                 System.getProperty("os.arch")));
     if (!workloads.isEmpty()) {
       run.ours(workloads);
+    }
+    run.peer(new DbSchedulerPeer(), compared);
+    if (peers == Peers.ALL) {
+      compared.retainAll(Workload.quick());
+      run.peer(new QuartzPeer(), compared);
+      run.peer(new JobRunrPeer(), compared);
     }
     if (waiting) {
       kinds.forEach(kind -> run.waiting(kind, sizes.stream().sorted().distinct().toList()));

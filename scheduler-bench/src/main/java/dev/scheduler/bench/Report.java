@@ -3,6 +3,7 @@ package dev.scheduler.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.scheduler.bench.ours.OurSide;
+import dev.scheduler.bench.peer.DbSchedulerPeer;
 import dev.scheduler.bench.workload.Figure;
 import dev.scheduler.bench.workload.Waiting;
 import dev.scheduler.bench.workload.Workload;
@@ -18,7 +19,6 @@ import java.util.Optional;
 
 /** The figures of a run. Each is printed as it comes, and all of them as a table at the end. */
 final class Report {
-  static final String MAIN_PEER = "db-scheduler";
 
   private static final String WAITING_COLUMNS = "%-8s %12s %10s %9s %14s %8s %13s%n";
 
@@ -162,7 +162,7 @@ final class Report {
                       Target.of(
                               workload,
                               own,
-                              value(workload, MAIN_PEER),
+                              value(workload, DbSchedulerPeer.NAME),
                               value(Workload.END_TO_END, OurSide.NAME))
                           .describe())
               .orElse(""));

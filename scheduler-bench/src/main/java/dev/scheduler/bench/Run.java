@@ -1,9 +1,12 @@
 package dev.scheduler.bench;
 
 import dev.scheduler.bench.ours.OurSide;
+import dev.scheduler.bench.peer.Peer;
+import dev.scheduler.bench.peer.PeerSide;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
 import dev.scheduler.bench.side.Side;
+import dev.scheduler.bench.workload.Figure;
 import dev.scheduler.bench.workload.Kind;
 import dev.scheduler.bench.workload.Method;
 import dev.scheduler.bench.workload.Series;
@@ -27,6 +30,30 @@ record Run(Method method, boolean keep, Report report) {
             series.measure(Workload.END_TO_END);
           }
           workloads.forEach(series::measure);
+        });
+  }
+
+  void peer(Peer peer, Set<Workload> workloads) {
+    if (workloads.isEmpty() || Site.exiting()) {
+      return;
+    }
+    report.progress(peer.name() + ": starting and warming up");
+    withSite(
+        peer.name(),
+        site -> {
+          Series series = warmedUp(peer.name(), new PeerSide(site, peer));
+          for (Workload workload : workloads) {
+            // A peer has no ordering keys, and no more slots than these to begin with.
+            if (workload == Workload.ORDERED || workload == Workload.FEW_SLOTS) {
+              Figure same = series.measure(Workload.END_TO_END);
+              report.add(
+                  peer.name(),
+                  workload,
+                  new Figure(same.value(), "its endToEnd rate", same.faults()));
+            } else {
+              series.measure(workload);
+            }
+          }
         });
   }
 

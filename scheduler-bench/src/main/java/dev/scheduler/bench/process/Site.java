@@ -55,7 +55,7 @@ public final class Site implements AutoCloseable {
     if (count == 0) {
       return new ArrayList<>();
     }
-    try (ServerSocket held = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+    try (ServerSocket held = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       List<Integer> ports = freePorts(count - 1);
       ports.add(held.getLocalPort());
       return ports;
