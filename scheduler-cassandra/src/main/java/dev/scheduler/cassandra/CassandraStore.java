@@ -114,6 +114,12 @@ public final class CassandraStore implements Store, AutoCloseable {
   }
 
   @Override
+  public CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return read(statements(shelf).bindKeys(shelf, from, to, limit))
+        .thenApply(rows -> rows.stream().map(Row::key).toList());
+  }
+
+  @Override
   public CompletableFuture<Long> claim(int partition, String owner) {
     return epoch(partition)
         .thenCompose(
@@ -173,7 +179,9 @@ public final class CassandraStore implements Store, AutoCloseable {
 
   private static CompletionStage<List<Row>> collect(AsyncResultSet page, List<Row> rows) {
     for (var row : page.currentPage()) {
-      rows.add(new Row(bytes(row.getBytesUnsafe(0)), bytes(row.getBytesUnsafe(1))));
+      rows.add(
+          new Row(
+              bytes(row.getBytesUnsafe(0)), bytes(row.size() > 1 ? row.getBytesUnsafe(1) : null)));
     }
     return page.hasMorePages()
         ? page.fetchNextPage().thenCompose(next -> collect(next, rows))

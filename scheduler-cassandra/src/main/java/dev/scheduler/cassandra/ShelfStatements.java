@@ -20,7 +20,8 @@ record ShelfStatements(
     PreparedStatement deleteRange,
     PreparedStatement drop,
     PreparedStatement get,
-    PreparedStatement scan) {
+    PreparedStatement scan,
+    PreparedStatement keys) {
   private static final String SHELF = " WHERE part = ? AND shelf = ?";
 
   static CompletableFuture<ShelfStatements> prepare(
@@ -33,12 +34,19 @@ record ShelfStatements(
             "DELETE FROM " + name + SHELF + " AND key >= ? AND key < ?",
             "DELETE FROM " + name + SHELF,
             "SELECT key, value FROM " + name + SHELF + " AND key IN ?",
-            "SELECT key, value FROM " + name + SHELF + " AND key >= ? AND key < ? LIMIT ?");
+            "SELECT key, value FROM " + name + SHELF + " AND key >= ? AND key < ? LIMIT ?",
+            "SELECT key FROM " + name + SHELF + " AND key >= ? AND key < ? LIMIT ?");
     return Futures.each(queries, query -> session.prepareAsync(query).toCompletableFuture())
         .thenApply(
             all ->
                 new ShelfStatements(
-                    all.get(0), all.get(1), all.get(2), all.get(3), all.get(4), all.get(5)));
+                    all.get(0),
+                    all.get(1),
+                    all.get(2),
+                    all.get(3),
+                    all.get(4),
+                    all.get(5),
+                    all.get(6)));
   }
 
   BoundStatement bind(Shelf shelf, Change change) {
@@ -54,13 +62,17 @@ record ShelfStatements(
     return drop.bind(shelf.partition(), shelf.number());
   }
 
-  BoundStatement bindGet(Shelf shelf, List<Bytes> keys) {
+  BoundStatement bindGet(Shelf shelf, List<Bytes> wanted) {
     return get.bind(
-        shelf.partition(), shelf.number(), keys.stream().map(ShelfStatements::blob).toList());
+        shelf.partition(), shelf.number(), wanted.stream().map(ShelfStatements::blob).toList());
   }
 
   BoundStatement bindScan(Shelf shelf, Bytes from, Bytes to, int limit) {
     return scan.bind(shelf.partition(), shelf.number(), blob(from), blob(to), limit);
+  }
+
+  BoundStatement bindKeys(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return keys.bind(shelf.partition(), shelf.number(), blob(from), blob(to), limit);
   }
 
   private static ByteBuffer blob(Bytes bytes) {

@@ -18,7 +18,7 @@ import java.util.function.LongSupplier;
  */
 public final class Journal {
   /** How long changes that nobody waits for may wait to share a commit. Kafka still has them. */
-  private static final long LINGER_MS = 250;
+  private static final long LINGER_MS = 1_000;
 
   private static final long NEVER = Long.MAX_VALUE;
 

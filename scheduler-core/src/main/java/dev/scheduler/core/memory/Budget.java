@@ -24,6 +24,11 @@ public record Budget(long bytes) {
     return Math.min(bytes / 2, 2 << 20);
   }
 
+  /** The most that the filter of identities takes, on top of the budget. */
+  long filterBytes() {
+    return bytes / 4;
+  }
+
   /** Saved bytes at which eviction starts. */
   long evictBytes() {
     return bytes / 2;

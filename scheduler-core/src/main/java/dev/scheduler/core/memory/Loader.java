@@ -42,6 +42,7 @@ public final class Loader {
   private final LaneTables laneTables;
   private final Budget budget;
   private final Damage damage;
+  private final KnownIds knownIds;
 
   private final Set<TaskKey> wantedTasks = new LinkedHashSet<>();
   private final Set<LaneKey.Line> wantedLines = new LinkedHashSet<>();
@@ -57,6 +58,7 @@ public final class Loader {
     this.laneTables = laneTables;
     this.budget = budget;
     this.damage = damage;
+    knownIds = new KnownIds(memory, taskTables, budget);
   }
 
   /** Starts a pass over the jobs. What they touch in it is safe from eviction at its end. */
@@ -81,6 +83,9 @@ public final class Loader {
   /** Whether memory knows this identity. If not, it is asked for. */
   public boolean has(TaskKey key) {
     Slot slot = memory.slots.get(key);
+    if (slot == null && knownIds.excludes(key)) {
+      slot = memory.install(key, null);
+    }
     if (slot != null) {
       slot.pass = pass;
       return true;
@@ -178,6 +183,9 @@ public final class Loader {
     for (LaneKey.Line line : wantedLines) {
       memory.install(line, lines.getOrDefault(line, LaneState.EMPTY));
     }
+    // The filter may have answered for some of them during the round.
+    wantedTasks.removeIf(memory.slots::containsKey);
+    knownIds.missed(Math.max(0, wantedTasks.size() - tasks.size()));
     for (TaskKey key : wantedTasks) {
       TaskTables.Found found = tasks.get(key);
       if (found == null) {

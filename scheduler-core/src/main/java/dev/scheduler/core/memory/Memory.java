@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ public final class Memory {
   private final NavigableSet<TaskKey> orderedKeys = new TreeSet<>();
 
   private List<Lane> unreviewed = new ArrayList<>();
+  private Consumer<TaskKey> newIdentity = key -> {};
   private long bytes;
 
   public Memory(int partition, PartitionClock clock) {
@@ -98,6 +100,10 @@ public final class Memory {
     Slot slot = requireNonNull(slots.get(task.key()), "the task is not loaded");
     for (Entry entry : Entry.of(slot.task)) {
       changing(entry.lane()).remove(entry.position(), slot);
+    }
+    // The row of a final task may have expired while the task was in memory.
+    if (slot.task == null || !slot.task.open()) {
+      newIdentity.accept(task.key());
     }
     boolean wasRunning = slot.task != null && slot.task.attempt() != null;
     change(slot, task);
@@ -208,6 +214,10 @@ public final class Memory {
     int before = lines.size();
     lines.values().removeIf(which);
     bytes -= (long) (before - lines.size()) * Lane.LINE_BYTES;
+  }
+
+  void onNewIdentity(Consumer<TaskKey> listener) {
+    newIdentity = listener;
   }
 
   long savedBytes() {

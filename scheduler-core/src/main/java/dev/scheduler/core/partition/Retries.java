@@ -99,6 +99,20 @@ final class Retries implements Store {
     return insist(() -> store.scan(shelf, from, to, limit));
   }
 
+  /**
+   * Made only once, since nothing depends on it, and a shelf full of tombstones would always fail
+   * it.
+   */
+  @Override
+  public CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
+    CompletableFuture<List<Bytes>> result = new CompletableFuture<>();
+    Futures.listen(
+        store.keys(shelf, from, to, limit),
+        keys -> onOwnThread(() -> result.complete(keys)),
+        error -> onOwnThread(() -> result.completeExceptionally(error)));
+    return result;
+  }
+
   @Override
   public CompletableFuture<Long> claim(int partition, String owner) {
     return insist(() -> store.claim(partition, owner));

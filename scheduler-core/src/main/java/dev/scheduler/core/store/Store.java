@@ -18,6 +18,11 @@ public interface Store {
   /** The first rows from one key up to, but not including, another. */
   CompletableFuture<List<Row>> scan(Shelf shelf, Bytes from, Bytes to, int limit);
 
+  /** As {@link #scan}, but gives only the keys. */
+  default CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return scan(shelf, from, to, limit).thenApply(rows -> rows.stream().map(Row::key).toList());
+  }
+
   /** Raises a partition's epoch by one, and fails unless this very call was the one that did. */
   CompletableFuture<Long> claim(int partition, String owner);
 

@@ -107,12 +107,38 @@ public final class TaskTables {
   public CompletableFuture<List<TaskKey>> find(String id, @Nullable String tenant, int limit) {
     ByteWriter prefix = new ByteWriter().text(id);
     Bytes from = (tenant == null ? prefix : prefix.text(tenant)).toBytes();
-    // A length follows the prefix, and none is so long that it starts with these two bytes.
-    Bytes to = prefix.tag(0xFF).tag(0xFF).toBytes();
+    Bytes to = pastLengths(prefix);
     return store
         .scan(layout.shelf(Table.TASKS, id), from, to, limit)
         .thenApply(
             rows -> rows.stream().map(row -> TaskKey.read(new ByteReader(row.key()))).toList());
+  }
+
+  public int buckets() {
+    return layout.buckets();
+  }
+
+  public long bucket(TaskKey key) {
+    return layout.shelf(Table.TASKS, key.id()).number();
+  }
+
+  /** The first identities of a bucket, or those that follow one. */
+  public CompletableFuture<List<TaskKey>> keys(int bucket, @Nullable TaskKey after, int limit) {
+    Bytes from = after == null ? Bytes.wrap(new byte[] {0}) : key(after).successor();
+    return store
+        .keys(
+            new Shelf(Table.TASKS, layout.partition(), bucket),
+            from,
+            pastLengths(new ByteWriter()),
+            limit)
+        .thenApply(keys -> keys.stream().map(key -> TaskKey.read(new ByteReader(key))).toList());
+  }
+
+  /**
+   * A key past all in which a length follows the prefix: none is so long that it starts like this.
+   */
+  private static Bytes pastLengths(ByteWriter prefix) {
+    return prefix.tag(0xFF).tag(0xFF).toBytes();
   }
 
   private static List<TaskKey> fitting(

@@ -13,6 +13,7 @@ import dev.scheduler.cassandra.Shape;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.Environment;
 import dev.scheduler.core.actor.Guardian;
+import dev.scheduler.core.actor.MeteredStore;
 import dev.scheduler.core.actor.Meters;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.store.Futures;
@@ -117,7 +118,12 @@ public final class Instance implements AutoCloseable {
     Clock clock = Clock.systemUTC();
     Environment environment =
         new Environment(
-            forPartitions, store, topic, topic::reader, new Meters(registry, clock), clock);
+            forPartitions,
+            new MeteredStore(store, registry),
+            topic,
+            topic::reader,
+            new Meters(registry, clock),
+            clock);
     ActorSystem<Guardian.Command> actors = system.join();
     Directory started =
         AskPattern.<Guardian.Command, Directory>ask(
