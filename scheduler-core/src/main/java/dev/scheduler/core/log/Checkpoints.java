@@ -87,7 +87,11 @@ final class Checkpoints {
     Snapshot snapshot = new Snapshot(stamp, next, garbage, Records.snapshot(state));
     Stream.concat(leftover.stream(), garbage.stream())
         .forEach(shelf -> cut.deletes.add(shelf, new Change.Drop()));
-    garbage = new ArrayList<>(snapshot.shelves(state.partition()));
+    // Deleted while still in Cassandra's memory, most commits never reach its data files.
+ if (next.index() % LogPosition.SEGMENT_COMMITS > 0) {
+ cut.deletes.add(next.segment(state.partition()), new Change.DeleteRange(new LogPosition(next.epoch(), 0).key(), next.key()));
+ }
+ garbage = new ArrayList<>(snapshot.shelves(state.partition()));
     leftover = List.of();
     cutSerial = state.clock().lastSerial();
     logBytesBeforeCut = logBytesSinceCut;
