@@ -22,6 +22,7 @@ final class Queues {
   private final Set<Lane> toLoad = new LinkedHashSet<>();
   private final long holdUntilSteadyMs;
   private boolean held = true;
+  private long reviewedAtMs;
 
   Queues(Ledger ledger) {
     this.ledger = ledger;
@@ -55,6 +56,11 @@ final class Queues {
     if (ledger.steadyMs() >= holdUntilSteadyMs) {
       release();
     }
+    if (nowMs < reviewedAtMs) {
+      // The clock stepped back, so tasks that were due, and had no alarm, may be ahead again.
+      ledger.memory().lanes().forEach(ledger.memory()::review);
+    }
+    reviewedAtMs = nowMs;
     alarms.ring(nowMs, ledger.memory()::review);
     for (Lane lane : ledger.memory().takeUnreviewed()) {
       links.offer(((LaneKey.Due) lane.key()).queue());
