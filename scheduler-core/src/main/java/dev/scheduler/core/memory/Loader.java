@@ -210,7 +210,9 @@ public final class Loader {
       long missing = scan.lane().loadedUpTo(reached);
       if (missing != 0) {
         memory.changed(scan.lane());
-        damage.missingEntries(scan.lane().key(), missing);
+        if (!LaneState.guessed(missing)) {
+          damage.missingEntries(scan.lane().key(), missing);
+        }
       }
       memory.review(scan.lane());
     }

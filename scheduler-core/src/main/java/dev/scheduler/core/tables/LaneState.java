@@ -18,6 +18,17 @@ public record LaneState(
     long count, long dueOnArrival, Position floor, long ceilingMs, @Nullable Head head) {
   public static final LaneState EMPTY = new LaneState(0, 0, Position.END, Long.MIN_VALUE, null);
 
+  /**
+   * Stands in for a state that cannot be decoded. It counts more entries than any lane has, so
+   * reads go on to the lane's end, which corrects it.
+   */
+  static final LaneState UNKNOWN = new LaneState(1L << 60, 0, Position.START, 1L << 60, null);
+
+  /** Whether a count goes back to that of a state that could not be decoded. */
+  public static boolean guessed(long count) {
+    return count > UNKNOWN.count() / 2;
+  }
+
   public record Head(String id, Position position) {
     public static Head of(Task task) {
       return new Head(task.key().id(), Position.byRunAt(task));

@@ -97,6 +97,7 @@ public final class LaneTables {
         try {
           states.put(line, LaneState.read(new ByteReader(row.value()).version(VERSION)));
         } catch (MalformedException e) {
+          states.put(line, LaneState.UNKNOWN);
           damage.accept("the head of " + line + " cannot be decoded: " + e.getMessage());
         }
       }
