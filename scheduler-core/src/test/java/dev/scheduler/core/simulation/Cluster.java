@@ -1,0 +1,121 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.CatchUp;
+import dev.scheduler.core.query.Partitions;
+import dev.scheduler.core.simulation.Faults.Kind;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an owner on each partition, and carries messages and calls, at times to a former one. */
+final class Cluster implements Partitions {
+  private static final long CALL_TIMEOUT_MS = 5_000;
+
+  final CatchUp catchUp;
+  final Map<String, ModelWorker> workers = new LinkedHashMap<>();
+
+  private final World world;
+  private final Timeline timeline;
+  private final List<Owner> owners = new ArrayList<>();
+
+  Cluster(World world) {
+    this.world = world;
+    timeline = world.timeline();
+    catchUp = new CatchUp(world.topic(), this);
+    world.topic().onGrowth(partition -> owners(partition).forEach(Owner::topicGrew));
+    supervise();
+  }
+
+  void assign(int partition) {
+    owners.add(new Owner(world, this, partition));
+  }
+
+  void crashAll() {
+    owners.forEach(Owner::die);
+  }
+
+  /** The newest owner that has begun to serve. */
+  Optional<Owner> newest(int partition) {
+    return owners(partition)
+        .filter(Owner::serving)
+        .max(Comparator.comparingLong(owner -> owner.tenure.epoch()));
+  }
+
+  Optional<Owner> route(int partition) {
+    List<Owner> serving = owners(partition).filter(Owner::serving).toList();
+    return serving.size() > 1 && world.faults().strikes(Kind.MISROUTED)
+        ? Optional.of(timeline.oneOf(serving))
+        : newest(partition);
+  }
+
+  void toPartition(int partition, PoolRequest request) {
+    timeline.trace("to partition " + partition, request);
+    world.faults().send(() -> route(partition).ifPresent(owner -> owner.receive(request)));
+  }
+
+  void toPool(String pool, Update update) {
+    Consumer<Owner> deliver = owner -> owner.later(0, () -> owner.pool(pool).update(update));
+    world.faults().send(() -> route(world.home(pool)).ifPresent(deliver));
+  }
+
+  @Override
+  public int count() {
+    return world.partitions();
+  }
+
+  @Override
+  public <R> CompletableFuture<R> call(int partition, @Nullable TopicPosition after, Call<R> call) {
+    CompletableFuture<R> answer = new CompletableFuture<>();
+    Runnable fail =
+        () -> answer.completeExceptionally(new TimeoutException("no answer to " + call));
+    Consumer<R> reply = value -> world.faults().send(() -> answer.complete(value));
+    Runnable refuse = () -> timeline.after(1, fail);
+    world
+        .faults()
+        .send(
+            () ->
+                route(partition)
+                    .ifPresentOrElse(owner -> owner.call(after, call, reply, refuse), refuse));
+    timeline.after(
+        CALL_TIMEOUT_MS,
+        () -> {
+          if (!answer.isDone()) {
+            fail.run();
+          }
+        });
+    return answer;
+  }
+
+  private Stream<Owner> owners(int partition) {
+    return owners.stream().filter(owner -> owner.id == partition && owner.alive());
+  }
+
+  private void supervise() {
+    for (Owner owner : owners) {
+      if (owner.alive() && owner.tenure.superseded() && world.faults().over()) {
+        owner.die();
+      } else if (timeline.chance(0.2)) {
+        timeline.after(timeline.upTo(1_000), owner::audit);
+      }
+    }
+    owners.removeIf(owner -> !owner.alive());
+    for (int partition = 0; partition < count(); partition++) {
+      if (owners(partition).allMatch(owner -> owner.tenure.superseded())) {
+        assign(partition);
+      }
+    }
+    timeline.after(1_000, this::supervise);
+  }
+}

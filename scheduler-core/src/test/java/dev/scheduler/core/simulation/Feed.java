@@ -1,0 +1,52 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.memory.Budget;
+import dev.scheduler.core.topic.Batch;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.function.Consumer;
+
+/** One owner's consumer. It pauses while the partition has enough that it has not applied. */
+final class Feed {
+  private final World world;
+  private final int partition;
+  private final Budget budget;
+  private final Consumer<Batch> receiver;
+  private TopicPosition position = TopicPosition.NONE;
+  private long unreadBytes;
+  private boolean fetching;
+
+  Feed(World world, int partition, Budget budget, Consumer<Batch> receiver) {
+    this.world = world;
+    this.partition = partition;
+    this.budget = budget;
+    this.receiver = receiver;
+  }
+
+  void start(TopicPosition from) {
+    position = from;
+    fetch();
+  }
+
+  void consumed(long bytes) {
+    unreadBytes -= bytes;
+    fetch();
+  }
+
+  void fetch() {
+    boolean behind =
+        !position.reaches(new TopicPosition(FakeTopic.ID, world.topic().end(partition)));
+    if (behind && !fetching && unreadBytes < budget.unreadBytes()) {
+      fetching = true;
+      world.timeline().after(world.timeline().upTo(10), this::deliver);
+    }
+  }
+
+  private void deliver() {
+    Batch batch = world.topic().read(partition, position, 1 + world.timeline().upTo(20));
+    position = batch.to();
+    unreadBytes += batch.bytes();
+    fetching = false;
+    receiver.accept(batch);
+    fetch();
+  }
+}

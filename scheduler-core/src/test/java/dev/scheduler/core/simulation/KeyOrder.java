@@ -1,0 +1,48 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Whose turn it is on each ordering key (G5), worked out from the open tasks alone. */
+final class KeyOrder {
+  private record Line(String tenant, String orderingKey) {}
+
+  private record Place(boolean started, long runAtMs, long arrival) {}
+
+  private static final Comparator<Place> TURN =
+      Comparator.comparing((Place place) -> !place.started())
+          .thenComparingLong(Place::runAtMs)
+          .thenComparingLong(Place::arrival);
+
+  private final Map<Line, Map<TaskKey, Place>> lines = new HashMap<>();
+  private long arrivals;
+
+  boolean mayStart(TaskKey key) {
+    Map<TaskKey, Place> line = line(key);
+    return !key.ordered()
+        || (line.containsKey(key) && Collections.min(line.values(), TURN).equals(line.get(key)));
+  }
+
+  void update(Task task, boolean newVersion) {
+    Map<TaskKey, Place> line = line(task.key());
+    Place old = line.remove(task.key());
+    if (task.open() && task.key().ordered()) {
+      // Whether a new version inherits the key depends on how the last one's attempt ended.
+      boolean started =
+          task.attempt() != null
+              || (old != null && old.started() && (!newVersion || task.holdsKey()));
+      line.put(
+          task.key(),
+          new Place(started, task.spec().runAtMs(), newVersion ? ++arrivals : old.arrival()));
+    }
+  }
+
+  private Map<TaskKey, Place> line(TaskKey key) {
+    return lines.computeIfAbsent(
+        new Line(key.tenant(), key.orderingKey()), first -> new HashMap<>());
+  }
+}

@@ -1,0 +1,148 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.pool.Assignment;
+import dev.scheduler.core.pool.Poll;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.simulation.Faults.Kind;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.Outcome;
+import dev.scheduler.core.task.Token;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A worker that keeps to the protocol until it dies, and then is followed by another. */
+final class ModelWorker {
+  private static final long WAIT_MS = 5_000;
+  private static final long GIVE_UP_MS = WAIT_MS + 1_000;
+
+  private final World world;
+  private final Timeline timeline;
+  private final Cluster cluster;
+  private final String name;
+  private final String pool;
+  private final int slots;
+  private final @Nullable Set<String> types;
+
+  /** The tokens whose results have not been answered. */
+  private final Set<Token> held = new LinkedHashSet<>();
+
+  private final Set<Token> executing = new HashSet<>();
+  private long sequence;
+  private boolean alive = true;
+
+  private ModelWorker(
+      World world, Cluster cluster, String pool, int slots, @Nullable Set<String> types) {
+    this.world = world;
+    this.cluster = cluster;
+    this.pool = pool;
+    this.slots = slots;
+    this.types = types;
+    timeline = world.timeline();
+    name = "worker-" + cluster.workers.size();
+  }
+
+  static void start(
+      World world, Cluster cluster, String pool, int slots, @Nullable Set<String> types) {
+    ModelWorker worker = new ModelWorker(world, cluster, pool, slots, types);
+    cluster.workers.put(worker.name, worker);
+    worker.poll();
+  }
+
+  boolean runs(Token token) {
+    return alive && executing.contains(token);
+  }
+
+  private void poll() {
+    if (world.faults().strikes(Kind.WORKER_DEATH)) {
+      timeline.trace(name, "dies");
+      alive = false;
+      start(world, cluster, pool, slots, types);
+      return;
+    }
+    long number = ++sequence;
+    Poll poll = new Poll(name, slots, new LinkedHashSet<>(held), WAIT_MS, number, types, false);
+    Consumer<Poll.Reply> reply =
+        answer -> {
+          if (!world.faults().strikes(Kind.REPLY_LOST)) {
+            timeline.after(1, () -> ifAwaited(number, () -> take(answer)));
+          }
+        };
+    // At least every other poll finds the newest pool, so a live worker's lease never ends there.
+    Optional<Owner> home =
+        number % 2 == 0 ? cluster.route(world.home(pool)) : cluster.newest(world.home(pool));
+    home.ifPresent(owner -> owner.later(1, () -> owner.pool(pool).poll(poll, reply)));
+    timeline.after(home.isPresent() ? GIVE_UP_MS : 300, () -> ifAwaited(number, this::poll));
+  }
+
+  private void ifAwaited(long number, Runnable work) {
+    if (alive && number == sequence) {
+      work.run();
+    }
+  }
+
+  private void take(Poll.Reply reply) {
+    timeline.trace(name, reply);
+    if (!(reply instanceof Poll.Work work)) {
+      timeline.check(false, "the newest poll of %s is refused", name);
+      return;
+    }
+    for (Token token : work.cancel()) {
+      finish(token, new Outcome(Event.FAILED, true, null, "interrupted", null));
+    }
+    for (Assignment task : work.tasks()) {
+      world.model().handedOut(task, name, pool);
+      timeline.check(types == null || types.contains(task.type()), "%s got %s", name, task);
+      if (held.add(task.token())) {
+        execute(task);
+      }
+    }
+    timeline.check(executing.size() <= slots, "%s has more tasks than slots", name);
+    poll();
+  }
+
+  private void execute(Assignment task) {
+    executing.add(task.token());
+    Event event = task.type().equals(Workload.FAILING_TYPE) ? Event.FAILED : Event.SUCCEEDED;
+    long takesMs = timeline.upTo(50);
+    Long retryAfterMs = null;
+    if (world.faults().strikes(Kind.ATTEMPT_TROUBLE)) {
+      event =
+          timeline.oneOf(
+              List.of(event, event, Event.FAILED, Event.FAILED, Event.FATAL, Event.RELEASED));
+      takesMs = timeline.upTo(timeline.oneOf(List.of(50, 1_000, 1_000, 5_000, 30_000)));
+      retryAfterMs = timeline.chance(0.2) ? Long.valueOf(timeline.upTo(3_000)) : null;
+    }
+    Outcome outcome =
+        event == Event.SUCCEEDED
+            ? new Outcome(event, true, Bytes.utf8("true"), null, null)
+            : new Outcome(event, true, null, "trouble", retryAfterMs);
+    timeline.after(takesMs, () -> finish(task.token(), outcome));
+  }
+
+  private void finish(Token token, Outcome outcome) {
+    if (executing.remove(token)) {
+      report(new Call.Result(token, outcome));
+    }
+  }
+
+  private void report(Call.Result result) {
+    if (!alive) {
+      return;
+    }
+    Token token = result.token();
+    Futures.listen(
+        cluster.call(token.partition(), null, new Call.Report(List.of(result))),
+        accepted -> {
+          world.model().resultAnswered(token, accepted.get(0));
+          held.remove(token);
+        },
+        error -> timeline.after(300, () -> report(result)));
+  }
+}

@@ -1,0 +1,150 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.pool.Appetite;
+import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.Poll;
+import dev.scheduler.core.pool.Pool;
+import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.pool.WorkerSession;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.store.Futures;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Drives one incarnation of a pool and its workers' sessions, as the actors do. */
+final class PoolHost implements Pool.Outbox {
+  private static final long LEASE_MS = 20_000;
+
+  final Pool pool;
+
+  private final World world;
+  private final Timeline timeline;
+  private final Cluster cluster;
+  private final Owner owner;
+  private final String name;
+  private final Map<String, Slave> slaves = new HashMap<>();
+
+  PoolHost(World world, Cluster cluster, Owner owner, String name) {
+    this.world = world;
+    this.cluster = cluster;
+    this.owner = owner;
+    this.name = name;
+    timeline = world.timeline();
+    pool = new Pool(world.partitions(), this, owner.clockMs());
+    tick();
+  }
+
+  void update(Update update) {
+    pool.update(update, owner.clockMs());
+    allocate();
+  }
+
+  void poll(Poll poll, Consumer<Poll.Reply> reply) {
+    Slave slave = slave(poll.worker());
+    slave.input(() -> slave.session.poll(poll, reply, timeline.nowMs()));
+  }
+
+  @Override
+  public void toPartition(int partition, PoolRequest.Body request) {
+    if (request instanceof PoolRequest.Abandon abandon) {
+      ModelWorker worker = cluster.workers.get(abandon.worker());
+      abandon.tokens().stream().filter(worker::runs).forEach(world.model().wronged::add);
+    }
+    cluster.toPartition(partition, new PoolRequest(name, owner.tenure.epoch(), request));
+  }
+
+  @Override
+  public void toWorker(String worker, List<News> news) {
+    Slave slave = slave(worker);
+    slave.input(() -> slave.session.news(news, timeline.nowMs()));
+  }
+
+  private void allocate() {
+    owner.later(0, () -> pool.allocate(owner.clockMs()));
+  }
+
+  private void tick() {
+    pool.tick(owner.clockMs());
+    owner.later(1_000, this::tick);
+  }
+
+  private Slave slave(String worker) {
+    return slaves.computeIfAbsent(worker, Slave::new);
+  }
+
+  private final class Slave implements WorkerSession.Outbox {
+    final String worker;
+    final WorkerSession session;
+    boolean fencing;
+    long tickAtMs = Long.MAX_VALUE;
+
+    Slave(String worker) {
+      this.worker = worker;
+      session = new WorkerSession(worker, LEASE_MS, this, timeline.nowMs());
+    }
+
+    @Override
+    public void appetite(Appetite appetite) {
+      owner.later(
+          0,
+          () -> {
+            if (slaves.containsKey(worker)) {
+              pool.appetite(worker, appetite);
+              allocate();
+            }
+          });
+    }
+
+    @Override
+    public void toPartition(int partition, PoolRequest.Body request) {
+      PoolHost.this.toPartition(partition, request);
+    }
+
+    void input(Runnable work) {
+      owner.later(0, () -> handle(work));
+    }
+
+    private void handle(Runnable work) {
+      if (!equals(slaves.get(worker))) {
+        return;
+      }
+      work.run();
+      long atMs = session.nextTickMs(timeline.nowMs());
+      if (atMs < tickAtMs) {
+        tickAtMs = atMs;
+        owner.later(Math.max(0, atMs - timeline.nowMs()), () -> handle(() -> tick(atMs)));
+      }
+    }
+
+    private void tick(long atMs) {
+      if (atMs != tickAtMs) {
+        return;
+      }
+      long nowMs = timeline.nowMs();
+      tickAtMs = Long.MAX_VALUE;
+      session.tick(nowMs);
+      timeline.check(session.nextTickMs(nowMs) > nowMs, "the session of %s spins", worker);
+      if (session.silent(nowMs) && !session.holdsAttempts()) {
+        if (pool.forget(worker)) {
+          slaves.remove(worker);
+        }
+      } else if (session.silent(nowMs) && !fencing) {
+        fencing = true;
+        Futures.listen(
+            cluster.call(world.home(name), null, new Call.Epoch()),
+            epoch -> input(() -> fenced(epoch == owner.tenure.epoch())),
+            error -> input(() -> fenced(false)));
+      }
+    }
+
+    private void fenced(boolean stillOurs) {
+      fencing = false;
+      if (stillOurs) {
+        session.declareLost(timeline.nowMs());
+      }
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.record.TaskRecord;
+import dev.scheduler.core.task.TaskKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A valid record, as its producer meant it.
+ *
+ * @param payload unique to the record
+ * @param runAtMs null if it names no time
+ */
+record Submission(
+    TaskRecord.Op op,
+    TaskKey key,
+    Bytes payload,
+    @Nullable Long runAtMs,
+    @Nullable Long revision) {}

@@ -1,0 +1,31 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.store.FakeStore;
+import dev.scheduler.core.topic.Routing;
+
+/** What all parts of one run share. */
+record World(
+    Setup setup,
+    int partitions,
+    Timeline timeline,
+    Faults faults,
+    FakeStore store,
+    FakeTopic topic,
+    Model model,
+    History history) {
+
+  static World create(Setup setup, long seed) {
+    Timeline timeline = new Timeline(seed);
+    int partitions = 2 + timeline.upTo(1);
+    Faults faults = new Faults(timeline);
+    FakeStore store = new FakeStore(timeline::nowMs);
+    FakeTopic topic = new FakeTopic(timeline, faults, partitions);
+    Model model = new Model(timeline, topic);
+    return new World(
+        setup, partitions, timeline, faults, store, topic, model, new History(store, model));
+  }
+
+  int home(String routingKey) {
+    return Routing.home(routingKey, partitions);
+  }
+}
