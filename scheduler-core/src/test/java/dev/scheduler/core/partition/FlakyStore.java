@@ -1,0 +1,56 @@
+package dev.scheduler.core.partition;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.store.Change;
+import dev.scheduler.core.store.Row;
+import dev.scheduler.core.store.Shelf;
+import dev.scheduler.core.store.Store;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+
+/** A store whose next reads, or whose writes, can be made to fail. */
+final class FlakyStore implements Store {
+  int failingReads;
+  boolean writesFail;
+
+  private final Store store;
+
+  FlakyStore(Store store) {
+    this.store = store;
+  }
+
+  @Override
+  public CompletableFuture<Void> write(Shelf shelf, List<Change> changes, long stamp) {
+    return writesFail ? timeout() : store.write(shelf, changes, stamp);
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> get(Shelf shelf, List<Bytes> keys) {
+    return failingReads-- > 0 ? timeout() : store.get(shelf, keys);
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> scan(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return failingReads-- > 0 ? timeout() : store.scan(shelf, from, to, limit);
+  }
+
+  @Override
+  public CompletableFuture<Long> claim(int partition, String owner) {
+    return store.claim(partition, owner);
+  }
+
+  @Override
+  public CompletableFuture<Long> epoch(int partition) {
+    return store.epoch(partition);
+  }
+
+  @Override
+  public CompletableFuture<Long> seal(int partition, long epoch, long length) {
+    return store.seal(partition, epoch, length);
+  }
+
+  private static <T> CompletableFuture<T> timeout() {
+    return CompletableFuture.failedFuture(new TimeoutException());
+  }
+}

@@ -1,0 +1,91 @@
+package dev.scheduler.core.partition;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.scheduler.core.pool.Assignment;
+import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.tables.Rejection;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.topic.Outgoing;
+import dev.scheduler.core.topic.Topic;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Keeps what a partition says and reports. Publishing always succeeds. */
+final class Heard implements Outbox, Observer, Topic {
+  final Map<QueueKey, Long> offers = new HashMap<>();
+  final List<Assignment> handedOut = new ArrayList<>();
+  final List<String> damage = new ArrayList<>();
+  TopicPosition position = TopicPosition.NONE;
+  TopicPosition committed = TopicPosition.NONE;
+  long expiredRecords;
+  int retries;
+
+  @Override
+  public void running(long epoch, TopicPosition from) {
+    position = from;
+  }
+
+  @Override
+  public void committed(TopicPosition durable) {
+    committed = durable;
+  }
+
+  @Override
+  public void toPool(String pool, Update update) {
+    offers.putAll(update.offers());
+    for (News news : update.news()) {
+      if (news instanceof News.Live live && live.work() != null) {
+        handedOut.add(live.work());
+      }
+    }
+  }
+
+  @Override
+  public void recordsExpired(long count) {
+    expiredRecords += count;
+  }
+
+  @Override
+  public void damaged(String what) {
+    damage.add(what);
+  }
+
+  @Override
+  public void retrying(Throwable cause) {
+    retries++;
+  }
+
+  @Override
+  public CompletableFuture<Void> publish(List<Outgoing> records) {
+    return Futures.done();
+  }
+
+  @Override
+  public CompletableFuture<Map<Integer, TopicPosition>> ends() {
+    return completedFuture(Map.of(0, position));
+  }
+
+  @Override
+  public void consumed(long bytes) {}
+
+  @Override
+  public void happened(Event event, Task task) {}
+
+  @Override
+  public void fetched(long delayMs) {}
+
+  @Override
+  public void forwarded() {}
+
+  @Override
+  public void rejected(Rejection rejection) {}
+}

@@ -1,0 +1,124 @@
+package dev.scheduler.core.partition;
+
+import static dev.scheduler.core.partition.Rig.outcome;
+import static dev.scheduler.core.partition.Rig.record;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.scheduler.core.tables.Rejection;
+import dev.scheduler.core.tables.RejectionTable;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.State;
+import dev.scheduler.core.task.Token;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class IntakeTest {
+  private final Rig rig = new Rig();
+
+  @Test
+  void g1AnInvalidRecordIsRejectedAndItsNeighboursRun() {
+    rig.publish(record("a"), "{", record("b"));
+
+    assertThat(rig.runAll()).containsExactly("a", "b");
+    assertThat(rejections())
+        .extracting(Rejection::offset, Rejection::value)
+        .containsExactly(tuple(1L, "{"));
+  }
+
+  @Test
+  void g1RecordsThatRetentionDeletedAreReportedAndTheRestRun() {
+    rig.publish(record("a"));
+
+    rig.deliver("topic", 40, List.of(record("b")));
+
+    assertThat(rig.heard.expiredRecords).isEqualTo(40);
+    assertThat(rejections())
+        .singleElement()
+        .extracting(Rejection::reason)
+        .asString()
+        .contains("records-expired", "40");
+    assertThat(rig.runAll()).containsExactly("a", "b");
+  }
+
+  @Test
+  void rule8ANewTopicStartsOverAndDuplicatesAreStillKnown() {
+    String withoutId = "{\"type\":\"t\"}";
+    rig.deliver("old", 0, List.of(withoutId, record("a"), record("b")));
+    assertThat(rig.runAll()).hasSize(3);
+
+    rig.deliver("new", 0, List.of(withoutId, record("a")));
+    rig.checkpointAndRestart();
+
+    assertThat(rig.heard.position).isEqualTo(new TopicPosition("new", 2));
+    assertThat(rig.runAll()).singleElement().asString().contains("new");
+  }
+
+  @Test
+  void rule1NothingIsHandedOutAndNoOffsetCommittedWhileWritesFail() {
+    rig.connection.writesFail = true;
+    rig.publish(record("a"));
+    rig.start(1);
+
+    rig.pass(60_000);
+    assertThat(rig.heard.handedOut).isEmpty();
+    assertThat(rig.heard.committed).isEqualTo(TopicPosition.NONE);
+    assertThat(rig.partition.available()).isFalse();
+
+    rig.connection.writesFail = false;
+    rig.pass(5_000);
+    assertThat(rig.heard.handedOut).hasSize(1);
+    assertThat(rig.heard.committed).isEqualTo(new TopicPosition("topic", 1));
+  }
+
+  @Test
+  void aCancelWinsEvenIfItArrivesFirst() {
+    rig.publish(record("a", "'op':'cancel'"), record("a"));
+
+    assertThat(rig.runAll()).isEmpty();
+    assertThat(rig.get("a").state()).isEqualTo(State.CANCELLED);
+  }
+
+  @Test
+  void afterDowntimeNoTaskStartsAheadOfItsCancel() {
+    rig.publish(record("a"), record("b"));
+    rig.pass(1_000);
+    rig.takeOver();
+    rig.partition.startAfter(new TopicPosition("topic", 3));
+    assertThat(rig.runAll()).isEmpty();
+
+    rig.publish(record("a", "'op':'cancel'"));
+
+    assertThat(rig.runAll()).containsExactly("b");
+  }
+
+  @Test
+  void storedTasksRunAfterTenSecondsWithoutKafka() {
+    rig.publish(record("a"));
+    rig.pass(1_000);
+    rig.takeOver();
+
+    rig.pass(10_000);
+
+    assertThat(rig.runAll()).containsExactly("a");
+  }
+
+  @Test
+  void aReplacementRunsAfterTheLiveAttemptAndAnOlderRevisionChangesNothing() {
+    rig.publish(record("a", "'revision':1"));
+    Token token = rig.startOne();
+
+    rig.publish(
+        record("a", "'op':'replace'", "'revision':3", "'payload':3"),
+        record("a", "'op':'replace'", "'revision':2", "'payload':2"));
+
+    assertThat(rig.start(1)).isEmpty();
+    rig.report(token, outcome(Event.SUCCEEDED));
+    assertThat(rig.start(1)).extracting(work -> work.payload().text()).containsExactly("3");
+  }
+
+  private List<Rejection> rejections() {
+    return new RejectionTable(rig.store).list(null, 10, rig.nowMs).join();
+  }
+}

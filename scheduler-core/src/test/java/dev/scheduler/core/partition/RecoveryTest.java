@@ -1,0 +1,84 @@
+package dev.scheduler.core.partition;
+
+import static dev.scheduler.core.partition.Rig.record;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.scheduler.core.log.FencedException;
+import dev.scheduler.core.query.Action;
+import dev.scheduler.core.store.Row;
+import dev.scheduler.core.store.Shelf;
+import dev.scheduler.core.store.Table;
+import dev.scheduler.core.task.State;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RecoveryTest {
+  private final Rig rig = new Rig();
+
+  @Test
+  void aPartitionWhoseFirstReadsFailTriesAgainAndServesOnlyWhenLoaded() {
+    rig.publish(record("a"));
+    rig.pass(1_000);
+    rig.connection.failingReads = 3;
+
+    rig.takeOver();
+    assertThat(rig.partition.available()).isFalse();
+    rig.pass(1_000);
+
+    assertThat(rig.partition.available()).isTrue();
+    assertThat(rig.heard.retries).isEqualTo(3);
+    assertThat(rig.get("a").state()).isEqualTo(State.WAITING);
+  }
+
+  @Test
+  void rule10AFormerOwnerHandsNothingOut() {
+    rig.publish(record("a"));
+    rig.store.claim(0, "successor").join();
+
+    assertThatThrownBy(() -> rig.start(1)).isInstanceOf(FencedException.class);
+    assertThat(rig.heard.handedOut).isEmpty();
+  }
+
+  @Test
+  void rule12AFormerOwnerDoesNotSayThatATaskIsMissing() {
+    rig.store.claim(0, "successor").join();
+
+    assertThatThrownBy(() -> rig.act("a", Action.READ)).isInstanceOf(FencedException.class);
+  }
+
+  @Test
+  void rule6ALogOfSeveralSegmentsIsReplayedAndThenDropped() {
+    rig.publish(IntStream.range(0, 200).mapToObj(i -> record("t" + i)).toArray(String[]::new));
+    assertThat(rig.runAll()).hasSize(200);
+    assertThat(rig.store.rows(Table.LOG)).hasSizeGreaterThan(2);
+
+    rig.restart();
+    rig.pass(2 * Rig.CHECKPOINT_MS);
+
+    assertThat(rig.store.rows(Table.LOG)).hasSize(1);
+    assertThat(rig.get("t199").state()).isEqualTo(State.SUCCEEDED);
+  }
+
+  @Test
+  void rule6ASnapshotOfSeveralChunksIsReadBackAndThenDropped() {
+    Rig wide = new Rig(64 << 20);
+    String type = "x".repeat(240);
+    wide.publish(
+        IntStream.range(0, 4_000)
+            .mapToObj(i -> "{\"type\":\"" + type + i + "\"}")
+            .toArray(String[]::new));
+    wide.pass(2 * Rig.CHECKPOINT_MS);
+    Map<Shelf, List<Row>> first = wide.store.rows(Table.SNAPSHOTS);
+    assertThat(first.values().stream().flatMap(List::stream)).hasSizeGreaterThan(2);
+
+    wide.heard.offers.clear();
+    wide.restart();
+    assertThat(wide.heard.offers.values()).hasSize(4_000).containsOnly(1L);
+
+    wide.pass(2 * Rig.CHECKPOINT_MS);
+    assertThat(wide.store.rows(Table.SNAPSHOTS).keySet()).hasSize(2).isNotEqualTo(first.keySet());
+  }
+}

@@ -1,0 +1,239 @@
+package dev.scheduler.core.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.task.RunningAttempt;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.Token;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+class WorkerSessionTest implements WorkerSession.Outbox {
+  private static final long LEASE_MS = 20_000;
+  private static final Token TOKEN = new Token(0, new TaskKey("default", "", "a"), 1);
+  private static final Assignment WORK = new Assignment(TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null);
+
+  private final WorkerSession session = new WorkerSession("worker", LEASE_MS, this, 0);
+  private final Deque<Poll.Reply> replies = new ArrayDeque<>();
+  private final List<PoolRequest.Body> requests = new ArrayList<>();
+  private Appetite appetite = Appetite.NONE;
+  private long nowMs;
+
+  @Test
+  void aPollWaitsForWorkButAtMostHalfTheLease() {
+    poll(new Poll("worker", 2, Set.of(), 60_000, null, null, false));
+
+    pass(LEASE_MS / 2 - 1);
+    assertThat(replies).isEmpty();
+    assertThat(appetite.capacity()).isEqualTo(2);
+    pass(1);
+    assertThat(reply().tasks()).isEmpty();
+    assertThat(appetite.capacity()).isZero();
+  }
+
+  @Test
+  void anAttemptWhoseReplyWasLostIsHandedOutOnceMoreAndThenFails() {
+    handOut();
+
+    poll();
+    assertThat(requests).containsExactly(new PoolRequest.Verify("worker", List.of(TOKEN), true));
+    live(WORK, false);
+    assertThat(reply().tasks()).containsExactly(WORK);
+
+    poll();
+    assertThat(abandoned()).containsExactly(Event.LOST);
+  }
+
+  @Test
+  void anAttemptWhoseResultCameBeforeItWasListedIsNotHandedOutAgain() {
+    handOut();
+    poll();
+
+    session.news(List.of(new News.Ended(TOKEN, "worker", true)), nowMs);
+    pass(5_000);
+
+    assertThat(reply()).isEqualTo(new Poll.Work(List.of(), List.of(), LEASE_MS));
+    assertThat(session.holdsAttempts()).isFalse();
+  }
+
+  @Test
+  void anAttemptThatWasListedAndGoesMissingFails() {
+    handOut();
+    poll(TOKEN);
+
+    poll();
+
+    assertThat(abandoned()).containsExactly(Event.LOST);
+  }
+
+  @Test
+  void aNewerPollEndsTheOlderOneAndALowerSequenceChangesNothing() {
+    handOut();
+    poll(new Poll("worker", 2, Set.of(TOKEN), 5_000, 6L, null, false));
+    poll(new Poll("worker", 2, Set.of(TOKEN), 5_000, 7L, null, false));
+    assertThat(reply().tasks()).isEmpty();
+
+    poll(new Poll("worker", 9, Set.of(), 5_000, 5L, null, false));
+
+    assertThat(replies).containsExactly(new Poll.Outdated(7));
+    assertThat(requests).isEmpty();
+    assertThat(appetite.capacity()).isEqualTo(2);
+  }
+
+  @Test
+  void aTaskOfATypeThatTheWorkerDoesNotTakeIsReleased() {
+    poll(new Poll("worker", 2, Set.of(), 5_000, null, Set.of("report"), false));
+
+    live(WORK, false);
+
+    assertThat(appetite.types()).containsExactly("report");
+    assertThat(replies).isEmpty();
+    assertThat(abandoned()).containsExactly(Event.RELEASED);
+  }
+
+  @Test
+  void aLeavingWorkerIsAnsweredAtOnceAndWhatWaitedForItIsReleased() {
+    live(WORK, false);
+
+    poll(new Poll("worker", 2, Set.of(), 5_000, null, null, true));
+
+    assertThat(reply().tasks()).isEmpty();
+    assertThat(abandoned()).containsExactly(Event.RELEASED);
+    assertThat(session.slots(nowMs)).isZero();
+  }
+
+  @Test
+  void aCancelIsNamedAtOnceAndThenInEveryReplyWithoutCuttingTheWaitShort() {
+    handOut();
+    poll(TOKEN);
+
+    live(null, true);
+    assertThat(reply().cancel()).containsExactly(TOKEN);
+
+    poll(TOKEN);
+    pass(4_999);
+    assertThat(replies).isEmpty();
+    pass(1);
+    assertThat(reply().cancel()).containsExactly(TOKEN);
+  }
+
+  @Test
+  void aStaleAttemptIsNamedAndKeepsItsSlotUntilTheWorkerDropsIt() {
+    poll(TOKEN);
+    assertThat(requests).containsExactly(new PoolRequest.Verify("worker", List.of(TOKEN), false));
+
+    session.news(List.of(new News.Ended(TOKEN, "worker", false)), nowMs);
+    assertThat(reply().cancel()).containsExactly(TOKEN);
+
+    poll(TOKEN);
+    assertThat(appetite.capacity()).isEqualTo(1);
+    poll();
+    assertThat(appetite.capacity()).isEqualTo(2);
+  }
+
+  @Test
+  void aWorkerThatIsSilentForAWholeLeaseIsLost() {
+    handOut();
+
+    pass(LEASE_MS - 1);
+    session.declareLost(nowMs);
+    assertThat(abandoned()).isEmpty();
+    pass(1);
+    session.declareLost(nowMs);
+    assertThat(abandoned()).containsExactly(Event.LOST);
+  }
+
+  @Test
+  void rule18TheLeaseStartsAfreshAfterThePoolsOwnPause() {
+    handOut();
+
+    nowMs += 3 * LEASE_MS;
+    session.tick(nowMs);
+
+    pass(LEASE_MS - 1);
+    assertThat(session.silent(nowMs)).isFalse();
+    pass(1);
+    assertThat(session.silent(nowMs)).isTrue();
+  }
+
+  @Test
+  void rule18AnInheritedAttemptThatIsNeverListedUsesNoAttempt() {
+    live(null, false);
+
+    pass(LEASE_MS);
+    session.declareLost(nowMs);
+
+    assertThat(abandoned()).containsExactly(Event.RELEASED);
+  }
+
+  @Test
+  void aShorterLeaseDoesNotLoseAWorkerThatWaitsByTheOldOne() {
+    handOut();
+    poll(TOKEN);
+
+    session.lease(1_000, nowMs);
+    pass(5_500);
+
+    assertThat(reply().leaseMs()).isEqualTo(1_000);
+    assertThat(session.silent(nowMs)).isFalse();
+  }
+
+  @Override
+  public void appetite(Appetite latest) {
+    appetite = latest;
+  }
+
+  @Override
+  public void toPartition(int partition, PoolRequest.Body request) {
+    requests.add(request);
+  }
+
+  private void handOut() {
+    poll();
+    live(WORK, false);
+    assertThat(reply().tasks()).containsExactly(WORK);
+  }
+
+  private void poll(Token... running) {
+    poll(new Poll("worker", 2, Set.of(running), 5_000, null, null, false));
+  }
+
+  private void poll(Poll poll) {
+    session.poll(poll, replies::add, nowMs);
+  }
+
+  private void live(@Nullable Assignment work, boolean cancelled) {
+    QueueKey queue = new QueueKey("default", "default", "mail", 0);
+    RunningAttempt attempt = new RunningAttempt(TOKEN, "worker", queue, 0, 0, 0, cancelled);
+    session.news(List.of(new News.Live(attempt, work)), nowMs);
+  }
+
+  private void pass(long ms) {
+    long endMs = nowMs + ms;
+    while (session.nextTickMs(nowMs) <= endMs) {
+      nowMs = session.nextTickMs(nowMs);
+      session.tick(nowMs);
+    }
+    nowMs = endMs;
+  }
+
+  private Poll.Work reply() {
+    assertThat(replies).hasSize(1);
+    return (Poll.Work) replies.remove();
+  }
+
+  private List<Event> abandoned() {
+    return requests.stream()
+        .filter(PoolRequest.Abandon.class::isInstance)
+        .map(request -> ((PoolRequest.Abandon) request).outcome().event())
+        .toList();
+  }
+}
