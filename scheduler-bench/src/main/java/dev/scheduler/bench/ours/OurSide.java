@@ -98,7 +98,7 @@ public final class OurSide implements Side {
 
   @Override
   public int maxUnfinished() {
-    return 100_000;
+    return 30_000;
   }
 
   @Override
