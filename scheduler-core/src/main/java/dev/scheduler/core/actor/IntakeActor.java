@@ -33,7 +33,8 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
 
   sealed interface Command {}
 
-  record Read(int partition, TopicPosition from, ActorRef<PartitionActor.Command> replyTo)
+  record Read(
+      int partition, long epoch, TopicPosition from, ActorRef<PartitionActor.Command> replyTo)
       implements Command {}
 
   record Consumed(int partition, long bytes) implements Command {}
@@ -112,6 +113,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
           read.partition(),
           feed -> {
             feed.partition = read.replyTo();
+            feed.epoch = read.epoch();
             feed.durable = read.from();
             feed.unreadBytes = 0;
             reader.read(read.partition(), read.from());
@@ -147,7 +149,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
       withFeed(
           batch.partition(),
           feed -> {
-            requireNonNull(feed.partition).tell(new PartitionActor.Records(batch));
+            requireNonNull(feed.partition).tell(new PartitionActor.Records(feed.epoch, batch));
             account(batch.partition(), feed, batch.bytes());
           });
     }
@@ -179,6 +181,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   private static final class Feed {
     @Nullable ActorRef<PartitionActor.Command> partition;
     TopicPosition durable = TopicPosition.NONE;
+    long epoch;
     long unreadBytes;
   }
 }

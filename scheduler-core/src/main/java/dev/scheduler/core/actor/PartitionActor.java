@@ -41,7 +41,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   sealed interface Command {}
 
-  record Records(Batch batch) implements Command {}
+  /** A batch that was read for the owner with this epoch. */
+  record Records(long epoch, Batch batch) implements Command {}
 
   record FromPool(PoolRequest request) implements Command {}
 
@@ -70,6 +71,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   private final ActorRef<IntakeActor.Command> intake;
   private final TimerScheduler<Command> timers;
   private @Nullable Partition partition;
+  private long runningEpoch;
   private boolean stepQueued;
   private long wakeAtMs = Long.MAX_VALUE;
 
@@ -131,7 +133,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
         .getLog()
         .debug("Partition {} is running at epoch {} from offset {}", id, epoch, position.offset());
     guardian.tell(new Guardian.Running(id, new Directory.Owner(getContext().getSelf(), epoch)));
-    intake.tell(new IntakeActor.Read(id, position, getContext().getSelf()));
+    runningEpoch = epoch;
+    intake.tell(new IntakeActor.Read(id, epoch, position, getContext().getSelf()));
     getContext().getSelf().tell(new FindEnd(CATCH_UP_TRIES));
   }
 
@@ -196,7 +199,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   private void input(Partition current, Command command) {
     if (command instanceof Resume resume) {
       resume.work().run();
-    } else if (command instanceof Records records) {
+    } else if (command instanceof Records records && records.epoch() == runningEpoch) {
+      // An earlier epoch's batch might fit, but Intake is about to go back and read it again.
       current.receive(records.batch());
     } else if (command instanceof FromPool fromPool) {
       current.receive(fromPool.request());
