@@ -50,6 +50,8 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
   /** A worker has been silent for a lease since this poll of its. */
   record FellSilent(String worker, @Nullable Poll last) implements Command {}
 
+  record SlotsChanged(String worker, int slots) implements Command {}
+
   private record SlaveFailed(String worker) implements Command {}
 
   /** The settings are in the store; null if the call failed. */
@@ -143,6 +145,8 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
     } else if (command instanceof AppetiteChanged changed && slaves.containsKey(changed.worker())) {
       pool.appetite(changed.worker(), changed.appetite());
       allocateSoon();
+    } else if (command instanceof SlotsChanged changed && slaves.containsKey(changed.worker())) {
+      slave(changed.worker()).slots = changed.slots();
     } else if (command == Signal.ALLOCATE) {
       allocateQueued = false;
       if (settings != null && !settings.paused()) {
@@ -217,7 +221,7 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
   private View view() {
     long slots =
         slaves.values().stream()
-            .mapToLong(slave -> slave.last == null || slave.last.leaving() ? 0 : slave.last.slots())
+            .mapToLong(slave -> slave.slots)
             .sum();
     return new View(
         requireNonNullElse(settings, PoolSettings.DEFAULT), pool.ready(), pool.running(), slots);
@@ -253,6 +257,7 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
   private static final class Slave {
     final ActorRef<SlaveActor.Command> actor;
     @Nullable Poll last;
+    int slots;
 
     Slave(ActorRef<SlaveActor.Command> actor) {
       this.actor = actor;

@@ -41,6 +41,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private final TimerScheduler<Command> timers;
   private final WorkerSession session;
   private @Nullable Poll last;
+  private int toldSlots;
   private boolean fencing;
   private long tickAtMs = Long.MAX_VALUE;
 
@@ -99,6 +100,11 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
             .warn("Worker {} of pool {} is lost, so its attempts end", worker, home.pool());
         session.declareLost(nowMs);
       }
+    }
+    int slots = session.slots(nowMs);
+    if (slots != toldSlots) {
+      toldSlots = slots;
+      home.actor().tell(new PoolActor.SlotsChanged(worker, slots));
     }
     long nextMs = session.nextTickMs(nowMs);
     if (nextMs < tickAtMs) {
