@@ -73,6 +73,7 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
 
   private Guardian(ActorContext<Command> context, Environment environment) {
     super(context);
+    context.setLoggerName(Guardian.class);
     this.environment = environment;
     directory = new Directory(context.getSystem(), context.getSelf(), environment);
     intake =

@@ -88,6 +88,13 @@ public final class Meters {
     memory.computeIfAbsent(partition, any -> new AtomicLong()).lazySet(bytes);
   }
 
+  void settingsFailed(String pool, Throwable cause) {
+    retries.increment();
+    if (mayWarn("settings")) {
+      LOG.warn("The settings of pool {} could not be read or stored: {}", pool, cause.toString());
+    }
+  }
+
   PoolGauges pool(String name) {
     return pools.computeIfAbsent(
         name,

@@ -16,6 +16,7 @@ import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.store.Futures;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -198,6 +199,7 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
 
   private void callStore(CompletableFuture<PoolSettings> call, @Nullable ActorRef<View> replyTo) {
     storeBusy = true;
+    Futures.orElse(call, cause -> environment.meters().settingsFailed(name, cause));
     getContext().pipeToSelf(call, (stored, error) -> new Stored(stored, replyTo));
   }
 
@@ -219,10 +221,7 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
   }
 
   private View view() {
-    long slots =
-        slaves.values().stream()
-            .mapToLong(slave -> slave.slots)
-            .sum();
+    long slots = slaves.values().stream().mapToLong(slave -> slave.slots).sum();
     return new View(
         requireNonNullElse(settings, PoolSettings.DEFAULT), pool.ready(), pool.running(), slots);
   }

@@ -58,6 +58,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
       long leaseMs,
       Home home) {
     super(context);
+    context.setLoggerName(SlaveActor.class);
     this.timers = timers;
     this.worker = worker;
     this.home = home;
