@@ -18,6 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -57,7 +58,8 @@ final class Router extends Handler.Abstract {
     }
     Futures.listen(
         reply.exceptionally(error -> failure(Futures.cause(error))),
-        answer -> send(answer, response, callback),
+        answer ->
+            send(answer, response, answer.status() < 400 ? callback : afterBody(request, callback)),
         callback::failed);
     return true;
   }
@@ -67,6 +69,17 @@ final class Router extends Handler.Abstract {
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.contentType());
     response.getHeaders().put("X-Content-Type-Options", "nosniff");
     response.write(true, ByteBuffer.wrap(reply.body().array()), callback);
+  }
+
+  /**
+   * Many clients read nothing until they have sent their whole body. Closing the connection on them
+   * would turn a refusal into a broken pipe, so the rest is read and dropped.
+   */
+  private static Callback afterBody(Request request, Callback done) {
+    // A client that waits for leave to send its body will send none.
+    return request.getHeaders().contains(HttpHeader.EXPECT)
+        ? done
+        : Callback.from(() -> Content.Source.consumeAll(request, done), done::failed);
   }
 
   private void add(List<Route> routes) {
