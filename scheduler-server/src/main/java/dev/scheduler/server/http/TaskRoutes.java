@@ -1,6 +1,8 @@
 package dev.scheduler.server.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.UnavailableException;
@@ -26,6 +28,7 @@ import java.util.concurrent.TimeUnit;
 record TaskRoutes(Directory directory, Clock clock) {
   private static final List<String> PARAMETERS = List.of("tenant", "orderingKey", "stale");
   private static final Duration CATCH_UP = Duration.ofSeconds(5);
+  private static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
   List<Route> routes() {
     return List.of(
@@ -41,9 +44,7 @@ record TaskRoutes(Directory directory, Clock clock) {
     if (exchange.flag("stale")) {
       return completedFuture(Map.of());
     }
-    return directory
-        .catchUp()
-        .ends()
+    return ends(directory, CATCH_UP.dividedBy(ASK_AGAIN) - 1)
         .orTimeout(CATCH_UP.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(
             error -> {
@@ -56,6 +57,22 @@ record TaskRoutes(Directory directory, Clock clock) {
                   "the service cannot catch up with its topic: %s; try again, or use ?stale=true to go by what is stored"
                       .formatted(cause));
             });
+  }
+
+  /** A partition that is being taken over, or is new to the topic, is likely to run in a moment. */
+  private static CompletableFuture<Map<Integer, TopicPosition>> ends(
+      Directory directory, long triesLeft) {
+    return directory
+        .catchUp()
+        .ends()
+        .exceptionallyCompose(
+            error ->
+                triesLeft > 1 && Futures.cause(error) instanceof UnavailableException
+                    ? Futures.done()
+                        .thenComposeAsync(
+                            later -> ends(directory, triesLeft - 1),
+                            delayedExecutor(ASK_AGAIN.toMillis(), TimeUnit.MILLISECONDS))
+                    : failedFuture(error));
   }
 
   private CompletableFuture<Reply> act(Exchange exchange, Action action) {
