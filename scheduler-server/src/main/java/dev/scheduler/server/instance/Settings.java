@@ -70,6 +70,8 @@ public record Settings(
               ? ConfigFactory.empty()
               : ConfigFactory.parseFile(
                   file.toFile(), ConfigParseOptions.defaults().setAllowMissing(false));
+      Set<String> known = defaults.getObject("scheduler").keySet();
+      requirePrefix(fromFile.root().keySet(), known);
       Config config =
           ConfigFactory.parseMap(flags, "a flag")
               .withFallback(ConfigFactory.parseMap(variables, "a variable"))
@@ -78,7 +80,6 @@ public record Settings(
               .withFallback(defaults)
               .resolve()
               .getConfig("scheduler");
-      Set<String> known = defaults.getObject("scheduler").keySet();
       for (String key : config.root().keySet()) {
         if (!known.contains(key)) {
           throw new StartException(
@@ -89,6 +90,19 @@ public record Settings(
       return read(config);
     } catch (ConfigException e) {
       throw new StartException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  /** Other keys may stand beside {@code scheduler}, for substitutions to refer to. */
+  private static void requirePrefix(Set<String> topLevel, Set<String> known) {
+    for (String key : topLevel) {
+      if (known.contains(key)) {
+        throw new StartException(
+            "the config file has %s at its top level; write it as scheduler.%s".formatted(key, key));
+      }
+    }
+    if (!topLevel.isEmpty() && !topLevel.contains("scheduler")) {
+      throw new StartException("the config file has nothing under scheduler, where every setting goes");
     }
   }
 
