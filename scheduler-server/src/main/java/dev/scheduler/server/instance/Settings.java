@@ -98,11 +98,13 @@ public record Settings(
     for (String key : topLevel) {
       if (known.contains(key)) {
         throw new StartException(
-            "the config file has %s at its top level; write it as scheduler.%s".formatted(key, key));
+            "the config file has %s at its top level; write it as scheduler.%s"
+                .formatted(key, key));
       }
     }
     if (!topLevel.isEmpty() && !topLevel.contains("scheduler")) {
-      throw new StartException("the config file has nothing under scheduler, where every setting goes");
+      throw new StartException(
+          "the config file has nothing under scheduler, where every setting goes");
     }
   }
 
@@ -122,7 +124,9 @@ public record Settings(
             entry ->
                 client.put(
                     String.join(".", ConfigUtil.splitPath(entry.getKey())),
-                    String.valueOf(entry.getValue().unwrapped())));
+                    entry.getValue().unwrapped() instanceof List<?> list
+                        ? list.stream().map(String::valueOf).collect(Collectors.joining(","))
+                        : String.valueOf(entry.getValue().unwrapped())));
     String brokers =
         addresses(config, "kafka", 9092).stream()
             .map(address -> address.getHostString() + ":" + address.getPort())
