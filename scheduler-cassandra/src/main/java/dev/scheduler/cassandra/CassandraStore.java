@@ -81,7 +81,7 @@ public final class CassandraStore implements Store, AutoCloseable {
       return new CassandraStore(session, keyspace, shape);
     } catch (RuntimeException e) {
       session.close();
-      throw e;
+      throw Sessions.classify(e);
     }
   }
 

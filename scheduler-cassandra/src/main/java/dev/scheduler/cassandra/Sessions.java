@@ -1,9 +1,13 @@
 package dev.scheduler.cassandra;
 
+import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.auth.AuthenticationException;
 import com.datastax.oss.driver.internal.core.config.typesafe.DefaultDriverConfigLoader;
 import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import dev.scheduler.core.store.SetupException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +20,30 @@ final class Sessions {
   private Sessions() {}
 
   static CqlSession open(CassandraSettings settings) {
+    try {
+      return connect(settings);
+    } catch (RuntimeException e) {
+      throw classify(e);
+    }
+  }
+
+  /** Turns a failure that waiting cannot mend into a {@link SetupException}. */
+  static RuntimeException classify(RuntimeException failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof ConfigException) {
+        return new SetupException("cassandra-driver: " + cause.getMessage(), failure);
+      } else if (cause instanceof AllNodesFailedException failed
+          && failed.getAllErrors().values().stream()
+              .flatMap(List::stream)
+              .anyMatch(AuthenticationException.class::isInstance)) {
+        return new SetupException(
+            "Cassandra refused the credentials: " + cause.getMessage(), failure);
+      }
+    }
+    return failure;
+  }
+
+  private static CqlSession connect(CassandraSettings settings) {
     Config config =
         settings
             .driver()

@@ -15,15 +15,21 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The task topic on Kafka. */
@@ -75,6 +81,24 @@ public final class KafkaTopic implements Topic, AutoCloseable {
 
   /** Connects, and creates the topics if they are absent. */
   public static KafkaTopic open(KafkaSettings settings, int partitions) {
+    try {
+      // The consumer is made later, by an actor that would only restart and restart.
+      Properties consumer = settings.properties("consumer", Map.of());
+      consumer.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
+      consumer.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
+      ConsumerConfig.configDef().parse(consumer);
+      return connect(settings, partitions);
+    } catch (ConfigException e) {
+      throw new SetupException("kafka-client: " + e.getMessage(), e);
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof AuthenticationException refusal) {
+        throw new SetupException("Kafka refused the credentials: " + refusal.getMessage(), e);
+      }
+      throw e;
+    }
+  }
+
+  private static KafkaTopic connect(KafkaSettings settings, int partitions) {
     TopicAdmin admin = new TopicAdmin(settings);
     try {
       int actual = admin.createIfAbsent(partitions);
