@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  */
 public final class SharedServers {
   private static LocalServers servers;
+  private static Path folder;
 
   private SharedServers() {}
 
@@ -25,8 +26,14 @@ public final class SharedServers {
       LocalServers started = LocalServers.start(Options.in(data), System.err::println);
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stopAndRemove(started, data)));
       servers = started;
+      folder = data;
     }
     return servers;
+  }
+
+  /** The file that a server logs to, once the servers have started. */
+  public static synchronized Path log(Server server) {
+    return folder.resolve(server.id()).resolve("logs/server.log");
   }
 
   private static Path newFolder() {

@@ -1,0 +1,30 @@
+package dev.scheduler.server.instance;
+
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
+import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
+import dev.scheduler.server.local.SharedServers;
+import dev.scheduler.server.rig.TestService;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+
+/** Reaches the shared Cassandra behind the service's back. */
+final class PlainCassandra {
+  private PlainCassandra() {}
+
+  static CqlSession connect() {
+    return CqlSession.builder()
+        .addContactPoint(
+            new InetSocketAddress(
+                InetAddress.getLoopbackAddress(), SharedServers.get().cassandraPort()))
+        .withLocalDatacenter("datacenter1")
+        .withConfigLoader(
+            DriverConfigLoader.programmaticBuilder()
+                .withDuration(DefaultDriverOption.REQUEST_TIMEOUT, TestService.PATIENCE)
+                .withBoolean(DefaultDriverOption.METADATA_SCHEMA_ENABLED, false)
+                .withInt(DefaultDriverOption.NETTY_IO_SHUTDOWN_QUIET_PERIOD, 0)
+                .withInt(DefaultDriverOption.NETTY_ADMIN_SHUTDOWN_QUIET_PERIOD, 0)
+                .build())
+        .build();
+  }
+}
