@@ -8,11 +8,13 @@ import dev.scheduler.core.store.Store;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 
 /** A store whose next reads, or whose writes, can be made to fail. */
 final class FlakyStore implements Store {
   int failingReads;
   boolean writesFail;
+  Consumer<Shelf> beforeWrite = shelf -> {};
 
   private final Store store;
 
@@ -22,6 +24,7 @@ final class FlakyStore implements Store {
 
   @Override
   public CompletableFuture<Void> write(Shelf shelf, List<Change> changes, long stamp) {
+    beforeWrite.accept(shelf);
     return writesFail ? timeout() : store.write(shelf, changes, stamp);
   }
 

@@ -43,6 +43,36 @@ class RecoveryTest {
   }
 
   @Test
+  void rule11AnOwnerThatIsOvertakenDuringItsCheckpointLeavesTheLog() {
+    rig.publish(record("a"));
+    rig.startOne();
+    Map<Shelf, List<Row>> log = rig.store.rows(Table.LOG);
+    rig.connection.beforeWrite =
+        shelf -> {
+          if (shelf.table() == Table.SNAPSHOTS) {
+            rig.store.claim(0, "successor").join();
+          }
+        };
+
+    assertThatThrownBy(() -> rig.pass(2 * Rig.CHECKPOINT_MS)).isInstanceOf(FencedException.class);
+    assertThat(rig.store.rows(Table.LOG)).isNotEmpty().isEqualTo(log);
+  }
+
+  @Test
+  void rule9ACommitThatLandsAfterItsEpochIsSealedIsNeverReplayed() {
+    rig.publish(record("a"));
+    rig.pass(1_000);
+    long commits = rig.store.rows(Table.LOG).values().stream().mapToLong(List::size).sum();
+    rig.store.claim(0, "a successor that dies after sealing").join();
+    rig.store.seal(0, 1, commits).join();
+    assertThatThrownBy(() -> rig.act("a", Action.CANCEL)).isInstanceOf(FencedException.class);
+
+    rig.restart();
+
+    assertThat(rig.get("a").state()).isEqualTo(State.WAITING);
+  }
+
+  @Test
   void rule12AFormerOwnerDoesNotSayThatATaskIsMissing() {
     rig.store.claim(0, "successor").join();
 
@@ -58,7 +88,7 @@ class RecoveryTest {
     rig.restart();
     rig.pass(2 * Rig.CHECKPOINT_MS);
 
-    assertThat(rig.store.rows(Table.LOG)).hasSize(1);
+    assertThat(rig.store.rows(Table.LOG)).isEmpty();
     assertThat(rig.get("t199").state()).isEqualTo(State.SUCCEEDED);
   }
 
