@@ -88,10 +88,12 @@ final class Checkpoints {
     Stream.concat(leftover.stream(), garbage.stream())
         .forEach(shelf -> cut.deletes.add(shelf, new Change.Drop()));
     // Deleted while still in Cassandra's memory, most commits never reach its data files.
- if (next.index() % LogPosition.SEGMENT_COMMITS > 0) {
- cut.deletes.add(next.segment(state.partition()), new Change.DeleteRange(new LogPosition(next.epoch(), 0).key(), next.key()));
- }
- garbage = new ArrayList<>(snapshot.shelves(state.partition()));
+    if (next.index() % LogPosition.SEGMENT_COMMITS > 0) {
+      cut.deletes.add(
+          next.segment(state.partition()),
+          new Change.DeleteRange(new LogPosition(next.epoch(), 0).key(), next.key()));
+    }
+    garbage = new ArrayList<>(snapshot.shelves(state.partition()));
     leftover = List.of();
     cutSerial = state.clock().lastSerial();
     logBytesBeforeCut = logBytesSinceCut;
