@@ -81,7 +81,11 @@ public final class RecordReader implements Closeable {
     if (inArray) {
       if (next == ',') {
         start++;
-        return expectRecord(skipBlanks());
+        next = skipBlanks();
+        if (next == ']') {
+          throw new InvalidRecordException("the array ends after a comma; remove that comma");
+        }
+        return expectRecord(next);
       }
       if (next != ']') {
         throw unexpected("a comma or the array's closing bracket");

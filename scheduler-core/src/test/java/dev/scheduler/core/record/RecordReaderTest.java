@@ -56,7 +56,7 @@ class RecordReaderTest {
           """
       R~~R~{}             | record 3 (line 4): type: is required
       [R,~7]              | record 2 (line 2): expected a JSON object
-      [R,]                | record 2 (line 1): expected a JSON object
+      [R,]                | record 2 (line 1): the array ends after a comma
       [[R]]               | record 1 (line 1): expected a JSON object
       R,~R                | record 2 (line 1): expected a JSON object
       [R~R]               | record 2 (line 2): expected a comma
