@@ -66,6 +66,7 @@ final class ListCommand implements Runnable {
     PrintWriter out = spec.commandLine().getOut();
     String next = cursor == null ? "" : cursor;
     JsonObject page;
+    boolean stale = false;
     // A page may be short or empty and still have a cursor. An error means the reader has gone.
     do {
       parameters.put("limit", Long.toString(Math.min(PAGE_TASKS, wanted - listed)));
@@ -75,6 +76,7 @@ final class ListCommand implements Runnable {
       page = service.call(Request.of("GET", "/v1/tasks" + Request.query(parameters)));
       page.objects("tasks").forEach(task -> add(task, out));
       next = page.text("cursor");
+      stale |= page.text("stale").equals("true");
     } while (!next.isEmpty() && listed < wanted && !out.checkError());
 
     if (json) {
@@ -87,6 +89,9 @@ final class ListCommand implements Runnable {
       if (!next.isEmpty() && listed >= wanted) {
         spec.commandLine().getErr().println("There may be more; raise --limit, or give --all.");
       }
+    }
+    if (stale) {
+      spec.commandLine().getErr().println("The service is behind Kafka; this list may trail.");
     }
   }
 

@@ -41,6 +41,10 @@ final class Submission {
     ids.add(record.id());
   }
 
+  long sent() {
+    return sent;
+  }
+
   boolean holdsRecords() {
     return !ids.isEmpty();
   }

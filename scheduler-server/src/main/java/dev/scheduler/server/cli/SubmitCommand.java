@@ -77,6 +77,10 @@ final class SubmitCommand implements Runnable {
         }
         submission.send();
         submission.end(/* complete= */ true);
+        if (submission.sent() == 0) {
+          // A filter upstream may rightly match nothing, so this is no failure.
+          spec.commandLine().getErr().println("The input has no records; nothing was submitted.");
+        }
       } catch (IOException | InvalidRecordException | CommandFailure e) {
         submission.end(/* complete= */ false);
         String cause = (e instanceof IOException ? "cannot read " : "") + e.getMessage();

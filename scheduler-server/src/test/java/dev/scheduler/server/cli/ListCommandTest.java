@@ -41,6 +41,13 @@ class ListCommandTest {
   }
 
   @Test
+  void aListThatTrailsSaysSo() {
+    service.answer(200, "{\"tasks\":[],\"cursor\":null,\"stale\":true}");
+
+    assertThat(service.run("list").err()).contains("behind Kafka");
+  }
+
+  @Test
   void anEmptyListIsNoFailure() {
     service.answer(200, "{\"tasks\":[],\"cursor\":null}");
     service.answer(200, "{\"tasks\":[],\"cursor\":null}");

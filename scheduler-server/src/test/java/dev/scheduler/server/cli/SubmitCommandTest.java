@@ -74,6 +74,12 @@ class SubmitCommandTest {
   }
 
   @Test
+  void anEmptyFileIsPointedOut() throws IOException {
+    assertThat(service.run("submit", file("\n")))
+        .isEqualTo(new Run(0, "", "The input has no records; nothing was submitted.\n"));
+  }
+
+  @Test
   void aLargeFileGoesInSeveralRequestsAndEveryIdIsPrinted() throws IOException {
     Run run = service.run("submit", file(RECORD.repeat(10_001)));
 
