@@ -33,6 +33,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   private final Evictor evictor;
   private final PoolLinks links;
   private final Commands commands;
+  private long readSinceSteadyMs;
 
   Ownership(
       PartitionSettings settings,
@@ -88,10 +89,17 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
     queues.review(links);
     if (!loader.reading()) {
       queues.prefetch();
+      readSinceSteadyMs = ledger.steadyMs();
       ledger.watch(loader.read());
     }
     links.sendOffers();
     journal.flush();
+  }
+
+  /** How long the commit or the round of reads in flight has taken so far. */
+  long stalledMs() {
+    return Math.max(
+        journal.stalledMs(), ledger.loader().reading() ? ledger.steadyMs() - readSinceSteadyMs : 0);
   }
 
   /** How long until a step has work, if no input comes. */

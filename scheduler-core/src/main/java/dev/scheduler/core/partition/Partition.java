@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #step} after one or more inputs, and again after {@link #idleMs}.
  */
 public final class Partition {
-  /** Past this wait for a commit, new calls are refused rather than piled up. */
+  /** Past this wait for the store, new calls are refused rather than piled up. */
   private static final long STALLED_MS = 5_000;
 
   /**
@@ -75,7 +75,7 @@ public final class Partition {
 
   /** Whether it takes calls now. */
   public boolean available() {
-    return running && requireNonNull(ownership).journal.stalledMs() < STALLED_MS;
+    return running && requireNonNull(ownership).stalledMs() < STALLED_MS;
   }
 
   /** How many bytes of tasks it holds in memory. */

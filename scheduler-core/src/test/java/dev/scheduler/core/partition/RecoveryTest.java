@@ -34,6 +34,19 @@ class RecoveryTest {
   }
 
   @Test
+  void aPartitionWhoseReadsKeepFailingRefusesCallsUntilTheyWorkAgain() {
+    rig.connection.failingReads = Integer.MAX_VALUE;
+    rig.publish(record("a"));
+    rig.pass(7_000);
+    assertThat(rig.partition.available()).isFalse();
+
+    rig.connection.failingReads = 0;
+    rig.pass(2_000);
+
+    assertThat(rig.get("a").state()).isEqualTo(State.WAITING);
+  }
+
+  @Test
   void rule10AFormerOwnerHandsNothingOut() {
     rig.publish(record("a"));
     rig.store.claim(0, "successor").join();
