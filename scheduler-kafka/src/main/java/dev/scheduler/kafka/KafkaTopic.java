@@ -121,7 +121,16 @@ public final class KafkaTopic implements Topic, AutoCloseable {
 
   @Override
   public CompletableFuture<Void> publish(List<Outgoing> records) {
-    return Futures.done().thenComposeAsync(start -> submit(records), publisher);
+    return Futures.done()
+        .thenComposeAsync(start -> submit(records), publisher)
+        .whenCompleteAsync(
+            (done, error) -> {
+              // If its topic was deleted, one invalid record would hold up its partition for ever.
+              if (error != null && records.stream().anyMatch(Outgoing.Rejected.class::isInstance)) {
+                admin.createRejectedIfAbsent();
+              }
+            },
+            publisher);
   }
 
   /** As {@link #publish}, but on the caller's thread, which waits while Kafka takes no more. */

@@ -44,8 +44,12 @@ final class TopicAdmin implements AutoCloseable {
 
   /** Creates whichever topic is absent, and returns how many partitions the task topic has. */
   int createIfAbsent(int partitions) {
-    createIfAbsent(settings.rejectedTopic(), 1, REJECTED_BATCH_BYTES);
+    createRejectedIfAbsent();
     return createIfAbsent(settings.topic(), partitions, TASK_BATCH_BYTES);
+  }
+
+  void createRejectedIfAbsent() {
+    createIfAbsent(settings.rejectedTopic(), 1, REJECTED_BATCH_BYTES);
   }
 
   CompletableFuture<TopicDescription> describe() {

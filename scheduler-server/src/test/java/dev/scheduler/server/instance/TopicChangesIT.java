@@ -72,10 +72,24 @@ class TopicChangesIT {
     assertThat(worker.runNext()).isEqualTo(survivor);
     http.get("/v1/tasks/" + deleted).problem(404);
     assertThat(each(http.get("/v1/rejections").expect(200).path("rejections"), "reason"))
+        .filteredOn(reason -> reason.contains("records-expired"))
         .singleElement()
         .asString()
-        .contains("records-expired", " 5 records");
+        .contains(" 5 records");
     assertThat(http.metric("scheduler_records_expired_total")).isEqualTo(5);
+  }
+
+  @Test
+  void anInvalidRecordHoldsUpNothingAfterTheTopicOfRejectionsWasDeleted() {
+    String next = unique("task");
+    String topic = service.settings().kafka().rejectedTopic();
+    kafka.admin(admin -> admin.deleteTopics(List.of(topic)).all());
+
+    kafka.send(1, "{");
+    kafka.send(1, worker.record(next));
+
+    assertThat(worker.runNext()).isEqualTo(next);
+    assertThat(kafka.rejected()).isNotEmpty();
   }
 
   @Test
