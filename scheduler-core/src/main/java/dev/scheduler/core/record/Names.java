@@ -70,7 +70,8 @@ public final class Names {
     // Edits alone would take "timeoutSeconds" or "key" to some unrelated name of a similar length.
     return known.stream()
         .min(
-            Comparator.comparing((String name) -> !overlap(wanted, fold(name)))
+            Comparator.comparing((String name) -> edits.apply(wanted, fold(name)) > 1)
+                .thenComparing(name -> !overlap(wanted, fold(name)))
                 .thenComparing(name -> edits.apply(wanted, fold(name))))
         .orElseThrow(() -> new IllegalArgumentException("no names are known"));
   }

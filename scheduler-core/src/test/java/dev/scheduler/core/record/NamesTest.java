@@ -45,6 +45,7 @@ class NamesTest {
   void theNearestNameSurvivesTyposAndExtraWords() {
     List<String> known = List.of("rate", "paused", "maxRunning");
     assertThat(Names.nearest("PUASED", known)).isEqualTo("paused");
+    assertThat(Names.nearest("ded", List.of("succeeded", "dead"))).isEqualTo("dead");
     assertThat(Names.nearest("rate_per_running_minute", known)).isEqualTo("rate");
   }
 }

@@ -7,6 +7,7 @@ import dev.scheduler.server.local.LocalServers;
 import dev.scheduler.server.local.Ports;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,12 @@ final class DevCommand implements Callable<Integer> {
       description = "Adds a sample producer and worker, in a process of their own.")
   boolean demo;
 
+  @Option(
+      names = "--kafka-port",
+      paramLabel = "N",
+      description = "For producers that publish straight to Kafka. Default: a free one.")
+  int kafkaPort;
+
   /** What to stop, the newest first. */
   private final Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
 
@@ -61,7 +68,10 @@ final class DevCommand implements Callable<Integer> {
     }
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> stops.forEach(Runnable::run), "stop-dev"));
-    List<Integer> ports = Ports.pickFree(2);
+    List<Integer> ports = new ArrayList<>(Ports.pickFree(2));
+    if (kafkaPort != 0) {
+      ports.set(0, kafkaPort);
+    }
     String kafka = Ports.HOST + ":" + ports.get(0);
     String cassandra = Ports.HOST + ":" + ports.get(1);
     Settings settings =

@@ -21,7 +21,10 @@ final class Problem extends RuntimeException {
 
   static Problem unknown(String kind, String given, Collection<String> known) {
     String hint =
-        known.isEmpty() ? "there are none here" : "the nearest is " + Names.nearest(given, known);
+        known.isEmpty()
+            ? "there are none here"
+            : "the nearest is %s, of %s"
+                .formatted(Names.nearest(given, known), String.join(", ", known));
     return badRequest("unknown %s %s; %s".formatted(kind, Names.quote(given), hint));
   }
 

@@ -110,7 +110,8 @@ final class Router extends Handler.Abstract {
       throw new Problem(405, "this path takes " + String.join(" or ", allowed));
     }
     throw wasComplete
-        ? new Problem(404, "there is no route " + Names.quote(path))
+        ? new Problem(
+            404, "there is no route " + Names.quote(path) + "; GET /v1/tasks lists the tasks")
         : new Problem(503, "this instance is starting");
   }
 
