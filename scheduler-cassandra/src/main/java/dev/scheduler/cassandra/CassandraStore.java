@@ -22,7 +22,9 @@ import dev.scheduler.core.store.Store;
 import dev.scheduler.core.store.Table;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -33,7 +35,18 @@ import org.jspecify.annotations.Nullable;
  * writes never touch, use lightweight transactions (rule 15).
  */
 public final class CassandraStore implements Store, AutoCloseable {
+  /**
+   * All partitions may checkpoint at once, as after a restart, and commits must not queue behind
+   * them.
+   */
+  private static final int CHECKPOINT_WRITES_PER_NODE = 8;
+
+  private static final Set<Table> CHECKPOINTED =
+      EnumSet.of(
+          Table.TASKS, Table.LARGE_TASKS, Table.DUE, Table.LINES, Table.LINE_HEADS, Table.FINISHED);
+
   private final CqlSession session;
+  private final Throttle checkpointWrites;
   private final Shape shape;
   private final List<ShelfStatements> tables;
   private final PreparedStatement readEpoch;
@@ -44,6 +57,8 @@ public final class CassandraStore implements Store, AutoCloseable {
   private CassandraStore(CqlSession session, String keyspace, Shape shape) {
     this.session = session;
     this.shape = shape;
+    checkpointWrites =
+        new Throttle(CHECKPOINT_WRITES_PER_NODE * session.getMetadata().getNodes().size());
     tables =
         Futures.each(
                 List.of(Table.values()), table -> ShelfStatements.prepare(session, keyspace, table))
@@ -91,6 +106,12 @@ public final class CassandraStore implements Store, AutoCloseable {
 
   @Override
   public CompletableFuture<Void> write(Shelf shelf, List<Change> changes, long stamp) {
+    return CHECKPOINTED.contains(shelf.table())
+        ? checkpointWrites.run(() -> send(shelf, changes, stamp))
+        : send(shelf, changes, stamp);
+  }
+
+  private CompletableFuture<Void> send(Shelf shelf, List<Change> changes, long stamp) {
     ShelfStatements table = statements(shelf);
     Statement<?> statement =
         changes.size() == 1

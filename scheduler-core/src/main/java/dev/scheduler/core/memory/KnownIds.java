@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KnownIds {
   private static final int PAGE_KEYS = 1_000;
+  private static final int LEAST_PAGE_KEYS = 100;
 
   /** About how many keys can be scanned for the cost of looking one up. */
   private static final int KEYS_PER_MISS = 4;
@@ -66,15 +67,16 @@ final class KnownIds {
       // A new one will lack the tasks that have expired since.
       giveUp();
     }
-    if (credit > 0 && bucket < tables.buckets()) {
+    if (credit >= LEAST_PAGE_KEYS && bucket < tables.buckets()) {
       if (filter == null) {
         filter = new IdFilter(mostBytes);
         memory.tasks().forEach(task -> add(task.key()));
       }
       scanning = true;
+      int limit = (int) Math.min(credit, PAGE_KEYS);
       Futures.listen(
-          tables.keys(bucket, lastScanned, PAGE_KEYS),
-          this::scanned,
+          tables.keys(bucket, lastScanned, limit),
+          keys -> scanned(keys, limit),
           error -> {
             scanning = false;
             giveUp();
@@ -82,11 +84,11 @@ final class KnownIds {
     }
   }
 
-  private void scanned(List<TaskKey> keys) {
+  private void scanned(List<TaskKey> keys, int limit) {
     keys.forEach(this::add);
     credit -= keys.size();
     scanned += keys.size();
-    lastScanned = keys.size() < PAGE_KEYS ? null : keys.get(PAGE_KEYS - 1);
+    lastScanned = keys.size() < limit ? null : keys.get(limit - 1);
     bucket += lastScanned == null ? 1 : 0;
     scanning = false;
     scanOn();
