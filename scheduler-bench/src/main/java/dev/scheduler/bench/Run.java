@@ -30,6 +30,9 @@ record Run(Method method, boolean keep, Report report) {
             series.measure(Workload.END_TO_END);
           }
           workloads.forEach(series::measure);
+          if (workloads.contains(Workload.LOADED)) {
+            report.add(new Waiting(side, Kind.FUTURE).measure(method.stored(), series.storeRate()));
+          }
         });
   }
 

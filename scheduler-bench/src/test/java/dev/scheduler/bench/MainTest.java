@@ -33,7 +33,7 @@ class MainTest {
   @Test
   void aShorterOrSmallerRunIsOutsideTheMethodAndALongerOneIsNot() {
     assertThat(new Method(60, 90, 1_000_000, 10_000_000, 0).departures()).isEmpty();
-    assertThat(new Method(29, 45, 1_000_000, 5, 0).departures())
+    assertThat(new Method(29, 60, 1_000_000, 5, 0).departures())
         .containsExactly("--seconds 29", "--stored 5");
   }
 }

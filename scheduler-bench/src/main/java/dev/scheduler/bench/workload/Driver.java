@@ -41,12 +41,12 @@ final class Driver {
     }
   }
 
-  /** Stores this many tasks, or fewer if the time is up, and returns when they are stored. */
-  Load store(long count, double limitSeconds, LongFunction<BenchTask> task) {
+  /** Stores this many tasks, and returns when they are stored. */
+  Load store(long count, LongFunction<BenchTask> task) {
     long before = side.stored();
     long began = System.nanoTime();
     long sent = 0;
-    while (sent < count && Time.secondsSince(began) < limitSeconds) {
+    while (sent < count) {
       long next = Math.min(count, sent + 10L * BATCH);
       await("stored", () -> side.stored() - before, next - MAX_UNSTORED, 0.1);
       publish(sent, next, task);
@@ -54,10 +54,6 @@ final class Driver {
     }
     await("stored", () -> side.stored() - before, sent, 0.1);
     return new Load(sent, Time.secondsSince(began));
-  }
-
-  Load store(long count, LongFunction<BenchTask> task) {
-    return store(count, Double.POSITIVE_INFINITY, task);
   }
 
   /** Waits until this many results of the run are accepted. */

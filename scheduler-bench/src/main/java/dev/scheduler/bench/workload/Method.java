@@ -10,7 +10,7 @@ import java.util.List;
  * @param unfinished how far any producer may get ahead; 0 for each side's own bound
  */
 public record Method(int seconds, int warmupSeconds, long backlog, long stored, int unfinished) {
-  public static final Method STANDARD = new Method(30, 45, 1_000_000, 10_000_000, 0);
+  public static final Method STANDARD = new Method(30, 60, 1_000_000, 10_000_000, 0);
 
   /** The uncounted start of each measurement, in which queues fill and new code paths compile. */
   int leadInSeconds() {

@@ -5,6 +5,7 @@ import dev.scheduler.bench.side.BenchTask;
 import dev.scheduler.bench.side.Side;
 import dev.scheduler.bench.worker.Staff;
 import dev.scheduler.bench.worker.Verdict;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +24,7 @@ public final class Series {
   private final BiConsumer<Workload, Figure> listener;
   private final Map<Workload, Figure> figures = new EnumMap<>(Workload.class);
   private long futureTasks;
+  private double storeRate;
 
   /** The listener hears each figure, also one that was measured because another needs it. */
   public Series(Side side, Method method, BiConsumer<Workload, Figure> listener) {
@@ -32,9 +34,16 @@ public final class Series {
     this.listener = listener;
   }
 
-  /** Runs the load of {@code endToEnd}, and gives what its verification found. */
+  /**
+   * Runs the loads of {@code endToEnd} and of lateness, and gives what their verification found.
+   */
   public List<String> warmUp() {
-    return new Flow(side, method, 0).run(Staff.FULL, 0, method.warmupSeconds()).faults();
+    int paced = method.warmupSeconds() / 3;
+    List<String> faults =
+        new ArrayList<>(
+            new Flow(side, method, 0).run(Staff.FULL, 0, method.warmupSeconds() - paced).faults());
+    faults.addAll(driver.pace(PACED_PER_SECOND, 0, paced, 0).faults());
+    return faults;
   }
 
   /** Measures a workload, unless that has been done. */
@@ -48,6 +57,11 @@ public final class Series {
     return figure;
   }
 
+  /** The rate at which the last future tasks were stored. */
+  public double storeRate() {
+    return storeRate;
+  }
+
   private Figure run(Workload workload) {
     // A fresh table spares a peer the dead rows of earlier workloads.
     if (side.clear()) {
@@ -55,7 +69,7 @@ public final class Series {
     }
     return switch (workload) {
       case END_TO_END -> flow(Staff.FULL, 0);
-      case BACKLOG -> backlog();
+      case BACKLOG -> new Backlog(side, method).run();
       case LATENESS -> paced(PACED_PER_SECOND, AHEAD_MILLIS);
       case ORDERED -> flow(Staff.FULL, KEYS);
       case FEW_SLOTS -> flow(Staff.FEW_SLOTS, 0);
@@ -69,13 +83,6 @@ public final class Series {
 
   private Figure flow(Staff staff, int keys) {
     return new Flow(side, method, keys).run(staff, method.leadInSeconds(), method.seconds());
-  }
-
-  private Figure backlog() {
-    Driver.Load trial =
-        driver.store(method.backlog(), method.seconds() / 4.0, number -> BenchTask.future());
-    futureTasks += trial.tasks();
-    return new Backlog(side, method, trial.rate()).run();
   }
 
   private Figure paced(double perSecond, long aheadMillis) {
@@ -113,7 +120,9 @@ public final class Series {
   }
 
   private void storeFutureTasks(long total) {
-    futureTasks += driver.store(total - futureTasks, number -> BenchTask.future()).tasks();
+    Driver.Load load = driver.store(total - futureTasks, number -> BenchTask.future());
+    futureTasks += load.tasks();
+    storeRate = load.rate();
     side.loaded();
   }
 }

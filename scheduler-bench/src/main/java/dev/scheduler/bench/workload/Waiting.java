@@ -38,7 +38,6 @@ public final class Waiting {
   private final Kind kind;
   private long waiting;
 
-  /** Takes a side that holds no tasks yet. */
   public Waiting(OurSide side, Kind kind) {
     this.side = side;
     this.driver = new Driver(side);
@@ -58,6 +57,11 @@ public final class Waiting {
     Driver.Load load = driver.store(size - before, index -> kind.task(before + index));
     waiting = size;
     verify(side.workers().end(0).faults(0));
+    return measure(size, load.rate());
+  }
+
+  /** Measures a side that holds this many tasks, which it took in at this rate. */
+  public Row measure(long size, double intakePerSecond) {
     double heapMiB = side.liveHeapBytes() / (double) (1 << 20);
     Driver.Paced others = driver.pace(OTHERS_PER_SECOND, 0, OTHERS_SECONDS, OTHERS_AHEAD_MILLIS);
     verify(others.faults());
@@ -65,7 +69,7 @@ public final class Waiting {
     return new Row(
         kind,
         size,
-        load.rate(),
+        intakePerSecond,
         heapMiB,
         others.verdict().worstMs(),
         recovery.readySeconds(),

@@ -7,8 +7,8 @@ import java.util.Set;
 /** What can be measured, in the order of a run: those that leave many tasks behind come last. */
 public enum Workload {
   END_TO_END("endToEnd", Unit.RATE),
-  BACKLOG("backlog", Unit.RATE),
   LATENESS("latenessP99Ms", Unit.LATENESS),
+  BACKLOG("backlog", Unit.RATE),
   ORDERED("ordered", Unit.RATE),
   FEW_SLOTS("fewSlots", Unit.RATE),
   HALF_RATE("halfRateP99Ms", Unit.LATENESS),
@@ -43,7 +43,7 @@ public enum Workload {
   }
 
   public static Set<Workload> quick() {
-    return EnumSet.range(END_TO_END, LATENESS);
+    return EnumSet.range(END_TO_END, BACKLOG);
   }
 
   public static Set<Workload> standard() {
