@@ -82,9 +82,12 @@ final class Checkpoints {
   Runnable cut(long stamp, LogPosition next) {
     long nowMs = state.clock().nowMs();
     Unsaved.Cut cut =
-        state.memory().unsaved().cut(state.memory(), state.tasks(), state.lanes(), nowMs);
+        state
+            .memory()
+            .unsaved()
+            .cut(state.memory(), state.tasks(), state.lanes(), nowMs, budget.carryBytes());
     state.finished().put(cut.puts, cut.tasks, cutSerial, nowMs);
-    Snapshot snapshot = new Snapshot(stamp, next, garbage, Records.snapshot(state));
+    Snapshot snapshot = new Snapshot(stamp, next, garbage, Records.snapshot(state, cut.carried));
     Stream.concat(leftover.stream(), garbage.stream())
         .forEach(shelf -> cut.deletes.add(shelf, new Change.Drop()));
     // Deleted while still in Cassandra's memory, most commits never reach its data files.
@@ -98,7 +101,7 @@ final class Checkpoints {
     cutSerial = state.clock().lastSerial();
     logBytesBeforeCut = logBytesSinceCut;
     logBytesSinceCut = 0;
-    dueAtSteadyMs = NEVER;
+    dueAtSteadyMs = cut.carried.isEmpty() ? NEVER : state.clock().steadyMs() + pauseMs.getAsLong();
     inFlight = true;
     TopicPosition position = state.intake().position();
     return () -> Futures.orElse(write(cut, snapshot, position), listener::failed);

@@ -101,7 +101,12 @@ public final class Journal {
   public void flush() {
     Unsaved unsaved = state.memory().unsaved();
     long steadyMs = state.clock().steadyMs();
-    boolean changed = unsaved.anyUncommitted() || state.intake().changed() || next.index() == 0;
+    // A checkpoint needs a stamp above the last one's, and so a commit of its own.
+    boolean changed =
+        unsaved.anyUncommitted()
+            || state.intake().changed()
+            || next.index() == 0
+            || checkpoints.due();
     if (changed && lingerUntilMs == NEVER) {
       lingerUntilMs = steadyMs + LINGER_MS;
     }

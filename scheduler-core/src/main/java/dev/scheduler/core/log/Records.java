@@ -18,6 +18,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * The stored form of commits and snapshots. Both hold resulting state, never a difference, so
@@ -44,28 +45,40 @@ final class Records {
     out.number(changes.lanes().size());
     changes.lanes().forEach((key, lane) -> lane.write(key.write(out)));
     out.number(changes.tasks().size());
-    for (Unsaved.ChangedTask changed : changes.tasks()) {
-      changed.task().key().write(out).flag(!changed.specKnown());
-      if (!changed.specKnown()) {
-        TaskCodec.writeSpec(out, changed.task().spec());
-      }
-      TaskCodec.writeProgress(out, changed.task());
-    }
+    changes.tasks().forEach(changed -> write(out, changed.task(), changed.specKnown()));
     return out.toBytes();
   }
 
   /** All that is not in the tables. */
-  static Bytes snapshot(PartitionState state) {
+  static Bytes snapshot(PartitionState state, List<Task> carried) {
     ByteWriter out = new ByteWriter(1024).tag(VERSION).number(state.clock().lastSerial());
     state.intake().write(out);
-    List<Lane> lanes = state.memory().lanes().stream().filter(lane -> lane.count() > 0).toList();
+    // A line must be in memory whenever a task behind its head is.
+    Stream<Lane> lines =
+        carried.stream()
+            .filter(task -> task.placement() == Task.Placement.BEHIND && task.pending())
+            .map(task -> requireNonNull(state.memory().lane(LaneKey.Line.of(task.key()))))
+            .distinct();
+    List<Lane> lanes =
+        Stream.concat(state.memory().lanes().stream().filter(lane -> lane.count() > 0), lines)
+            .toList();
     out.number(lanes.size());
     lanes.forEach(lane -> lane.state().write(lane.key().write(out)));
     Collection<RunningAttempt> running = state.memory().running().all();
     out.number(running.size());
     running.forEach(attempt -> attempt.write(out));
     state.finished().writeDirectory(out);
+    out.number(carried.size());
+    carried.forEach(task -> write(out, task, /* specKnown= */ false));
     return out.toBytes();
+  }
+
+  private static void write(ByteWriter out, Task task, boolean specKnown) {
+    task.key().write(out).flag(!specKnown);
+    if (!specKnown) {
+      TaskCodec.writeSpec(out, task.spec());
+    }
+    TaskCodec.writeProgress(out, task);
   }
 
   /** Rebuilds a partition from a snapshot and the commits after it. */
@@ -92,6 +105,7 @@ final class Records {
         state.memory().running().put(RunningAttempt.read(state.partition(), in));
       }
       state.finished().readDirectory(in);
+      readTasks(in);
     }
 
     void commit(Bytes bytes) {
@@ -103,6 +117,10 @@ final class Records {
         state.intake().read(in);
       }
       readLanes(in);
+      readTasks(in);
+    }
+
+    private void readTasks(ByteReader in) {
       for (int left = in.smallNumber(); left > 0; left--) {
         TaskKey key = TaskKey.read(in);
         TaskSpec spec =

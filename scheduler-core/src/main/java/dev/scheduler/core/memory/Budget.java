@@ -9,6 +9,11 @@ public record Budget(long bytes) {
     return bytes / 4;
   }
 
+  /** The most that a snapshot carries, which leaves room for changes before the next one is due. */
+  public long carryBytes() {
+    return checkpointBytes() * 3 / 4;
+  }
+
   /** Unsaved bytes at which intake waits. Attempts go on up to the whole budget. */
   public long intakeBytes() {
     return bytes / 2;

@@ -7,6 +7,7 @@ import dev.scheduler.core.tables.LaneKey;
 import dev.scheduler.core.tables.LaneState;
 import dev.scheduler.core.task.PartitionClock;
 import dev.scheduler.core.task.RunningAttempt;
+import dev.scheduler.core.task.State;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
 import java.util.ArrayList;
@@ -130,6 +131,14 @@ public final class Memory {
 
   public boolean hot(@Nullable Lane lane) {
     return lane != null && clock.steadyMs() - lane.servedAtSteadyMs < HOT_MS;
+  }
+
+  /** Whether a task is running, or about to be due in a queue that workers are taking from. */
+  boolean endsSoon(Task task) {
+    return task.state() == State.RUNNING
+        || (task.pending()
+            && task.dueAtMs() < clock.nowMs() + HOT_MS
+            && hot(lanes.get(new LaneKey.Due(task.queue()))));
   }
 
   /** The due lanes that changed since the last call. */

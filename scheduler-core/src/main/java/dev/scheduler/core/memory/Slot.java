@@ -20,6 +20,9 @@ public final class Slot {
   boolean changedSinceCut;
   boolean inCheckpoint;
 
+  /** Whether the last checkpoint left it out of the tables. */
+  boolean carried;
+
   /** The spec that the log has had since the last cut, and need not be given again. */
   @Nullable TaskSpec loggedSpec;
 

@@ -70,11 +70,28 @@ public final class Unsaved {
 
   /**
    * Takes all that changed since the last cut. It must directly follow {@link #takeUncommitted}.
+   *
+   * <p>A task that is about to end would cost a row and index entries that the next cut undoes. So
+   * the snapshot carries it instead, once, up to {@code carryBytes}.
    */
-  public Cut cut(Memory memory, TaskTables taskTables, LaneTables laneTables, long nowMs) {
-    Cut cut = new Cut(changedSlots, changedLines);
+  public Cut cut(
+      Memory memory, TaskTables taskTables, LaneTables laneTables, long nowMs, long carryBytes) {
+    Cut cut = new Cut(changedLines);
+    List<Slot> changed = changedSlots;
     changedSlots = new ArrayList<>();
     changedLines = new ArrayList<>();
+    long room = carryBytes;
+    for (Slot slot : changed) {
+      Task task = requireNonNull(slot.task);
+      slot.carried = !slot.carried && slot.bytes <= room && memory.endsSoon(task);
+      if (slot.carried) {
+        room -= slot.bytes;
+        changedSlots.add(slot);
+        cut.carried.add(task);
+      } else {
+        cut.slots.add(slot);
+      }
+    }
     Map<LaneKey, List<Position>> obsolete = new LinkedHashMap<>();
     for (Slot slot : cut.slots) {
       Task task = requireNonNull(slot.task);
@@ -187,11 +204,13 @@ public final class Unsaved {
     /** To be sent only when the snapshot is fenced. */
     public final Writes deletes = new Writes();
 
-    private final List<Slot> slots;
+    /** The changed tasks that go into the snapshot instead. */
+    public final List<Task> carried = new ArrayList<>();
+
+    private final List<Slot> slots = new ArrayList<>();
     private final List<Lane> lines;
 
-    private Cut(List<Slot> slots, List<Lane> lines) {
-      this.slots = slots;
+    private Cut(List<Lane> lines) {
       this.lines = lines;
     }
   }

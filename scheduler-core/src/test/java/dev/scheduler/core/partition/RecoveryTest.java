@@ -9,7 +9,9 @@ import dev.scheduler.core.query.Action;
 import dev.scheduler.core.store.Row;
 import dev.scheduler.core.store.Shelf;
 import dev.scheduler.core.store.Table;
+import dev.scheduler.core.task.Event;
 import dev.scheduler.core.task.State;
+import dev.scheduler.core.task.Token;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -123,5 +125,21 @@ class RecoveryTest {
 
     wide.pass(2 * Rig.CHECKPOINT_MS);
     assertThat(wide.store.rows(Table.SNAPSHOTS).keySet()).hasSize(2).isNotEqualTo(first.keySet());
+  }
+
+  @Test
+  void aTaskThatEndsSoonAfterACheckpointSurvivesItAndIsWrittenOnlyOnce() {
+    rig.publish(record("a"), record("b"));
+    Token token = rig.startOne();
+    rig.pass(Rig.CHECKPOINT_MS * 5 / 4);
+    assertThat(rig.store.rows(Table.LOG)).isEmpty();
+    assertThat(rig.store.rows(Table.TASKS)).isEmpty();
+
+    rig.restart();
+    assertThat(rig.report(token, Rig.outcome(Event.SUCCEEDED))).isTrue();
+    assertThat(rig.runAll()).containsExactly("b");
+    rig.checkpointAndRestart();
+    assertThat(rig.store.rows(Table.DUE)).isEmpty();
+    assertThat(rig.get("a").state()).isEqualTo(State.SUCCEEDED);
   }
 }
