@@ -71,6 +71,9 @@ public final class KafkaTaskProducer implements AutoCloseable {
     private Builder(String bootstrapServers) {
       settings.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers);
       settings.put(ProducerConfig.ACKS_CONFIG, "all");
+      // A request costs both sides far more than a record does.
+      settings.put(ProducerConfig.LINGER_MS_CONFIG, 10);
+      settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 64 * 1024);
       settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
     }
 

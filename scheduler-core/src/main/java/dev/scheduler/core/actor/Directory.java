@@ -3,8 +3,6 @@ package dev.scheduler.core.actor;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import akka.actor.typed.ActorRef;
-import akka.actor.typed.ActorSystem;
-import akka.actor.typed.javadsl.AskPattern;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.PoolSettings;
@@ -18,8 +16,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -39,14 +37,13 @@ public final class Directory implements Partitions {
 
   volatile long intakePolledAtNanos = System.nanoTime();
 
-  private final ActorSystem<?> system;
   private final ActorRef<Guardian.Command> guardian;
   private final int count;
   private final CatchUp catchUp;
 
-  Directory(ActorSystem<?> system, ActorRef<Guardian.Command> guardian, Environment environment) {
+  Directory(ActorRef<Guardian.Command> guardian, Environment environment) {
     this.guardian = guardian;
-    this.system = system;
+
     count = environment.settings().partitions();
     catchUp = new CatchUp(environment.topic(), this);
   }
@@ -82,12 +79,9 @@ public final class Directory implements Partitions {
       return failedFuture(
           new UnavailableException("partition " + partition + " is not running on this instance"));
     }
-    return AskPattern.<PartitionActor.Command, R>askWithStatus(
-            owner.actor(),
-            replyTo -> new PartitionActor.Ask<>(after, call, replyTo),
-            PATIENCE,
-            system.scheduler())
-        .toCompletableFuture();
+    CompletableFuture<R> reply = within(PATIENCE);
+    owner.actor().tell(new PartitionActor.Ask<>(after, call, reply));
+    return reply;
   }
 
   public CompletableFuture<Poll.Reply> poll(String pool, Poll poll) {
@@ -128,7 +122,7 @@ public final class Directory implements Partitions {
   }
 
   private <R> CompletableFuture<R> askPool(
-      String pool, Function<ActorRef<R>, PoolActor.Command> message, Duration patience) {
+      String pool, Function<CompletableFuture<R>, PoolActor.Command> message, Duration patience) {
     if (!owners.containsKey(home(pool))) {
       return failedFuture(
           new UnavailableException(
@@ -138,15 +132,13 @@ public final class Directory implements Partitions {
                   + home(pool)
                   + ", which is not running on this instance"));
     }
-    ActorRef<PoolActor.Command> actor = pools.get(pool);
-    CompletionStage<R> reply =
-        actor != null
-            ? AskPattern.ask(actor, message::apply, patience, system.scheduler())
-            : AskPattern.<Guardian.Command, R>ask(
-                guardian,
-                replyTo -> new Guardian.ToPool(pool, message.apply(replyTo)),
-                patience,
-                system.scheduler());
-    return reply.toCompletableFuture();
+    CompletableFuture<R> reply = within(patience);
+    toPool(pool, message.apply(reply));
+    return reply;
+  }
+
+  /** Not Akka's ask: on a small machine its future starts a thread for each stage that follows. */
+  private static <R> CompletableFuture<R> within(Duration patience) {
+    return new CompletableFuture<R>().orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS);
   }
 }

@@ -75,7 +75,7 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
     super(context);
     context.setLoggerName(Guardian.class);
     this.environment = environment;
-    directory = new Directory(context.getSystem(), context.getSelf(), environment);
+    directory = new Directory(context.getSelf(), environment);
     intake =
         context.spawn(
             IntakeActor.create(environment, directory, context.getSelf(), reader),

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,11 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
 
   /** The mailbox waits for the poll, so the poll is short while a message is expected. */
   private static final Duration BUSY_WAIT = Duration.ofMillis(5);
+
+  /** A fetch costs far more than a record does, so a trickle is fetched no more often than this. */
+  private static final long TRICKLE_PACE_NANOS = Duration.ofMillis(10).toNanos();
+
+  private static final int TRICKLE_RECORDS = 200;
 
   sealed interface Command {}
 
@@ -145,7 +151,10 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
     boolean expecting =
         feeds.values().stream()
             .anyMatch(feed -> feed.partition == null || feed.unreadBytes >= windowBytes);
+    long beganNanos = System.nanoTime();
+    int records = 0;
     for (Batch batch : reader.poll(expecting ? BUSY_WAIT : IDLE_WAIT)) {
+      records += batch.records().size();
       withFeed(
           batch.partition(),
           feed -> {
@@ -154,6 +163,9 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
           });
     }
     directory.intakePolledAtNanos = System.nanoTime();
+    if (records > 0 && records < TRICKLE_RECORDS) {
+      LockSupport.parkNanos(beganNanos + TRICKLE_PACE_NANOS - System.nanoTime());
+    }
   }
 
   private void account(int partition, Feed feed, long bytes) {

@@ -11,7 +11,6 @@ import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import akka.actor.typed.javadsl.TimerScheduler;
-import akka.pattern.StatusReply;
 import dev.scheduler.core.log.FencedException;
 import dev.scheduler.core.partition.Outbox;
 import dev.scheduler.core.partition.Partition;
@@ -46,7 +45,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   record FromPool(PoolRequest request) implements Command {}
 
-  record Ask<R>(@Nullable TopicPosition after, Call<R> call, ActorRef<StatusReply<R>> replyTo)
+  record Ask<R>(@Nullable TopicPosition after, Call<R> call, CompletableFuture<R> reply)
       implements Command {}
 
   /** Kafka has accepted an offset commit from this member. */
@@ -217,15 +216,14 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   private <R> void call(Partition current, Ask<R> ask) {
     if (current.available()) {
-      current.call(
-          ask.after(), ask.call(), answer -> ask.replyTo().tell(StatusReply.success(answer)));
+      current.call(ask.after(), ask.call(), ask.reply()::complete);
     } else {
       refuse(ask, "is waiting for Cassandra");
     }
   }
 
   private <R> void refuse(Ask<R> ask, String why) {
-    ask.replyTo().tell(StatusReply.error(new UnavailableException("partition " + id + " " + why)));
+    ask.reply().completeExceptionally(new UnavailableException("partition " + id + " " + why));
   }
 
   /**

@@ -42,9 +42,9 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
 
   record Updated(Update update) implements Command {}
 
-  record Polled(Poll poll, ActorRef<Poll.Reply> replyTo) implements Command {}
+  record Polled(Poll poll, CompletableFuture<Poll.Reply> replyTo) implements Command {}
 
-  record Patch(PoolSettings.Patch patch, ActorRef<View> replyTo) implements Command {}
+  record Patch(PoolSettings.Patch patch, CompletableFuture<View> replyTo) implements Command {}
 
   record AppetiteChanged(String worker, Appetite appetite) implements Command {}
 
@@ -56,7 +56,7 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
   private record SlaveFailed(String worker) implements Command {}
 
   /** The settings are in the store; null if the call failed. */
-  private record Stored(@Nullable PoolSettings settings, @Nullable ActorRef<View> replyTo)
+  private record Stored(@Nullable PoolSettings settings, @Nullable CompletableFuture<View> replyTo)
       implements Command {}
 
   private enum Signal implements Command {
@@ -188,7 +188,7 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
       }
       Patch patch = patches.remove();
       if (patch.patch().equals(PoolSettings.Patch.NOTHING)) {
-        patch.replyTo().tell(view());
+        patch.replyTo().complete(view());
       } else {
         PoolSettings changed = settings.with(patch.patch(), environment.clock().millis());
         callStore(
@@ -197,7 +197,8 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
     }
   }
 
-  private void callStore(CompletableFuture<PoolSettings> call, @Nullable ActorRef<View> replyTo) {
+  private void callStore(
+      CompletableFuture<PoolSettings> call, @Nullable CompletableFuture<View> replyTo) {
     storeBusy = true;
     Futures.orElse(call, cause -> environment.meters().settingsFailed(name, cause));
     getContext().pipeToSelf(call, (stored, error) -> new Stored(stored, replyTo));
@@ -214,7 +215,7 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
     settings = latest;
     slaves.values().forEach(slave -> slave.actor.tell(new SlaveActor.Lease(latest.leaseMs())));
     if (stored.replyTo() != null) {
-      stored.replyTo().tell(view());
+      stored.replyTo().complete(view());
     }
     allocateSoon();
     useStore();

@@ -15,6 +15,7 @@ import dev.scheduler.core.pool.WorkerSession;
 import dev.scheduler.core.query.Call;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
 
   sealed interface Command {}
 
-  record Polled(Poll poll, ActorRef<Poll.Reply> replyTo) implements Command {}
+  record Polled(Poll poll, CompletableFuture<Poll.Reply> replyTo) implements Command {}
 
   record Heard(List<News> news) implements Command {}
 
@@ -84,7 +85,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     long nowMs = steadyMs();
     if (command instanceof Polled polled) {
       last = polled.poll();
-      session.poll(polled.poll(), polled.replyTo()::tell, nowMs);
+      session.poll(polled.poll(), polled.replyTo()::complete, nowMs);
     } else if (command instanceof Heard heard) {
       session.news(heard.news(), nowMs);
     } else if (command instanceof Lease lease) {

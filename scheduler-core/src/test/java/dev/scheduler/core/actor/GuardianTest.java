@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.awaitility.core.ConditionFactory;
@@ -163,7 +164,7 @@ class GuardianTest {
     Token token = take("a");
 
     Poll malformed = new Poll("w", 1, null, 0, null, null, false);
-    directory.toPool("default", new PoolActor.Polled(malformed, kit.system().ignoreRef()));
+    directory.toPool("default", new PoolActor.Polled(malformed, new CompletableFuture<>()));
     // The failed Slave's slots are forgotten, until the worker polls its successor.
     eventually().until(() -> view().slots() == 0);
 

@@ -20,6 +20,13 @@ final class ServerProcess {
    */
   private static final String IGNORE_TERMINAL = "trap '' INT HUP; exec \"$@\"";
 
+  /**
+   * Cassandra's idle threads look for work every 10 microseconds, which costs a fifth of a core in
+   * a virtual machine. This lets Linux wake them up to 300 microseconds late.
+   */
+  private static final String RELAX_TIMERS =
+      "{ echo 300000 >/proc/$$/timerslack_ns; } 2>/dev/null; ";
+
   /** Meant for the launcher's JVM: a collector or a debug port there would clash in a child. */
   private static final List<String> JVM_VARIABLES =
       List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
@@ -63,7 +70,7 @@ final class ServerProcess {
     return List.of(
         "/bin/sh",
         "-c",
-        IGNORE_TERMINAL,
+        (server == Server.CASSANDRA ? RELAX_TIMERS : "") + IGNORE_TERMINAL,
         "sh",
         java,
         "@conf/jvm.options",
