@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>scheduler-cassandra</artifactId>
-  <description>The store on Cassandra, and its migrations.</description>
+  <description>The store on Cassandra, its migrations, the cluster's leases and Akka Persistence's journal.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,10 @@
     <dependency>
       <groupId>org.apache.cassandra</groupId>
       <artifactId>java-driver-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.typesafe.akka</groupId>
+      <artifactId>akka-persistence-cassandra_2.13</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -12,6 +12,7 @@
   <!-- They warn at every try while their server is away, which the instance reports itself. -->
   <logger name="org.apache.kafka" level="ERROR"/>
   <logger name="com.datastax" level="ERROR"/>
+  <logger name="akka.stream.Materializer" level="ERROR"/>
 
   <root level="WARN">
     <appender-ref ref="stderr"/>

@@ -48,6 +48,7 @@ public final class CassandraStore implements Store, AutoCloseable {
   private final CqlSession session;
   private final Throttle checkpointWrites;
   private final Shape shape;
+  private final Members members;
   private final List<ShelfStatements> tables;
   private final PreparedStatement readEpoch;
   private final PreparedStatement firstClaim;
@@ -57,6 +58,7 @@ public final class CassandraStore implements Store, AutoCloseable {
   private CassandraStore(CqlSession session, String keyspace, Shape shape) {
     this.session = session;
     this.shape = shape;
+    members = new Members(session, keyspace);
     checkpointWrites =
         new Throttle(CHECKPOINT_WRITES_PER_NODE * session.getMetadata().getNodes().size());
     tables =
@@ -90,7 +92,7 @@ public final class CassandraStore implements Store, AutoCloseable {
     CqlSession session = Sessions.open(settings);
     try {
       String keyspace = CqlIdentifier.fromInternal(settings.keyspace()).asCql(false);
-      Shape shape = new Migrations(session, keyspace).run(settings.name(), wanted, early);
+      Shape shape = new Migrations(session, keyspace).run(settings, wanted, early);
       // The driver routes by token only for keyspaces whose metadata it has.
       session.setSchemaMetadataEnabled(true);
       return new CassandraStore(session, keyspace, shape);
@@ -102,6 +104,14 @@ public final class CassandraStore implements Store, AutoCloseable {
 
   public Shape shape() {
     return shape;
+  }
+
+  public Members members() {
+    return members;
+  }
+
+  CqlSession session() {
+    return session;
   }
 
   @Override

@@ -6,11 +6,16 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
+import dev.scheduler.core.record.Names;
 import dev.scheduler.core.store.SetupException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Brings a keyspace up to this version's schema.
@@ -57,17 +62,43 @@ final class Migrations {
             shelves("finished", SPENT),
             shelves("schedules", TRUTH),
             shelves("rejections", SPENT),
-            shelves("settings", TRUTH)));
+            shelves("settings", TRUTH),
+            table("leases", "name text PRIMARY KEY, holder text", TRUTH),
+            table(
+                "members",
+                "part int, id text, cluster text, address text, side text, PRIMARY KEY (part, id)",
+                HINTS),
+            // These three are as Akka Persistence's Cassandra plugin needs them.
+            table(
+                "registry_events",
+                """
+                persistence_id text, partition_nr bigint, sequence_nr bigint, timestamp timeuuid,
+                timebucket text, writer_uuid text, ser_id int, ser_manifest text, event_manifest text,
+                event blob, meta_ser_id int, meta_ser_manifest text, meta blob, tags set<text>,
+                PRIMARY KEY ((persistence_id, partition_nr), sequence_nr, timestamp)""",
+                SPENT),
+            table(
+                "registry_metadata",
+                "persistence_id text PRIMARY KEY, deleted_to bigint, properties map<text, text>",
+                TRUTH),
+            table(
+                "registry_snapshots",
+                """
+                persistence_id text, sequence_nr bigint, timestamp bigint, ser_id int, ser_manifest text,
+                snapshot_data blob, snapshot blob, meta_ser_id int, meta_ser_manifest text, meta blob,
+                PRIMARY KEY (persistence_id, sequence_nr)""",
+                SPENT + " AND CLUSTERING ORDER BY (sequence_nr DESC)")));
   }
 
   /**
    * Migrates, and returns the keyspace's shape, which is the wanted one only if the keyspace is
    * new.
    */
-  Shape run(String name, Shape wanted, Consumer<Shape> early) {
+  Shape run(CassandraSettings settings, Shape wanted, Consumer<Shape> early) {
+    String name = settings.name();
     ddl(
         "CREATE KEYSPACE IF NOT EXISTS %s WITH replication = %s"
-            .formatted(keyspace, replication()));
+            .formatted(keyspace, replication(settings.replication())));
     ddl(
         table(
             "service",
@@ -112,9 +143,27 @@ final class Migrations {
     return shape;
   }
 
-  private String replication() {
-    int copies = Math.min(MOST_COPIES, session.getMetadata().getNodes().size());
-    return "{'class': 'SimpleStrategy', 'replication_factor': %d}".formatted(copies);
+  /** This strategy also puts the copies in different racks. */
+  private String replication(Map<String, Integer> wanted) {
+    Map<String, Integer> nodes = new TreeMap<>();
+    session
+        .getMetadata()
+        .getNodes()
+        .values()
+        .forEach(node -> nodes.merge(String.valueOf(node.getDatacenter()), 1, Integer::sum));
+    wanted.forEach(
+        (datacenter, copies) -> {
+          if (!nodes.containsKey(datacenter)) {
+            throw new SetupException(
+                "keyspace-replication names the data centre %s, but Cassandra has only %s"
+                    .formatted(Names.quote(datacenter), String.join(", ", nodes.keySet())));
+          }
+        });
+    nodes.replaceAll((datacenter, count) -> Math.min(MOST_COPIES, count));
+    return (wanted.isEmpty() ? nodes : wanted)
+        .entrySet().stream()
+            .map(copies -> TypeCodecs.TEXT.format(copies.getKey()) + ": " + copies.getValue())
+            .collect(Collectors.joining(", ", "{'class': 'NetworkTopologyStrategy', ", "}"));
   }
 
   private String shelves(String name, String options) {

@@ -47,6 +47,12 @@ final class Sessions {
     Config config =
         settings
             .driver()
+            .withFallback(
+                ConfigFactory.parseMap(
+                    settings.datacenter().isEmpty()
+                        ? Map.of()
+                        : Map.of(
+                            "basic.load-balancing-policy.local-datacenter", settings.datacenter())))
             .withFallback(DEFAULTS)
             .withFallback(
                 ConfigFactory.parseMap(

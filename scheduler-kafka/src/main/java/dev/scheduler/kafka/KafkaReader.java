@@ -1,5 +1,6 @@
 package dev.scheduler.kafka;
 
+import dev.scheduler.core.store.SetupException;
 import dev.scheduler.core.topic.Batch;
 import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.topic.TopicReader;
@@ -29,6 +30,7 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.ClusterResource;
 import org.apache.kafka.common.ClusterResourceListener;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
         Map.ofEntries(
             Map.entry("group.id", settings.name()),
             Map.entry("group.protocol", "classic"),
+            Map.entry("client.rack", settings.site()),
             Map.entry("partition.assignment.strategy", CooperativeStickyAssignor.class.getName()),
             Map.entry("session.timeout.ms", 6_000),
             Map.entry("heartbeat.interval.ms", 500),
@@ -134,6 +137,8 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
           .filter(Objects::nonNull)
           .forEach(this::unplace);
       return batches;
+    } catch (AuthenticationException e) {
+      throw new SetupException("Kafka refused the credentials: " + e.getMessage(), e);
     }
     if (cursors.values().stream().anyMatch(cursor -> cursor.placed)
         && metadataChanged.getAndSet(false)

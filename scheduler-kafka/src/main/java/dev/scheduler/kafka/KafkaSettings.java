@@ -7,9 +7,16 @@ import java.util.Properties;
  * How to reach Kafka.
  *
  * @param name the service's name, which its topics and consumer group are called after
+ * @param site the rack that the consumer reads from where it can, or empty
+ * @param replication the copies of a new topic, or 0 for one on each broker up to three
  * @param client settings for every Kafka client, which override ours
  */
-public record KafkaSettings(String bootstrapServers, String name, Map<String, String> client) {
+public record KafkaSettings(
+    String bootstrapServers,
+    String name,
+    String site,
+    int replication,
+    Map<String, String> client) {
   public String topic() {
     return name + "-tasks";
   }

@@ -97,7 +97,10 @@ final class TopicAdmin implements AutoCloseable {
         throw e;
       }
     }
-    int copies = Math.min(MOST_COPIES, future(admin.describeCluster().nodes()).join().size());
+    int brokers = future(admin.describeCluster().nodes()).join().size();
+    // With too few brokers Kafka refuses, and the instance waits for the rest to come up.
+    int copies =
+        settings.replication() > 0 ? settings.replication() : Math.min(MOST_COPIES, brokers);
     NewTopic topic =
         new NewTopic(name, partitions, (short) copies)
             .configs(

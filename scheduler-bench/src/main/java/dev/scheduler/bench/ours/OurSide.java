@@ -58,7 +58,7 @@ public final class OurSide implements Side {
     Path data = site.folder().resolve("infra");
     site.start(
             "infra",
-            scheduler(
+            Site.scheduler(
                 "",
                 "infra",
                 "--data",
@@ -73,7 +73,7 @@ public final class OurSide implements Side {
     String broker = Site.HOST + ":" + ports.get(0);
     url = "http://" + Site.HOST + ":" + ports.get(2);
     server =
-        scheduler(
+        Site.scheduler(
             jvmOptions + " " + System.getenv().getOrDefault("JAVA_OPTS", ""),
             "server",
             "--name",
@@ -195,13 +195,6 @@ public final class OurSide implements Side {
                   sendFailure = failure;
                   return "";
                 });
-  }
-
-  private static ProcessBuilder scheduler(String jvmOptions, String... arguments) {
-    ProcessBuilder builder = new ProcessBuilder(System.getProperty("scheduler.command"));
-    builder.command().addAll(List.of(arguments));
-    builder.environment().put("JAVA_OPTS", jvmOptions);
-    return builder;
   }
 
   private static ProcessHandle process(Path pidFile) {

@@ -60,6 +60,26 @@ public final class Child implements AutoCloseable {
     return output();
   }
 
+  /** Sends a signal by its name. After {@code TERM} the process may end. */
+  public void signal(String signal) {
+    endExpected |= signal.equals("TERM");
+    try {
+      new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", signal, Long.toString(process.pid()))
+          .start()
+          .onExit()
+          .join();
+    } catch (IOException e) {
+      throw new BenchException("cannot signal " + name, e);
+    }
+  }
+
+  /** As {@code kill -9} of it and all that it has started. */
+  public void killFamily() {
+    List<ProcessHandle> family = process.descendants().toList();
+    family.forEach(ProcessHandle::destroyForcibly);
+    kill();
+  }
+
   /** As {@code kill -9}. */
   public void kill() {
     endExpected = true;

@@ -22,7 +22,7 @@ public final class Site implements AutoCloseable {
   private static volatile boolean exiting;
 
   private final Path folder;
-  private final boolean keep;
+  private volatile boolean keep;
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
   private final List<Child> children = new ArrayList<>();
   private boolean closed;
@@ -46,6 +46,14 @@ public final class Site implements AutoCloseable {
     return exiting;
   }
 
+  /** A command of bin/scheduler. */
+  public static ProcessBuilder scheduler(String jvmOptions, String... arguments) {
+    ProcessBuilder builder = new ProcessBuilder(System.getProperty("scheduler.command"));
+    builder.command().addAll(List.of(arguments));
+    builder.environment().put("JAVA_OPTS", jvmOptions);
+    return builder;
+  }
+
   public static String jdkTool(String name) {
     return Path.of(System.getProperty("java.home"), "bin", name).toString();
   }
@@ -62,6 +70,11 @@ public final class Site implements AutoCloseable {
     } catch (IOException e) {
       throw new BenchException("cannot find a free port", e);
     }
+  }
+
+  /** Leaves the folder in place at the end. */
+  public void keep() {
+    keep = true;
   }
 
   public Path folder() {

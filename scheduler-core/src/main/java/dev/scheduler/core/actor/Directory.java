@@ -1,70 +1,54 @@
 package dev.scheduler.core.actor;
 
-import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.Objects.requireNonNullElse;
 
 import akka.actor.typed.ActorRef;
-import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.PoolSettings;
+import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.CatchUp;
 import dev.scheduler.core.query.Partitions;
+import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
-import java.time.Duration;
+import dev.scheduler.core.wire.Message;
+import dev.scheduler.core.wire.Question;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the actors of partitions and pools, and is how the world outside the actors calls them. */
+/** Reaches partitions, pools and the registry, on whichever instance they run. */
 public final class Directory implements Partitions {
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
-  private static final long INTAKE_STALLED_NANOS = Duration.ofSeconds(10).toNanos();
+  private static final long PATIENCE_MS = 5_000;
 
-  /** A running partition. */
-  record Owner(ActorRef<PartitionActor.Command> actor, long epoch) {}
+  final Residents residents;
+  final Routes routes = new Routes();
+  final Peers peers;
 
-  final Map<Integer, Owner> owners = new ConcurrentHashMap<>();
-  final Map<String, ActorRef<PoolActor.Command>> pools = new ConcurrentHashMap<>();
-
-  /** Null until this instance has joined the consumer group. */
-  volatile @Nullable Set<Integer> assigned;
-
-  volatile long intakePolledAtNanos = System.nanoTime();
-
-  private final ActorRef<Guardian.Command> guardian;
+  private final Network network;
   private final int count;
   private final CatchUp catchUp;
+  private final Map<Long, CompletableFuture<Object>> requests = new ConcurrentHashMap<>();
+
+  /** Starts at random, so that no answer meant for a predecessor at this address is taken. */
+  private final AtomicLong lastRequest = new AtomicLong(ThreadLocalRandom.current().nextLong());
 
   Directory(ActorRef<Guardian.Command> guardian, Environment environment) {
-    this.guardian = guardian;
-
+    network = environment.network();
     count = environment.settings().partitions();
+    residents = new Residents(guardian);
+    peers = new Peers(network, routes, changed -> guardian.tell(new Guardian.Rerouted(changed)));
     catchUp = new CatchUp(environment.topic(), this);
   }
 
   public CatchUp catchUp() {
     return catchUp;
-  }
-
-  /** Why this instance should get no traffic, if there is a reason. */
-  public Optional<String> notReady() {
-    Set<Integer> mine = assigned;
-    if (mine == null) {
-      return Optional.of("this instance has not joined the consumer group yet");
-    }
-    if (intakeStalled()) {
-      return Optional.of("the Kafka consumer has stalled");
-    }
-    long recovering = mine.stream().filter(partition -> !owners.containsKey(partition)).count();
-    return recovering == 0
-        ? Optional.empty()
-        : Optional.of(recovering + " of " + mine.size() + " partitions are recovering");
   }
 
   @Override
@@ -74,71 +58,124 @@ public final class Directory implements Partitions {
 
   @Override
   public <R> CompletableFuture<R> call(int partition, @Nullable TopicPosition after, Call<R> call) {
-    Owner owner = owners.get(partition);
-    if (owner == null) {
-      return failedFuture(
-          new UnavailableException("partition " + partition + " is not running on this instance"));
-    }
-    CompletableFuture<R> reply = within(PATIENCE);
-    owner.actor().tell(new PartitionActor.Ask<>(after, call, reply));
-    return reply;
+    return ask(new Question.OfPartition<>(partition, after, call));
   }
 
-  public CompletableFuture<Poll.Reply> poll(String pool, Poll poll) {
-    Duration patience = PATIENCE.plusMillis(Math.min(poll.waitMs(), PoolSettings.MAX_LEASE_MS / 2));
-    return askPool(pool, replyTo -> new PoolActor.Polled(poll, replyTo), patience);
+  /**
+   * As {@link #ask}, but waits a moment for an owner, which is quicker than a client's next try.
+   */
+  public <R> CompletableFuture<R> askPatiently(Question<R> question) {
+    int home = question.home(count);
+    Routes.Route route = routes.to(home);
+    return route != null
+        ? ask(route, question)
+        : routes.await(home).thenCompose(found -> ask(found, question));
   }
 
-  /** Changes a pool's settings, and gives its state afterwards. */
-  public CompletableFuture<PoolActor.View> patch(String pool, PoolSettings.Patch patch) {
-    return askPool(pool, replyTo -> new PoolActor.Patch(patch, replyTo), PATIENCE);
-  }
-
-  boolean intakeStalled() {
-    return System.nanoTime() - intakePolledAtNanos > INTAKE_STALLED_NANOS;
+  /** Fails with {@link UnavailableException} or a timeout if it cannot be answered now. */
+  public <R> CompletableFuture<R> ask(Question<R> question) {
+    int home = question.home(count);
+    Routes.Route route = routes.to(home);
+    return route == null
+        ? CompletableFuture.failedFuture(Routes.vacant(home))
+        : ask(route, question);
   }
 
   int home(String pool) {
     return Routing.home(pool, count);
   }
 
-  /**
-   * Delivers a message unless the pool's home is not running. A pool starts with its first message.
-   */
-  void toPool(String pool, PoolActor.Command command) {
-    ActorRef<PoolActor.Command> actor = pools.get(pool);
-    if (actor != null) {
-      actor.tell(command);
-    } else {
-      guardian.tell(new Guardian.ToPool(pool, command));
-    }
+  /** Whether a pool's home is still at this epoch, by a read begun after this call (rule 17). */
+  CompletableFuture<Boolean> stillHome(String pool, long epoch) {
+    return call(home(pool), null, new Call.Epoch())
+        .handle((current, error) -> error == null && current == epoch);
+  }
+
+  void toPool(String pool, Update update) {
+    send(home(pool), new Message.ToPool(pool, update));
   }
 
   void toPartition(int partition, PoolRequest request) {
-    Owner owner = owners.get(partition);
-    if (owner != null) {
-      owner.actor().tell(new PartitionActor.FromPool(request));
+    send(partition, new Message.ToPartition(partition, request));
+  }
+
+  void receive(String peer, Message message) {
+    if (message instanceof Message.Presence presence) {
+      peers.hear(peer, presence);
+    } else if (message instanceof Message.Request request) {
+      answer(peer, request);
+    } else if (message instanceof Message.Response response) {
+      waiting(response.id()).ifPresent(reply -> reply.complete(response.answer()));
+    } else if (message instanceof Message.Refusal refusal) {
+      waiting(refusal.id())
+          .ifPresent(reply -> reply.completeExceptionally(new UnavailableException(refusal.why())));
+    } else {
+      deliver(message);
     }
   }
 
-  private <R> CompletableFuture<R> askPool(
-      String pool, Function<CompletableFuture<R>, PoolActor.Command> message, Duration patience) {
-    if (!owners.containsKey(home(pool))) {
-      return failedFuture(
-          new UnavailableException(
-              "pool "
-                  + pool
-                  + " lives with partition "
-                  + home(pool)
-                  + ", which is not running on this instance"));
+  private void send(int partition, Message message) {
+    Routes.Route route = routes.to(partition);
+    if (route != null && route.peer != null) {
+      network.send(route.peer, message);
+    } else if (route != null) {
+      deliver(message);
     }
-    CompletableFuture<R> reply = within(patience);
-    toPool(pool, message.apply(reply));
+  }
+
+  private void deliver(Message message) {
+    if (message instanceof Message.ToPool to) {
+      residents.toPool(to.pool(), new PoolActor.Updated(to.update()));
+    } else if (message instanceof Message.ToPartition to) {
+      residents.toPartition(to.partition(), new PartitionActor.FromPool(to.request()));
+    }
+  }
+
+  @SuppressWarnings("unchecked") // Whoever answers a question gives a value of its type.
+  private <R> CompletableFuture<R> ask(Routes.Route route, Question<R> question) {
+    CompletableFuture<?> answer =
+        route.peer == null ? residents.answer(question) : request(route.peer, question);
+    route.guard(answer);
+    long waitMs =
+        question instanceof Question.Polled polled
+            ? Math.min(polled.poll().waitMs(), PoolSettings.MAX_LEASE_MS / 2)
+            : 0;
+    return (CompletableFuture<R>) answer.orTimeout(PATIENCE_MS + waitMs, TimeUnit.MILLISECONDS);
+  }
+
+  private CompletableFuture<Object> request(String peer, Question<?> question) {
+    long id = lastRequest.incrementAndGet();
+    CompletableFuture<Object> reply = new CompletableFuture<>();
+    requests.put(id, reply);
+    var unused = reply.whenComplete((answer, error) -> requests.remove(id));
+    network.send(peer, new Message.Request(id, question));
     return reply;
   }
 
-  /** Not Akka's ask: on a small machine its future starts a thread for each stage that follows. */
-  private static <R> CompletableFuture<R> within(Duration patience) {
-    return new CompletableFuture<R>().orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS);
+  private Optional<CompletableFuture<Object>> waiting(long id) {
+    return Optional.ofNullable(requests.get(id));
+  }
+
+  /**
+   * Never passes a request on, so that instances whose routes differ cannot send one in circles.
+   */
+  private void answer(String peer, Message.Request request) {
+    int home = request.question().home(count);
+    Routes.Route route = routes.to(home);
+    CompletableFuture<?> answer =
+        route != null && route.peer == null
+            ? ask(route, request.question())
+            : CompletableFuture.failedFuture(
+                new UnavailableException(Routes.name(home) + " has moved"));
+    Futures.listen(
+        answer,
+        value -> network.send(peer, new Message.Response(request.id(), value)),
+        error ->
+            network.send(
+                peer,
+                new Message.Refusal(
+                    request.id(),
+                    requireNonNullElse(
+                        error.getMessage(), Routes.name(home) + " did not answer in time"))));
   }
 }

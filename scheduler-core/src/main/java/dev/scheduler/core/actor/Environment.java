@@ -5,17 +5,23 @@ import dev.scheduler.core.store.Store;
 import dev.scheduler.core.topic.Topic;
 import dev.scheduler.core.topic.TopicReader;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.function.Function;
 
 /**
  * What an instance's actors share.
  *
+ * @param site where the instance runs, or empty
  * @param readers joins the consumer group; called again whenever the consumer restarts
  */
 public record Environment(
     PartitionSettings settings,
+    String site,
+    Duration sweepEvery,
+    Supervision supervision,
     Store store,
     Topic topic,
     Function<TopicReader.Listener, TopicReader> readers,
+    Network network,
     Meters meters,
     Clock clock) {}

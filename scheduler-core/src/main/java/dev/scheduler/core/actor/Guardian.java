@@ -1,57 +1,79 @@
 package dev.scheduler.core.actor;
 
-import static java.util.Objects.requireNonNull;
-
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
+import akka.actor.typed.ChildFailed;
 import akka.actor.typed.DispatcherSelector;
-import akka.actor.typed.SupervisorStrategy;
+import akka.actor.typed.PostStop;
+import akka.actor.typed.Terminated;
 import akka.actor.typed.javadsl.AbstractBehavior;
 import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
+import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.store.SetupException;
 import dev.scheduler.core.topic.TopicReader;
+import dev.scheduler.core.wire.Holding;
+import dev.scheduler.core.wire.Message;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * The root actor. It runs Intake, a Partition for each assigned partition, and the Pools that live
- * with those.
+ * The root actor. It runs Intake, the Sweeper, a Partition for each assigned partition, and the
+ * Pools that live with those.
+ *
+ * <p>A partition that Kafka takes away goes on running what it has stored until its next owner
+ * fences it. So tasks wait only for the takeover, and not for the rebalance before it.
  */
 public final class Guardian extends AbstractBehavior<Guardian.Command> {
-  static final SupervisorStrategy RESTART =
-      SupervisorStrategy.restartWithBackoff(Duration.ofMillis(200), Duration.ofSeconds(10), 0.2);
+  private static final Duration TICK = Duration.ofSeconds(1);
+
+  /** How many ticks a question may wait for an owner to answer it. */
+  private static final int ROUTE_WAIT_TICKS = 2;
 
   public sealed interface Command {}
 
-  /** The first message. It comes once Kafka and Cassandra are set up. */
-  public record Start(Environment environment, ActorRef<Directory> replyTo) implements Command {}
+  /** The first message. It comes once the instance is a member of the cluster. */
+  public record Start(Environment environment, ActorRef<Actors> replyTo) implements Command {}
 
-  record Assigned(Set<Integer> partitions) implements Command {}
+  /**
+   * All that Kafka has assigned.
+   *
+   * @param turns a number for each partition, which is another each time that it is assigned
+   * @param swept whether this only repeats what was said before
+   */
+  record Assigned(boolean inGroup, Map<Integer, Long> turns, boolean swept) implements Command {}
 
-  record Revoked(Set<Integer> partitions) implements Command {}
+  record Standing(ActorRef<PartitionActor.Command> actor, Holding holding, boolean swept)
+      implements Command {}
 
-  /** The consumer has left the group. */
-  record Unassigned() implements Command {}
+  record Reconciled(String pool, ActorRef<PoolActor.Command> actor, boolean swept)
+      implements Command {}
 
-  record Running(int partition, Directory.Owner owner) implements Command {}
-
-  record NotRunning(int partition, ActorRef<PartitionActor.Command> actor) implements Command {}
+  record Rerouted(Set<Integer> partitions) implements Command {}
 
   record ToPool(String pool, PoolActor.Command command) implements Command {}
 
-  private record WatchIntake() implements Command {}
+  private record Rested(Runnable resume) implements Command {}
+
+  enum Signal implements Command {
+    TICK,
+    ANNOUNCE,
+    LEAVE
+  }
 
   private final Environment environment;
-  private final Directory directory;
+  private final Actors actors;
+  private final Residents residents;
+  private final Tenancy tenancy;
   private final AtomicReference<TopicReader> reader = new AtomicReference<>();
-  private final ActorRef<IntakeActor.Command> intake;
-  private final Map<Integer, ActorRef<PartitionActor.Command>> partitions = new HashMap<>();
-  private long spawned;
+  private Assigned assigned = new Assigned(false, Map.of(), false);
+  private boolean leaving;
+  private long ticks;
 
   public static Behavior<Command> create() {
     return Behaviors.receive(Command.class)
@@ -62,10 +84,9 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
                     context ->
                         Behaviors.withTimers(
                             timers -> {
-                              timers.startTimerWithFixedDelay(
-                                  new WatchIntake(), Duration.ofSeconds(5));
+                              timers.startTimerWithFixedDelay(Signal.TICK, TICK);
                               Guardian guardian = new Guardian(context, start.environment());
-                              start.replyTo().tell(guardian.directory);
+                              start.replyTo().tell(guardian.actors);
                               return guardian;
                             })))
         .build();
@@ -75,100 +96,137 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
     super(context);
     context.setLoggerName(Guardian.class);
     this.environment = environment;
-    directory = new Directory(context.getSelf(), environment);
-    intake =
-        context.spawn(
-            IntakeActor.create(environment, directory, context.getSelf(), reader),
-            "Intake",
-            DispatcherSelector.blocking());
+    actors = new Actors(context.getSelf(), environment);
+    residents = actors.directory.residents;
+    tenancy = new Tenancy(context, environment, actors.directory);
+    environment.network().listen(actors.directory::receive);
+    context.spawn(Sweeper.create(environment, residents), "Sweeper");
+    startIntake();
+    announce(true);
   }
 
   @Override
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
-        .onAnyMessage(
-            command -> {
-              handle(command);
+        .onAnyMessage(this::handle)
+        .onSignal(ChildFailed.class, this::escalated)
+        .onSignal(Terminated.class, stopped -> this)
+        .onSignal(
+            PostStop.class,
+            signal -> {
+              actors.readiness.stopped();
+              actors.directory.peers.close();
               return this;
             })
         .build();
   }
 
-  private void handle(Command command) {
+  private Behavior<Command> handle(Command command) {
     if (command instanceof ToPool toPool) {
-      toPool(toPool.pool(), toPool.command());
-    } else if (command instanceof Assigned assigned) {
-      assigned.partitions().forEach(this::start);
-      directory.assigned = Set.copyOf(partitions.keySet());
-    } else if (command instanceof Revoked revoked) {
-      revoked.partitions().forEach(this::stop);
-      // With none left this member may be out of the group; it hears again when it has joined.
-      directory.assigned = partitions.isEmpty() ? null : Set.copyOf(partitions.keySet());
-    } else if (command instanceof Unassigned) {
-      directory.assigned = null;
-      List.copyOf(partitions.keySet()).forEach(this::stop);
-    } else if (command instanceof Running running
-        && running.owner().actor().equals(partitions.get(running.partition()))) {
-      directory.owners.put(running.partition(), running.owner());
-    } else if (command instanceof NotRunning down
-        && down.actor().equals(partitions.get(down.partition()))) {
-      withdraw(down.partition());
-    } else if (command instanceof WatchIntake
-        && directory.intakeStalled()
-        && reader.get() != null) {
+      tenancy.toPool(toPool.pool(), toPool.command());
+    } else if (command instanceof Assigned now) {
+      repairedIf(
+          now.swept()
+              && (now.inGroup() != assigned.inGroup() || !now.turns().equals(assigned.turns())),
+          "an assignment from Kafka was not acted on");
+      assigned = now;
+      tenancy.assign(now.turns());
+    } else if (command instanceof Standing standing) {
+      repairedIf(
+          tenancy.stand(standing.actor(), standing.holding()) && standing.swept(),
+          "the state of partition " + standing.holding().partition() + " was not known");
+    } else if (command instanceof Reconciled done) {
+      repairedIf(
+          tenancy.reconciled(done.pool(), done.actor()) && done.swept(),
+          "pool " + done.pool() + " was taken to be reconciling");
+    } else if (command instanceof Rerouted rerouted) {
+      tenancy.rerouted(rerouted.partitions());
+    } else if (command instanceof Rested rested) {
+      rested.resume().run();
+    } else if (command == Signal.TICK) {
+      tick();
+    } else if (command == Signal.LEAVE) {
+      leaving = true;
+      Optional.ofNullable(residents.intake).ifPresent(getContext()::stop);
+    }
+    announce(command == Signal.TICK);
+    return this;
+  }
+
+  private void tick() {
+    if (++ticks % ROUTE_WAIT_TICKS == 0) {
+      actors.directory.routes.giveUpWaiting();
+    }
+    // Workers that poll through a silent instance need time to find another (rule 18).
+    if (!actors.directory.peers.others(true).isEmpty()) {
+      residents.pools.values().forEach(pool -> pool.tell(PoolActor.Signal.RENEW_LEASES));
+    }
+    TopicReader stalled =
+        !leaving && actors.readiness.intakeStalled() ? reader.getAndSet(null) : null;
+    if (stalled != null) {
       getContext().getLog().warn("The Kafka consumer has stalled, so it is restarted");
-      requireNonNull(reader.get()).interrupt();
+      stalled.interrupt();
     }
   }
 
-  private void start(int partition) {
-    partitions.computeIfAbsent(
-        partition,
-        id ->
-            getContext()
-                .spawn(
-                    PartitionActor.create(
-                        id, environment, directory, getContext().getSelf(), intake),
-                    childName("Partition-" + id)));
+  private void announce(boolean again) {
+    List<Holding> holdings = tenancy.holdings();
+    List<Holding> mine =
+        holdings.stream()
+            .filter(holding -> assigned.turns().containsKey(holding.partition()))
+            .toList();
+    Registrar registrar = residents.registrar;
+    if (registrar != null) {
+      holdings.add(new Holding(Holding.REGISTRY, registrar.epoch(), Holding.Phase.RUNNING));
+    }
+    Message.Presence own =
+        new Message.Presence(
+            environment.settings().instance(),
+            environment.site(),
+            leaving,
+            assigned.inGroup(),
+            actors.reachesStore,
+            holdings);
+    Peers peers = actors.directory.peers;
+    peers.announce(own, again);
+    actors.readiness.update(
+        own, mine, peers.others(false).isEmpty() && peers.others(true).size() > 1);
   }
 
-  private void stop(int partition) {
-    ActorRef<PartitionActor.Command> actor = partitions.remove(partition);
-    if (actor != null) {
-      withdraw(partition);
-      getContext().stop(actor);
+  private Behavior<Command> escalated(ChildFailed failed) {
+    if (failed.cause() instanceof SetupException fatal) {
+      actors.fatal.complete(fatal);
+      return Behaviors.stopped();
+    }
+    Duration rest = environment.supervision().rest();
+    getContext()
+        .getLog()
+        .error(
+            "{} keeps failing, so it rests for {}: {}",
+            failed.getRef().path().name(),
+            Durations.format(rest.toMillis()),
+            failed.cause().toString());
+    environment.meters().escalated();
+    ActorRef<?> child = failed.getRef();
+    Runnable resume = child.equals(residents.intake) ? this::startIntake : tenancy.rest(child);
+    getContext().scheduleOnce(rest, getContext().getSelf(), new Rested(resume));
+    announce(false);
+    return this;
+  }
+
+  private void startIntake() {
+    if (!leaving) {
+      residents.intake =
+          tenancy.spawn(
+              "Intake",
+              IntakeActor.create(environment, actors.readiness, getContext().getSelf(), reader),
+              DispatcherSelector.blocking());
     }
   }
 
-  /** A pool shares its home's epoch, and so ends with it. */
-  private void withdraw(int partition) {
-    directory.owners.remove(partition);
-    for (String pool : List.copyOf(directory.pools.keySet())) {
-      if (directory.home(pool) == partition) {
-        getContext().stop(requireNonNull(directory.pools.remove(pool)));
-      }
+  private void repairedIf(boolean repaired, String what) {
+    if (repaired) {
+      environment.meters().repaired(what);
     }
-  }
-
-  private void toPool(String pool, PoolActor.Command command) {
-    Directory.Owner home = directory.owners.get(directory.home(pool));
-    if (home == null) {
-      return;
-    }
-    ActorRef<PoolActor.Command> actor = directory.pools.get(pool);
-    if (actor == null) {
-      actor =
-          getContext()
-              .spawn(
-                  PoolActor.create(pool, home.epoch(), environment, directory),
-                  childName("Pool-" + pool));
-      directory.pools.put(pool, actor);
-    }
-    actor.tell(command);
-  }
-
-  /** A stopped child keeps its name for a moment, so its successor needs another. */
-  private String childName(String name) {
-    return name + "~" + ++spawned;
   }
 }

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -39,48 +40,63 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
 
   sealed interface Command {}
 
-  record Read(
-      int partition, long epoch, TopicPosition from, ActorRef<PartitionActor.Command> replyTo)
+  /** Starts a stream. Of two for one partition, the one with the higher number stands. */
+  record Read(TopicPosition from, Progress progress) implements Command {}
+
+  /** How far a partition is with its stream. If {@code swept}, it asks how much has been sent. */
+  record Progress(
+      int partition,
+      long stream,
+      long consumedBytes,
+      TopicPosition durable,
+      ActorRef<PartitionActor.Command> replyTo,
+      boolean swept)
       implements Command {}
 
-  record Consumed(int partition, long bytes) implements Command {}
-
-  record Committed(int partition, TopicPosition position) implements Command {}
+  record Sweep() implements Command {}
 
   /** Asks whether Kafka still counts this member as the partition's owner (rule 14). */
   record Confirm(int partition, ActorRef<PartitionActor.Command> replyTo) implements Command {}
 
   private record PollAgain(IntakeActor incarnation) implements Command {}
 
-  private final Directory directory;
+  private static final AtomicLong TURNS = new AtomicLong();
+
+  private final Readiness readiness;
+  private final Meters meters;
   private final ActorRef<Guardian.Command> guardian;
   private final TopicReader reader;
   private final long windowBytes;
   private final Map<Integer, Feed> feeds = new HashMap<>();
+  private boolean inGroup;
 
   /** Puts each new reader in {@code current}, so that the guardian can interrupt one that hangs. */
   static Behavior<Command> create(
       Environment environment,
-      Directory directory,
+      Readiness readiness,
       ActorRef<Guardian.Command> guardian,
       AtomicReference<TopicReader> current) {
-    return Behaviors.supervise(
+    return environment
+        .supervision()
+        .supervise(
+            "Intake",
+            environment.meters(),
             Behaviors.<Command>setup(
-                context -> new IntakeActor(context, environment, directory, guardian, current)))
-        .onFailure(Guardian.RESTART);
+                context -> new IntakeActor(context, environment, readiness, guardian, current)));
   }
 
   private IntakeActor(
       ActorContext<Command> context,
       Environment environment,
-      Directory directory,
+      Readiness readiness,
       ActorRef<Guardian.Command> guardian,
       AtomicReference<TopicReader> current) {
     super(context);
-    this.directory = directory;
+    this.readiness = readiness;
     this.guardian = guardian;
+    meters = environment.meters();
     windowBytes = environment.settings().budget().unreadBytes();
-    directory.intakePolledAtNanos = System.nanoTime();
+    readiness.intakePolledAtNanos = System.nanoTime();
     reader = environment.readers().apply(this);
     current.set(reader);
     context.getSelf().tell(new PollAgain(this));
@@ -98,39 +114,28 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   @Override
   public void assigned(Set<Integer> partitions) {
     partitions.forEach(partition -> feeds.put(partition, new Feed()));
-    guardian.tell(new Guardian.Assigned(partitions));
+    inGroup = true;
+    tellGuardian(false);
   }
 
   @Override
   public void revoked(Set<Integer> partitions) {
     feeds.keySet().removeAll(partitions);
-    guardian.tell(new Guardian.Revoked(partitions));
+    // With none left this member may be out of the group; it hears again when it has joined.
+    inGroup = !feeds.isEmpty();
+    tellGuardian(false);
   }
 
   private Behavior<Command> handle(Command command) {
     if (command instanceof PollAgain again && again.incarnation().equals(this)) {
       poll();
       getContext().getSelf().tell(again);
-    } else if (command instanceof Consumed consumed) {
-      withFeed(
-          consumed.partition(), feed -> account(consumed.partition(), feed, -consumed.bytes()));
+    } else if (command instanceof Progress progress) {
+      withFeed(progress.partition(), feed -> progress(feed, progress));
     } else if (command instanceof Read read) {
-      withFeed(
-          read.partition(),
-          feed -> {
-            feed.partition = read.replyTo();
-            feed.epoch = read.epoch();
-            feed.durable = read.from();
-            feed.unreadBytes = 0;
-            reader.read(read.partition(), read.from());
-          });
-    } else if (command instanceof Committed committed) {
-      withFeed(
-          committed.partition(),
-          feed -> {
-            feed.durable = committed.position();
-            reader.commit(committed.partition(), feed.durable, accepted -> {});
-          });
+      withFeed(read.progress().partition(), feed -> read(feed, read));
+    } else if (command instanceof Sweep) {
+      tellGuardian(true);
     } else if (command instanceof Confirm confirm) {
       withFeed(
           confirm.partition(),
@@ -147,10 +152,53 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
     return this;
   }
 
+  private void read(Feed feed, Read read) {
+    Progress progress = read.progress();
+    if (progress.stream() > feed.stream) {
+      feed.partition = progress.replyTo();
+      feed.stream = progress.stream();
+      feed.durable = progress.durable();
+      feed.batches = 0;
+      feed.sentBytes = 0;
+      feed.consumedBytes = progress.consumedBytes();
+      feed.paused = false;
+      reader.read(progress.partition(), read.from());
+    }
+  }
+
+  private void progress(Feed feed, Progress progress) {
+    int partition = progress.partition();
+    if (progress.stream() != feed.stream) {
+
+      if (progress.swept()) {
+        progress.replyTo().tell(new PartitionActor.Sent(progress.stream(), -1));
+      }
+      return;
+    }
+    boolean moved = !progress.durable().equals(feed.durable);
+    if (progress.swept()) {
+      if (moved || progress.consumedBytes() != feed.consumedBytes) {
+        meters.repaired("Intake had missed the progress of partition " + partition);
+      }
+      progress.replyTo().tell(new PartitionActor.Sent(feed.stream, feed.batches));
+    }
+    feed.consumedBytes = progress.consumedBytes();
+    pauseIfFull(partition, feed);
+    if (moved) {
+      feed.durable = progress.durable();
+      reader.commit(partition, feed.durable, accepted -> {});
+    }
+  }
+
+  private void tellGuardian(boolean swept) {
+    Map<Integer, Long> turns = new HashMap<>();
+    feeds.forEach((partition, feed) -> turns.put(partition, feed.turn));
+    guardian.tell(new Guardian.Assigned(inGroup, turns, swept));
+  }
+
   private void poll() {
     boolean expecting =
-        feeds.values().stream()
-            .anyMatch(feed -> feed.partition == null || feed.unreadBytes >= windowBytes);
+        feeds.values().stream().anyMatch(feed -> feed.partition == null || feed.paused);
     long beganNanos = System.nanoTime();
     int records = 0;
     for (Batch batch : reader.poll(expecting ? BUSY_WAIT : IDLE_WAIT)) {
@@ -158,21 +206,23 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
       withFeed(
           batch.partition(),
           feed -> {
-            requireNonNull(feed.partition).tell(new PartitionActor.Records(feed.epoch, batch));
-            account(batch.partition(), feed, batch.bytes());
+            requireNonNull(feed.partition)
+                .tell(new PartitionActor.Records(feed.stream, ++feed.batches, batch));
+            feed.sentBytes += batch.bytes();
+            pauseIfFull(batch.partition(), feed);
           });
     }
-    directory.intakePolledAtNanos = System.nanoTime();
+    readiness.intakePolledAtNanos = System.nanoTime();
     if (records > 0 && records < TRICKLE_RECORDS) {
       LockSupport.parkNanos(beganNanos + TRICKLE_PACE_NANOS - System.nanoTime());
     }
   }
 
-  private void account(int partition, Feed feed, long bytes) {
-    boolean wasPaused = feed.unreadBytes >= windowBytes;
-    feed.unreadBytes = Math.max(0, feed.unreadBytes + bytes);
-    if (wasPaused != (feed.unreadBytes >= windowBytes)) {
-      reader.pause(partition, !wasPaused);
+  private void pauseIfFull(int partition, Feed feed) {
+    boolean full = feed.sentBytes - feed.consumedBytes >= windowBytes;
+    if (full != feed.paused) {
+      feed.paused = full;
+      reader.pause(partition, full);
     }
   }
 
@@ -184,16 +234,20 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   }
 
   private Behavior<Command> close() {
-    guardian.tell(new Guardian.Unassigned());
+    revoked(Set.copyOf(feeds.keySet()));
     reader.close();
     return this;
   }
 
   /** One assigned partition. */
   private static final class Feed {
+    final long turn = TURNS.incrementAndGet();
     @Nullable ActorRef<PartitionActor.Command> partition;
     TopicPosition durable = TopicPosition.NONE;
-    long epoch;
-    long unreadBytes;
+    long stream;
+    long batches;
+    long sentBytes;
+    long consumedBytes;
+    boolean paused;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.partition.Observer;
 import dev.scheduler.core.pool.PoolSettings;
+import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.tables.Rejection;
 import dev.scheduler.core.task.Event;
@@ -16,6 +17,8 @@ import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +31,7 @@ import org.slf4j.LoggerFactory;
 /** An instance's metrics, and the log lines of what its partitions observe. */
 public final class Meters {
   private static final Logger LOG = LoggerFactory.getLogger("dev.scheduler.Partition");
+  private static final Logger SWEEPER_LOG = LoggerFactory.getLogger(Sweeper.class);
   private static final long WARN_EVERY_NANOS = Duration.ofSeconds(5).toNanos();
   private static final Duration[] DELAY_BUCKETS =
       LongStream.of(
@@ -43,6 +47,7 @@ public final class Meters {
   private final Map<String, PoolGauges> pools = new ConcurrentHashMap<>();
   private final Map<Integer, AtomicLong> memory = new ConcurrentHashMap<>();
   private final Map<String, Long> warnedAtNanos = new ConcurrentHashMap<>();
+  private final Map<String, Counter> restarts = new HashMap<>();
   private final Timer taskDelay;
   private final Timer fetchDelay;
   private final Counter forwards;
@@ -50,6 +55,8 @@ public final class Meters {
   private final Counter expiredRecords;
   private final Counter damage;
   private final Counter retries;
+  private final Counter repairs;
+  private final Counter escalations;
 
   public Meters(MeterRegistry registry, Clock clock) {
     this.registry = registry;
@@ -72,6 +79,13 @@ public final class Meters {
     damage = counter("damaged.rows", "Stored rows that were missing or could not be decoded");
     retries =
         counter("call.retries", "Calls to Kafka or Cassandra that failed and were made again");
+    repairs = counter("sweeper.repairs", "Lost messages and index entries that were made up for");
+    escalations = counter("actor.escalations", "Actors that failed past their limit of restarts");
+    for (String actor :
+        List.of("Intake", "Partition", "Pool", "Slave", "Sweeper", "SlaveRegistry")) {
+      restarts.put(
+          actor, counter("actor.restarts", "Actors started again after a failure", "actor", actor));
+    }
     Gauge.builder(
             "scheduler.memory.bytes",
             memory,
@@ -88,6 +102,19 @@ public final class Meters {
     memory.computeIfAbsent(partition, any -> new AtomicLong()).lazySet(bytes);
   }
 
+  void repaired(String what) {
+    repairs.increment();
+    SWEEPER_LOG.warn("Repaired: {}", what);
+  }
+
+  public void restarted(String actor) {
+    requireNonNull(restarts.get(actor)).increment();
+  }
+
+  void escalated() {
+    escalations.increment();
+  }
+
   void settingsFailed(String pool, Throwable cause) {
     retries.increment();
     if (mayWarn("settings")) {
@@ -100,16 +127,15 @@ public final class Meters {
         name,
         any -> {
           PoolGauges gauges = new PoolGauges();
-          gauge(
-              name, gauges, "tasks.ready", "Due tasks that wait for a slot", PoolActor.View::ready);
-          gauge(name, gauges, "tasks.running", "Live attempts", PoolActor.View::running);
-          gauge(name, gauges, "slots", "The slots of the pool's workers", PoolActor.View::slots);
+          gauge(name, gauges, "tasks.ready", "Due tasks that wait for a slot", PoolView::ready);
+          gauge(name, gauges, "tasks.running", "Live attempts", PoolView::running);
+          gauge(name, gauges, "slots", "The slots of the pool's workers", PoolView::slots);
           gauge(
               name,
               gauges,
               "desired.slots",
               "Running tasks, plus ready ones that lack only a slot",
-              PoolActor.View::desiredSlots);
+              PoolView::desiredSlots);
           return gauges;
         });
   }
@@ -119,7 +145,7 @@ public final class Meters {
       PoolGauges gauges,
       String name,
       String description,
-      ToLongFunction<PoolActor.View> value) {
+      ToLongFunction<PoolView> value) {
     Gauge.builder("scheduler." + name, gauges, held -> (double) value.applyAsLong(held.view))
         .description(description)
         .tag("pool", pool)
@@ -153,11 +179,11 @@ public final class Meters {
 
   /** The last counts that a pool gave. */
   static final class PoolGauges {
-    private static final PoolActor.View NONE = new PoolActor.View(PoolSettings.DEFAULT, 0, 0, 0);
+    private static final PoolView NONE = new PoolView(PoolSettings.DEFAULT, 0, 0, 0);
 
-    private volatile PoolActor.View view = NONE;
+    private volatile PoolView view = NONE;
 
-    void set(PoolActor.View latest) {
+    void set(PoolView latest) {
       view = latest;
     }
 
@@ -215,6 +241,11 @@ public final class Meters {
     public void damaged(String what) {
       damage.increment();
       LOG.error("In partition {}, {}", id, what);
+    }
+
+    @Override
+    public void repaired(String what) {
+      Meters.this.repaired("in partition " + id + ", " + what);
     }
 
     @Override

@@ -20,7 +20,9 @@ import dev.scheduler.core.query.Call;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.topic.Batch;
 import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.wire.Holding;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -40,8 +42,11 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   sealed interface Command {}
 
-  /** A batch that was read for the owner with this epoch. */
-  record Records(long epoch, Batch batch) implements Command {}
+  /** The batch with this number in a stream. */
+  record Records(long stream, long number, Batch batch) implements Command {}
+
+  /** How many batches Intake has sent in a stream, or -1 if it does not know that one. */
+  record Sent(long stream, long batches) implements Command {}
 
   record FromPool(PoolRequest request) implements Command {}
 
@@ -57,47 +62,51 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   private record FoundEnd(TopicPosition end) implements Command {}
 
-  private enum Signal implements Command {
+  enum Signal implements Command {
     STEP,
     WAKE,
-    CONFIRM
+    CONFIRM,
+    SWEEP,
+    AUDIT
   }
 
   private final int id;
   private final Environment environment;
   private final Directory directory;
   private final ActorRef<Guardian.Command> guardian;
-  private final ActorRef<IntakeActor.Command> intake;
+
   private final TimerScheduler<Command> timers;
   private @Nullable Partition partition;
-  private long runningEpoch;
+  private @Nullable Subscription subscription;
+  private Holding holding;
   private boolean stepQueued;
   private long wakeAtMs = Long.MAX_VALUE;
 
+  /** Unless Kafka has just assigned the partition, it waits for Kafka's word first (rule 14). */
   static Behavior<Command> create(
       int id,
+      boolean justAssigned,
       Environment environment,
       Directory directory,
-      ActorRef<Guardian.Command> guardian,
-      ActorRef<IntakeActor.Command> intake) {
-    AtomicBoolean justAssigned = new AtomicBoolean(true);
-    return Behaviors.supervise(
+      ActorRef<Guardian.Command> guardian) {
+    // A failure may be the first sign of another owner, so a restart waits too.
+    AtomicBoolean mayStart = new AtomicBoolean(justAssigned);
+    return environment
+        .supervision()
+        .supervise(
+            "Partition",
+            environment.meters(),
             Behaviors.<Command>setup(
                 context ->
                     Behaviors.withTimers(
                         timers -> {
                           PartitionActor actor =
                               new PartitionActor(
-                                  context, timers, id, environment, directory, guardian, intake);
-                          // A failure may be the first sign of another owner, so a restart waits
-                          // for Kafka's word too.
-                          context
-                              .getSelf()
-                              .tell(
-                                  justAssigned.getAndSet(false) ? new Confirmed() : Signal.CONFIRM);
+                                  context, timers, id, environment, directory, guardian);
+                          actor.awaitOwnership(
+                              mayStart.getAndSet(false) ? new Confirmed() : Signal.CONFIRM);
                           return actor;
-                        })))
-        .onFailure(Guardian.RESTART);
+                        })));
   }
 
   private PartitionActor(
@@ -106,15 +115,15 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       int id,
       Environment environment,
       Directory directory,
-      ActorRef<Guardian.Command> guardian,
-      ActorRef<IntakeActor.Command> intake) {
+      ActorRef<Guardian.Command> guardian) {
     super(context);
+    context.setLoggerName(PartitionActor.class);
     this.timers = timers;
     this.id = id;
     this.environment = environment;
     this.directory = directory;
     this.guardian = guardian;
-    this.intake = intake;
+    holding = new Holding(id, 0, Holding.Phase.UNOWNED);
   }
 
   @Override
@@ -131,28 +140,37 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     getContext()
         .getLog()
         .debug("Partition {} is running at epoch {} from offset {}", id, epoch, position.offset());
-    guardian.tell(new Guardian.Running(id, new Directory.Owner(getContext().getSelf(), epoch)));
-    runningEpoch = epoch;
-    intake.tell(new IntakeActor.Read(id, epoch, position, getContext().getSelf()));
+    stand(epoch, Holding.Phase.RECONCILING);
+    subscription = new Subscription(id, position, directory.residents, getContext().getSelf());
     getContext().getSelf().tell(new FindEnd(CATCH_UP_TRIES));
   }
 
   @Override
   public void consumed(long bytes) {
-    intake.tell(new IntakeActor.Consumed(id, bytes));
+    requireNonNull(subscription).consumed(bytes);
   }
 
   @Override
   public void committed(TopicPosition position) {
-    intake.tell(new IntakeActor.Committed(id, position));
+    requireNonNull(subscription).committed(position);
   }
 
   @Override
   public void toPool(String pool, Update update) {
-    directory.toPool(pool, new PoolActor.Updated(update));
+    directory.toPool(pool, update);
   }
 
   private Behavior<Command> handle(Command command) {
+    if (command == Signal.SWEEP) {
+      guardian.tell(new Guardian.Standing(getContext().getSelf(), holding, true));
+      Optional.ofNullable(subscription).ifPresent(stream -> stream.report(true));
+      return this;
+    } else if (command instanceof Sent sent) {
+      if (subscription != null && subscription.mend(sent)) {
+        environment.meters().repaired("records had not reached partition " + id);
+      }
+      return this;
+    }
     Partition current = partition;
     if (current == null) {
       awaitOwnership(command);
@@ -175,6 +193,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   private void awaitOwnership(Command command) {
     if (command instanceof Confirmed) {
       timers.cancelAll();
+      stand(0, Holding.Phase.RECOVERING);
       ActorRef<Command> self = getContext().getSelf();
       Partition.Ports ports =
           new Partition.Ports(
@@ -188,7 +207,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       stepQueued = false;
       wakeAtMs = Long.MAX_VALUE;
     } else if (command == Signal.CONFIRM) {
-      intake.tell(new IntakeActor.Confirm(id, getContext().getSelf()));
+      directory.residents.toIntake(new IntakeActor.Confirm(id, getContext().getSelf()));
       timers.startSingleTimer(Signal.CONFIRM, CONFIRM_EVERY);
     } else if (command instanceof Ask<?> ask) {
       refuse(ask, "is being taken over");
@@ -198,13 +217,16 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   private void input(Partition current, Command command) {
     if (command instanceof Resume resume) {
       resume.work().run();
-    } else if (command instanceof Records records && records.epoch() == runningEpoch) {
-      // An earlier epoch's batch might fit, but Intake is about to go back and read it again.
+    } else if (command instanceof Records records
+        && subscription != null
+        && subscription.accept(records)) {
       current.receive(records.batch());
     } else if (command instanceof FromPool fromPool) {
       current.receive(fromPool.request());
     } else if (command instanceof Ask<?> ask) {
       call(current, ask);
+    } else if (command == Signal.AUDIT) {
+      current.audit();
     } else if (command == Signal.WAKE) {
       wakeAtMs = Long.MAX_VALUE;
     } else if (command instanceof FindEnd find && find.triesLeft() > 0) {
@@ -245,10 +267,13 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     try {
       current.step();
     } catch (FencedException e) {
-      getContext().getLog().warn("Fenced: {}", e.getMessage());
+      getContext().getLog().debug("Fenced: {}", e.getMessage());
       retire();
       timers.startSingleTimer(Signal.CONFIRM, CONFIRM_EVERY);
       return;
+    }
+    if (holding.phase() == Holding.Phase.RECONCILING && !current.catchingUp()) {
+      stand(holding.epoch(), Holding.Phase.RUNNING);
     }
     environment.meters().memory(id, current.memoryBytes());
     long sleepMs = Math.min(current.idleMs(), LONGEST_SLEEP_MS);
@@ -264,8 +289,14 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       partition.close();
       partition = null;
       environment.meters().memory(id, 0);
-      guardian.tell(new Guardian.NotRunning(id, getContext().getSelf()));
+      subscription = null;
+      stand(0, Holding.Phase.UNOWNED);
     }
     return this;
+  }
+
+  private void stand(long epoch, Holding.Phase phase) {
+    holding = new Holding(id, epoch, phase);
+    guardian.tell(new Guardian.Standing(getContext().getSelf(), holding, false));
   }
 }

@@ -1,7 +1,5 @@
 package dev.scheduler.core.actor;
 
-import static java.util.Objects.requireNonNullElse;
-
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
 import akka.actor.typed.PostStop;
@@ -10,89 +8,101 @@ import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import dev.scheduler.core.pool.Appetite;
+import dev.scheduler.core.pool.Attendance;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.PoolSettings;
+import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.pool.Update;
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.pool.WorkerLoad;
+import dev.scheduler.core.roster.RollCall;
+import dev.scheduler.core.task.RunningAttempt;
+import dev.scheduler.core.wire.Holding;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Drives one pool's rules, keeps its settings, and supervises a Slave for each of its workers. */
-public final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Pool.Outbox {
+/** Drives one pool's rules, and supervises a Slave for each of its workers. */
+final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Pool.Outbox {
   private static final Duration TICK = Duration.ofSeconds(1);
-
-  /** A pool's settings and live counts. */
-  public record View(PoolSettings settings, long ready, long running, long slots) {
-    /** Running tasks, plus the ready ones that lack only a slot. */
-    public long desiredSlots() {
-      return settings.paused() ? running : running + ready;
-    }
-  }
 
   sealed interface Command {}
 
   record Updated(Update update) implements Command {}
 
+  /** These partitions have another owner now, or none. */
+  record Moved(Set<Integer> partitions) implements Command {}
+
   record Polled(Poll poll, CompletableFuture<Poll.Reply> replyTo) implements Command {}
 
-  record Patch(PoolSettings.Patch patch, CompletableFuture<View> replyTo) implements Command {}
+  record Patch(PoolSettings.Patch patch, CompletableFuture<PoolView> replyTo) implements Command {}
 
-  record AppetiteChanged(String worker, Appetite appetite) implements Command {}
+  record Loads(CompletableFuture<Map<String, WorkerLoad>> replyTo) implements Command {}
+
+  record Remind(CompletableFuture<Boolean> replyTo) implements Command {}
+
+  /** If {@code swept}, it only repeats what was said before. */
+  record AppetiteChanged(String worker, Appetite appetite, boolean swept) implements Command {}
+
+  record Attended(String worker, Attendance attendance, int slots, boolean swept)
+      implements Command {}
 
   /** A worker has been silent for a lease since this poll of its. */
   record FellSilent(String worker, @Nullable Poll last) implements Command {}
 
-  record SlotsChanged(String worker, int slots) implements Command {}
+  record SlaveFailed(String worker) implements Command {}
 
-  private record SlaveFailed(String worker) implements Command {}
+  private record Resume(PoolActor incarnation, Runnable work) implements Command {}
 
-  /** The settings are in the store; null if the call failed. */
-  private record Stored(@Nullable PoolSettings settings, @Nullable CompletableFuture<View> replyTo)
-      implements Command {}
-
-  private enum Signal implements Command {
+  enum Signal implements Command {
     ALLOCATE,
-    TICK
+    TICK,
+    SWEEP,
+    RENEW_LEASES
   }
 
   private final String name;
   private final long epoch;
   private final Environment environment;
   private final Directory directory;
-  private final Pool pool;
+  private final ActorRef<Guardian.Command> guardian;
   private final Meters.PoolGauges gauges;
-  private final Map<String, Slave> slaves = new HashMap<>();
-
-  /**
-   * The patches that wait for the settings to be loaded, or for the one before them to be stored.
-   */
-  private final Deque<Patch> patches = new ArrayDeque<>();
-
-  private @Nullable PoolSettings settings;
-  private boolean storeBusy;
+  private final SettingsKeeper settings;
+  private final Slaves slaves;
+  private final RosterLink roster;
+  private final Pool pool;
+  private final long startedAtNanos = System.nanoTime();
+  private boolean reconciled;
   private boolean allocateQueued;
-  private long spawned;
 
   static Behavior<Command> create(
-      String name, long epoch, Environment environment, Directory directory) {
-    return Behaviors.supervise(
+      String name,
+      long epoch,
+      Environment environment,
+      Directory directory,
+      ActorRef<Guardian.Command> guardian) {
+    return environment
+        .supervision()
+        .supervise(
+            "Pool",
+            environment.meters(),
             Behaviors.<Command>setup(
                 context ->
                     Behaviors.withTimers(
                         timers -> {
                           timers.startTimerWithFixedDelay(Signal.TICK, TICK);
-                          return new PoolActor(context, name, epoch, environment, directory);
-                        })))
-        .onFailure(Guardian.RESTART);
+                          return new PoolActor(
+                              context, name, epoch, environment, directory, guardian);
+                        })));
   }
 
   private PoolActor(
@@ -100,15 +110,34 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
       String name,
       long epoch,
       Environment environment,
-      Directory directory) {
+      Directory directory,
+      ActorRef<Guardian.Command> guardian) {
     super(context);
     this.name = name;
     this.epoch = epoch;
     this.environment = environment;
     this.directory = directory;
+    this.guardian = guardian;
+    ActorRef<Command> self = context.getSelf();
+    Executor inbox = work -> self.tell(new Resume(this, work));
     gauges = environment.meters().pool(name);
+    settings =
+        new SettingsKeeper(
+            name,
+            environment,
+            () -> directory.stillHome(name, epoch),
+            inbox,
+            this::view,
+            this::settingsChanged);
+    slaves =
+        new Slaves(
+            context,
+            new SlaveActor.Home(name, epoch, self, directory, environment.meters()),
+            () -> settings.current().leaseMs(),
+            environment.supervision().period());
+    roster = new RosterLink(directory, inbox, this::rollCall, this::retire);
     pool = new Pool(directory.count(), this, environment.clock().millis());
-    useStore();
+    settings.proceed();
   }
 
   @Override
@@ -131,45 +160,132 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
 
   @Override
   public void toWorker(String worker, List<News> news) {
-    slave(worker).actor.tell(new SlaveActor.Heard(news));
+    slaves.of(worker).actor.tell(new SlaveActor.Heard(news));
   }
 
   private Behavior<Command> handle(Command command) {
     long nowMs = environment.clock().millis();
     if (command instanceof Updated updated) {
-      pool.update(updated.update(), nowMs);
-      allocateSoon();
+      update(updated.update(), nowMs);
     } else if (command instanceof Polled polled) {
-      Slave slave = slave(polled.poll().worker());
+      Slaves.Slave slave = slaves.of(polled.poll().worker());
       slave.last = polled.poll();
       slave.actor.tell(new SlaveActor.Polled(polled.poll(), polled.replyTo()));
-    } else if (command instanceof AppetiteChanged changed && slaves.containsKey(changed.worker())) {
-      pool.appetite(changed.worker(), changed.appetite());
-      allocateSoon();
-    } else if (command instanceof SlotsChanged changed && slaves.containsKey(changed.worker())) {
-      slave(changed.worker()).slots = changed.slots();
-    } else if (command == Signal.ALLOCATE) {
-      allocateQueued = false;
-      if (settings != null && !settings.paused()) {
-        pool.allocate(nowMs);
+    } else if (command instanceof AppetiteChanged changed) {
+      appetite(changed);
+    } else if (command instanceof Attended attended) {
+      attended(attended);
+    } else if (command instanceof Signal signal) {
+      signal(signal, nowMs);
+    } else if (command instanceof Resume resume && resume.incarnation().equals(this)) {
+      resume.work().run();
+    } else if (command instanceof Moved moved) {
+      moved.partitions().stream()
+          .filter(id -> id >= 0 && id < directory.count())
+          .forEach(id -> pool.moved(id, nowMs));
+      if (moved.partitions().contains(Holding.REGISTRY)) {
+        roster.report();
       }
-    } else if (command == Signal.TICK) {
-      pool.tick(nowMs);
-      gauges.set(view());
-      useStore();
     } else if (command instanceof FellSilent silent) {
       dismiss(silent);
     } else if (command instanceof SlaveFailed failed) {
-      slaves.remove(failed.worker());
+      slaves.failed(failed.worker());
       pool.appetite(failed.worker(), Appetite.NONE);
-      toWorker(failed.worker(), pool.attemptsOf(failed.worker()));
+      toWorker(
+          failed.worker(),
+          pool.attempts().getOrDefault(failed.worker(), List.of()).stream()
+              .<News>map(attempt -> new News.Live(attempt, null))
+              .toList());
     } else if (command instanceof Patch patch) {
-      patches.add(patch);
-      useStore();
-    } else if (command instanceof Stored stored) {
-      stored(stored);
+      settings.patch(patch);
+    } else if (command instanceof Loads loads) {
+      loads.replyTo().complete(loads());
+    } else if (command instanceof Remind remind) {
+      roster.report();
+      remind.replyTo().complete(true);
     }
     return this;
+  }
+
+  private void signal(Signal signal, long nowMs) {
+    switch (signal) {
+      case ALLOCATE -> {
+        allocateQueued = false;
+        if (settings.loaded() && !settings.current().paused()) {
+          pool.allocate(nowMs);
+        }
+      }
+      case TICK -> {
+        pool.tick(nowMs);
+        gauges.set(view());
+        settings.proceed();
+        roster.proceed();
+      }
+      case SWEEP -> sweep();
+      case RENEW_LEASES -> slaves.tellAll(SlaveActor.Signal.RENEW);
+    }
+  }
+
+  private void update(Update update, long nowMs) {
+    if (pool.update(update, nowMs)) {
+      environment
+          .meters()
+          .repaired(
+              "a message between pool "
+                  + name
+                  + " and partition "
+                  + update.partition()
+                  + " was lost");
+    }
+    if (!reconciled && !pool.reconciling()) {
+      reconciled = true;
+      guardian.tell(new Guardian.Reconciled(name, getContext().getSelf(), false));
+    }
+    allocateSoon();
+  }
+
+  private void appetite(AppetiteChanged changed) {
+    String worker = changed.worker();
+    if (slaves.find(worker) == null
+        || (changed.swept() && changed.appetite().equals(pool.appetiteOf(worker)))) {
+      return;
+    }
+    if (changed.swept()) {
+      environment
+          .meters()
+          .repaired("pool " + name + " had missed the free slots of worker " + worker);
+    }
+    pool.appetite(worker, changed.appetite());
+    allocateSoon();
+  }
+
+  private void attended(Attended attended) {
+    Slaves.Slave slave = slaves.find(attended.worker());
+    if (slave == null
+        || (slave.attendance == attended.attendance() && slave.slots == attended.slots())) {
+      return;
+    }
+    if (attended.swept()) {
+      environment
+          .meters()
+          .repaired("pool " + name + " had missed a change of worker " + attended.worker());
+    }
+    slave.attendance = attended.attendance();
+    slave.slots = attended.slots();
+    roster.report();
+  }
+
+  private void sweep() {
+    Map<String, List<RunningAttempt>> attempts = pool.attempts();
+    slaves.forEach(
+        (worker, slave) ->
+            slave.actor.tell(
+                new SlaveActor.Sweep(
+                    attempts.getOrDefault(worker, List.of()), settings.current().leaseMs())));
+    if (reconciled) {
+      guardian.tell(new Guardian.Reconciled(name, getContext().getSelf(), true));
+    }
+    roster.report();
   }
 
   /** Behind whatever else is in the mailbox, so that slots freed together are granted together. */
@@ -180,87 +296,48 @@ public final class PoolActor extends AbstractBehavior<PoolActor.Command> impleme
     }
   }
 
-  private void useStore() {
-    while (!storeBusy && (settings == null || !patches.isEmpty())) {
-      if (settings == null) {
-        callStore(PoolSettings.load(environment.store(), name), null);
-        return;
-      }
-      Patch patch = patches.remove();
-      if (patch.patch().equals(PoolSettings.Patch.NOTHING)) {
-        patch.replyTo().complete(view());
-      } else {
-        PoolSettings changed = settings.with(patch.patch(), environment.clock().millis());
-        callStore(
-            changed.save(environment.store(), name).thenApply(done -> changed), patch.replyTo());
-      }
-    }
-  }
-
-  private void callStore(
-      CompletableFuture<PoolSettings> call, @Nullable CompletableFuture<View> replyTo) {
-    storeBusy = true;
-    Futures.orElse(call, cause -> environment.meters().settingsFailed(name, cause));
-    getContext().pipeToSelf(call, (stored, error) -> new Stored(stored, replyTo));
-  }
-
-  private void stored(Stored stored) {
-    storeBusy = false;
-    PoolSettings latest = stored.settings();
-    if (latest == null) {
-      // Their callers time out and try again.
-      patches.clear();
-      return;
-    }
-    settings = latest;
-    slaves.values().forEach(slave -> slave.actor.tell(new SlaveActor.Lease(latest.leaseMs())));
-    if (stored.replyTo() != null) {
-      stored.replyTo().complete(view());
-    }
+  private void settingsChanged() {
+    slaves.tellAll(new SlaveActor.Lease(settings.current().leaseMs()));
     allocateSoon();
-    useStore();
   }
 
-  private View view() {
-    long slots = slaves.values().stream().mapToLong(slave -> slave.slots).sum();
-    return new View(
-        requireNonNullElse(settings, PoolSettings.DEFAULT), pool.ready(), pool.running(), slots);
+  private void retire(Set<String> workers) {
+    workers.stream()
+        .map(slaves::find)
+        .filter(Objects::nonNull)
+        .forEach(slave -> slave.actor.tell(SlaveActor.Signal.RETIRE));
+  }
+
+  private RollCall rollCall() {
+    long ageMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAtNanos);
+    return new RollCall(
+        name,
+        epoch,
+        slaves.named(Attendance.PRESENT),
+        slaves.named(Attendance.LEFT),
+        settings.loaded() && ageMs >= settings.current().leaseMs());
+  }
+
+  private PoolView view() {
+    return new PoolView(settings.current(), pool.ready(), pool.running(), slaves.slots());
+  }
+
+  private Map<String, WorkerLoad> loads() {
+    Map<String, List<RunningAttempt>> attempts = pool.attempts();
+    Map<String, WorkerLoad> loads = new HashMap<>();
+    slaves.forEach(
+        (worker, slave) ->
+            loads.put(
+                worker,
+                new WorkerLoad(slave.slots, attempts.getOrDefault(worker, List.of()).size())));
+    return loads;
   }
 
   @SuppressWarnings("ReferenceEquality") // An equal poll may have come since.
   private void dismiss(FellSilent silent) {
-    Slave slave = slaves.get(silent.worker());
+    Slaves.Slave slave = slaves.find(silent.worker());
     if (slave != null && slave.last == silent.last() && pool.forget(silent.worker())) {
-      slaves.remove(silent.worker());
-      getContext().unwatch(slave.actor);
-      getContext().stop(slave.actor);
-    }
-  }
-
-  private Slave slave(String worker) {
-    return slaves.computeIfAbsent(
-        worker,
-        any -> {
-          long leaseMs = requireNonNullElse(settings, PoolSettings.DEFAULT).leaseMs();
-          SlaveActor.Home home =
-              new SlaveActor.Home(name, epoch, getContext().getSelf(), directory);
-          ActorRef<SlaveActor.Command> actor =
-              getContext()
-                  .spawn(
-                      SlaveActor.create(worker, leaseMs, home),
-                      "Slave-" + worker + "~" + ++spawned);
-          getContext().watchWith(actor, new SlaveFailed(worker));
-          return new Slave(actor);
-        });
-  }
-
-  private static final class Slave {
-    final ActorRef<SlaveActor.Command> actor;
-    @Nullable Poll last;
-    int slots;
-
-    Slave(ActorRef<SlaveActor.Command> actor) {
-      this.actor = actor;
+      slaves.stop(silent.worker());
     }
   }
 }

@@ -2,17 +2,19 @@ package dev.scheduler.core.actor;
 
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
+import akka.actor.typed.PostStop;
 import akka.actor.typed.javadsl.AbstractBehavior;
 import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import akka.actor.typed.javadsl.TimerScheduler;
 import dev.scheduler.core.pool.Appetite;
+import dev.scheduler.core.pool.Attendance;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.WorkerSession;
-import dev.scheduler.core.query.Call;
+import dev.scheduler.core.task.RunningAttempt;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +25,12 @@ import org.jspecify.annotations.Nullable;
 final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     implements WorkerSession.Outbox {
   /** The pool that a Slave belongs to. */
-  record Home(String pool, long epoch, ActorRef<PoolActor.Command> actor, Directory directory) {}
+  record Home(
+      String pool,
+      long epoch,
+      ActorRef<PoolActor.Command> actor,
+      Directory directory,
+      Meters meters) {}
 
   sealed interface Command {}
 
@@ -32,6 +39,14 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   record Heard(List<News> news) implements Command {}
 
   record Lease(long leaseMs) implements Command {}
+
+  /** All that the pool has told this Slave so far. */
+  record Sweep(List<RunningAttempt> attempts, long leaseMs) implements Command {}
+
+  enum Signal implements Command {
+    RENEW,
+    RETIRE
+  }
 
   private record Fenced(boolean stillOurs) implements Command {}
 
@@ -42,6 +57,10 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private final TimerScheduler<Command> timers;
   private final WorkerSession session;
   private @Nullable Poll last;
+  private CompletableFuture<Poll.Reply> lastReply = new CompletableFuture<>();
+  private long leaseMs;
+  private Appetite toldAppetite = Appetite.NONE;
+  private Attendance toldAttendance = Attendance.SILENT;
   private int toldSlots;
   private boolean fencing;
   private long tickAtMs = Long.MAX_VALUE;
@@ -63,17 +82,28 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     this.timers = timers;
     this.worker = worker;
     this.home = home;
+    this.leaseMs = leaseMs;
     session = new WorkerSession(worker, leaseMs, this, steadyMs());
   }
 
   @Override
   public Receive<Command> createReceive() {
-    return newReceiveBuilder().onAnyMessage(this::handle).build();
+    return newReceiveBuilder()
+        .onAnyMessage(this::handle)
+        .onSignal(
+            PostStop.class,
+            signal -> {
+              lastReply.completeExceptionally(
+                  new UnavailableException("pool " + home.pool() + " is restarting or moving"));
+              return this;
+            })
+        .build();
   }
 
   @Override
   public void appetite(Appetite appetite) {
-    home.actor().tell(new PoolActor.AppetiteChanged(worker, appetite));
+    toldAppetite = appetite;
+    home.actor().tell(new PoolActor.AppetiteChanged(worker, appetite, false));
   }
 
   @Override
@@ -86,10 +116,18 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     if (command instanceof Polled polled) {
       last = polled.poll();
       session.poll(polled.poll(), polled.replyTo()::complete, nowMs);
+      lastReply = polled.replyTo().isDone() ? lastReply : polled.replyTo();
     } else if (command instanceof Heard heard) {
       session.news(heard.news(), nowMs);
     } else if (command instanceof Lease lease) {
-      session.lease(lease.leaseMs(), nowMs);
+      leaseMs = lease.leaseMs();
+      session.lease(leaseMs, nowMs);
+    } else if (command == Signal.RENEW) {
+      session.renew(nowMs);
+    } else if (command == Signal.RETIRE) {
+      session.retire(nowMs);
+    } else if (command instanceof Sweep sweep) {
+      sweep(sweep, nowMs);
     } else if (command instanceof Tick) {
       tickAtMs = Long.MAX_VALUE;
       session.tick(nowMs);
@@ -104,9 +142,10 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
       }
     }
     int slots = session.slots(nowMs);
-    if (slots != toldSlots) {
+    if (slots != toldSlots || session.attendance(nowMs) != toldAttendance) {
       toldSlots = slots;
-      home.actor().tell(new PoolActor.SlotsChanged(worker, slots));
+      toldAttendance = session.attendance(nowMs);
+      home.actor().tell(new PoolActor.Attended(worker, toldAttendance, slots, false));
     }
     long nextMs = session.nextTickMs(nowMs);
     if (nextMs < tickAtMs) {
@@ -125,12 +164,22 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     } else if (!fencing) {
       // The worker may be polling a newer incarnation of this pool (rule 17).
       fencing = true;
-      Directory directory = home.directory();
       getContext()
           .pipeToSelf(
-              directory.call(directory.home(home.pool()), null, new Call.Epoch()),
-              (epoch, error) -> new Fenced(error == null && epoch == home.epoch()));
+              home.directory().stillHome(home.pool(), home.epoch()),
+              (stillOurs, error) -> new Fenced(stillOurs));
     }
+  }
+
+  private void sweep(Sweep sweep, long nowMs) {
+    if (session.correct(sweep.attempts(), nowMs) > 0 || sweep.leaseMs() != leaseMs) {
+      home.meters()
+          .repaired("the Slave of worker " + worker + " had missed news from pool " + home.pool());
+      leaseMs = sweep.leaseMs();
+      session.lease(leaseMs, nowMs);
+    }
+    home.actor().tell(new PoolActor.AppetiteChanged(worker, toldAppetite, true));
+    home.actor().tell(new PoolActor.Attended(worker, toldAttendance, toldSlots, true));
   }
 
   private static long steadyMs() {

@@ -61,6 +61,10 @@ public final class Memory {
     return unsaved;
   }
 
+  public boolean caches(TaskKey key) {
+    return slots.containsKey(key);
+  }
+
   /** The task under an identity that is loaded, or null if there is none. */
   public @Nullable Task get(TaskKey key) {
     return requireNonNull(slots.get(key), "the task is not loaded").task;
@@ -191,8 +195,14 @@ public final class Memory {
     slot.storedEntries = Entry.of(task);
     for (Entry entry : slot.storedEntries) {
       Lane lane = laneOrNew(entry.lane());
-      lane.show(entry.position(), slot);
-      review(lane);
+      if (entry.position().before(lane.gap())) {
+        // The lane has read past it, so its stored entry was lost, and it may no longer be counted.
+        lane.add(entry.position(), slot);
+        changed(lane);
+      } else {
+        lane.show(entry.position(), slot);
+        review(lane);
+      }
     }
     return slot;
   }

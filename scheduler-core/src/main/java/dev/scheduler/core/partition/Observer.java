@@ -21,6 +21,9 @@ public interface Observer {
   /** Stored state is not as it should be, and the partition works around it. */
   void damaged(String what);
 
+  /** An audit has mended stored state. */
+  void repaired(String what);
+
   /** A call to Kafka or Cassandra failed, and will be made again. */
   void retrying(Throwable cause);
 }

@@ -27,6 +27,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   final Intake intake;
   final Attempts attempts;
   final Queues queues;
+  final Audit audit;
 
   private final Ledger ledger;
   private final Outbox outbox;
@@ -64,6 +65,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
     links = new PoolLinks(ledger, outbox, queues::ready);
     attempts = new Attempts(ledger, links, queues);
     commands = new Commands(ledger, links);
+    audit = new Audit(ledger, links, budget, recovered.epoch());
     Arrivals arrivals =
         new Arrivals(
             ledger,
@@ -150,6 +152,12 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
         .observer()
         .damaged(
             count + " tasks of " + Names.quote(lane.toString()) + " are counted but not found");
+    audit.hurry();
+  }
+
+  @Override
+  public TopicPosition position() {
+    return ledger.state().intake().position();
   }
 
   @Override

@@ -78,6 +78,19 @@ public final class Partition {
     return running && requireNonNull(ownership).stalledMs() < STALLED_MS;
   }
 
+  /** Whether it holds its tasks back until it has read what Kafka had at its takeover. */
+  public boolean catchingUp() {
+    return ownership == null || ownership.queues.held();
+  }
+
+  /** Checks that its epoch still holds, even if it is idle, and audits a page of stored tasks. */
+  public void audit() {
+    if (available()) {
+      requireNonNull(ownership).journal.hurry();
+      ownership.audit.nextPage();
+    }
+  }
+
   /** How many bytes of tasks it holds in memory. */
   public long memoryBytes() {
     return state.memory().bytes();

@@ -22,7 +22,8 @@ public record Poll(
   /** The answer to a poll. */
   public sealed interface Reply {}
 
-  public record Work(List<Assignment> tasks, List<Token> cancel, long leaseMs) implements Reply {}
+  public record Work(List<Assignment> tasks, List<Token> cancel, boolean retire, long leaseMs)
+      implements Reply {}
 
   /** A poll with a higher sequence came first. */
   public record Outdated(long latestSequence) implements Reply {}

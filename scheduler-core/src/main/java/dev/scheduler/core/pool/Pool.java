@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Matches the partitions' offers with the workers' free slots. */
@@ -55,19 +56,35 @@ public final class Pool {
     return sources.stream().mapToInt(source -> source.attempts.size()).sum();
   }
 
-  public void update(Update update, long nowMs) {
+  /** Whether some partition has yet to name its running attempts. */
+  public boolean reconciling() {
+    return sources.stream().anyMatch(source -> source.epoch == 0);
+  }
+
+  /** A partition has another owner or none, so what was on its way may be lost. */
+  public void moved(int partition, long nowMs) {
+    sources.get(partition).overdueAsks = 0;
+    resync(sources.get(partition), nowMs);
+  }
+
+  /** Takes an update in, and returns whether it shows that an earlier message was lost. */
+  public boolean update(Update update, long nowMs) {
     Source source = sources.get(update.partition());
     if (update.epoch() < source.epoch
         || (update.epoch() == source.epoch && update.number() <= source.number)) {
-      return;
+      return false;
     }
     boolean full = update.previous() == Update.FULL;
     if (!full && (update.epoch() != source.epoch || update.previous() != source.number)) {
+      boolean lost = source.synced && update.epoch() == source.epoch;
       if (source.synced) {
         resync(source, nowMs);
       }
-      return;
+      return lost;
     }
+    // One that had to be asked more often was away, and had lost nothing.
+    boolean mended = full && source.overdueAsks == 1;
+    source.overdueAsks = full ? 0 : source.overdueAsks;
     Map<String, List<News>> byWorker = new LinkedHashMap<>();
     Consumer<News> pass =
         news -> byWorker.computeIfAbsent(news.worker(), any -> new ArrayList<>()).add(news);
@@ -94,6 +111,12 @@ public final class Pool {
                       Math.max(0, count - source.unseen(queue, update.grantsSeen()))));
     }
     byWorker.forEach(outbox::toWorker);
+    return mended;
+  }
+
+  public Appetite appetiteOf(String worker) {
+    Seat seat = seats.get(worker);
+    return seat == null ? Appetite.NONE : seat.appetite;
   }
 
   public void appetite(String worker, Appetite appetite) {
@@ -114,13 +137,11 @@ public final class Pool {
     return true;
   }
 
-  /** A worker's live attempts, for a session that starts afresh. */
-  public List<News> attemptsOf(String worker) {
+  /** The live attempts, by worker. */
+  public Map<String, List<RunningAttempt>> attempts() {
     return sources.stream()
         .flatMap(source -> source.attempts.values().stream())
-        .filter(attempt -> attempt.worker().equals(worker))
-        .<News>map(attempt -> new News.Live(attempt, null))
-        .toList();
+        .collect(Collectors.groupingBy(RunningAttempt::worker));
   }
 
   /** Grants ready tasks to free slots. */
@@ -146,6 +167,7 @@ public final class Pool {
               : Math.abs(nowMs - source.askedAtMs) > PATIENCE_MS;
       if (overdue) {
         resync(source, nowMs);
+        source.overdueAsks++;
       }
     }
   }
@@ -260,6 +282,7 @@ public final class Pool {
     long number;
     boolean synced;
     long askedAtMs;
+    int overdueAsks;
 
     Source(int partition) {
       this.partition = partition;

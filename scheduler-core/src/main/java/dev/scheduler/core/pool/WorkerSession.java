@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.task.Event;
 import dev.scheduler.core.task.Outcome;
+import dev.scheduler.core.task.RunningAttempt;
 import dev.scheduler.core.task.Token;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,6 +55,7 @@ public final class WorkerSession {
     REPORTED
   }
 
+  private final String worker;
   private final Outbox outbox;
   private final Map<Token, Held> held = new LinkedHashMap<>();
   private final Map<Token, Stray> strays = new LinkedHashMap<>();
@@ -69,6 +71,7 @@ public final class WorkerSession {
   private @Nullable Consumer<Poll.Reply> open;
   private long sequence = Long.MIN_VALUE;
   private boolean newStop;
+  private boolean retire;
   private @Nullable Appetite told;
   private long answerByMs;
   private long heardAtMs;
@@ -76,6 +79,7 @@ public final class WorkerSession {
 
   /** Times are those of a clock that never steps. */
   public WorkerSession(String worker, long leaseMs, Outbox outbox, long nowMs) {
+    this.worker = worker;
     this.leaseMs = leaseMs;
     this.outbox = outbox;
     requests = new Requests(worker);
@@ -90,9 +94,53 @@ public final class WorkerSession {
     leaseMs = newLeaseMs;
   }
 
+  /**
+   * Starts the lease afresh, since polls may have been lost through no fault of the worker's (rule
+   * 18).
+   */
+  public void renew(long nowMs) {
+    if (!silent(nowMs) || holdsAttempts()) {
+      heardAtMs = Math.max(heardAtMs, nowMs);
+    }
+  }
+
+  /** Gives the worker no more tasks, and tells it to finish what it holds and exit. */
+  public void retire(long nowMs) {
+    if (!retire && attendance(nowMs) != Attendance.LEFT) {
+      retire = true;
+      newStop = true;
+      settle(nowMs);
+    }
+  }
+
+  /** Makes these the worker's live attempts, and returns how many it had wrong. */
+  public int correct(List<RunningAttempt> attempts, long nowMs) {
+    List<News> missed = new ArrayList<>();
+    Set<Token> gone = new LinkedHashSet<>(held.keySet());
+    for (RunningAttempt attempt : attempts) {
+      Held known = held.get(attempt.token());
+      gone.remove(attempt.token());
+      if (known == null || (attempt.cancelled() && !known.cancelled)) {
+        missed.add(new News.Live(attempt, null));
+      }
+    }
+    gone.forEach(token -> missed.add(new News.Ended(token, worker, false)));
+    if (!missed.isEmpty()) {
+      news(missed, nowMs);
+    }
+    return missed.size();
+  }
+
+  public Attendance attendance(long nowMs) {
+    if (last != null && last.leaving()) {
+      return Attendance.LEFT;
+    }
+    return last == null || silent(nowMs) ? Attendance.SILENT : Attendance.PRESENT;
+  }
+
   /** The worker's slots, or 0 once it has left or gone silent. */
   public int slots(long nowMs) {
-    return last == null || last.leaving() || silent(nowMs) ? 0 : last.slots();
+    return attendance(nowMs) == Attendance.PRESENT && !retire ? requireNonNull(last).slots() : 0;
   }
 
   public void poll(Poll poll, Consumer<Poll.Reply> reply, long nowMs) {
@@ -104,6 +152,8 @@ public final class WorkerSession {
       sequence = poll.sequence();
     }
     answer(List.of());
+    // Whoever polls under the name of a worker that has left is another process.
+    retire &= last == null || !last.leaving();
     last = poll;
     open = reply;
     heardAtMs = nowMs;
@@ -201,6 +251,10 @@ public final class WorkerSession {
     if (attempt == null) {
       attempt = new Held(token, strays.remove(token) != null ? Phase.LISTED : Phase.UNCONFIRMED);
       held.put(token, attempt);
+      if (live.work() == null && open != null && !requireNonNull(last).running().contains(token)) {
+        // It started as the pool moved, and must not wait for the open poll to run out.
+        reconcile(attempt, last);
+      }
     }
     if (live.work() != null && wanted && attempt.phase != Phase.LISTED) {
       attempt.phase = Phase.QUEUED;
@@ -256,7 +310,7 @@ public final class WorkerSession {
 
   private Appetite appetite(Poll poll) {
     int occupied = (int) strays.values().stream().filter(stray -> stray != Stray.REPORTED).count();
-    return new Appetite(poll.leaving() ? 0 : poll.slots() - occupied, poll.types());
+    return new Appetite(poll.leaving() || retire ? 0 : poll.slots() - occupied, poll.types());
   }
 
   private List<Assignment> handOut(Poll poll) {
@@ -285,7 +339,7 @@ public final class WorkerSession {
 
   private void answer(List<Assignment> tasks) {
     if (open != null) {
-      open.accept(new Poll.Work(tasks, List.copyOf(toStop), leaseMs));
+      open.accept(new Poll.Work(tasks, List.copyOf(toStop), retire, leaseMs));
       open = null;
       newStop = false;
     }

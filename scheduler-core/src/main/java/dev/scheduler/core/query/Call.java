@@ -5,6 +5,7 @@ import dev.scheduler.core.task.Outcome;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
 import dev.scheduler.core.task.Token;
+import dev.scheduler.core.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -16,6 +17,8 @@ public sealed interface Call<R> {
 
   /** Answers calls. */
   interface Handler {
+    TopicPosition position();
+
     void epoch(Consumer<Long> reply);
 
     void report(List<Result> results, Consumer<List<Boolean>> reply);
@@ -32,11 +35,11 @@ public sealed interface Call<R> {
   /** A worker's word on an attempt. */
   record Result(Token token, Outcome outcome) {}
 
-  /** Does nothing and waits for no commit, so it only shows that the partition has read so far. */
-  record Reach() implements Call<Boolean> {
+  /** Gives how far the partition has read, and waits for no commit. */
+  record Reach() implements Call<TopicPosition> {
     @Override
-    public void run(Handler handler, Consumer<Boolean> reply) {
-      reply.accept(true);
+    public void run(Handler handler, Consumer<TopicPosition> reply) {
+      reply.accept(handler.position());
     }
   }
 

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -67,6 +68,23 @@ public final class LaneTables {
     return store
         .scan(shelf(lane), key(lane, from), key(lane, Position.END), limit)
         .thenApply(rows -> page(lane, rows, limit));
+  }
+
+  /** Those of the entries that are not stored. */
+  public CompletableFuture<Set<Entry>> absent(List<Entry> entries) {
+    Map<Shelf, List<Bytes>> shelves = new LinkedHashMap<>();
+    Map<Bytes, Entry> absent = new HashMap<>();
+    for (Entry entry : entries) {
+      Bytes key = key(entry.lane(), entry.position());
+      shelves.computeIfAbsent(shelf(entry.lane()), shelf -> new ArrayList<>()).add(key);
+      absent.put(key, entry);
+    }
+    return Futures.each(shelves.entrySet(), shelf -> store.get(shelf.getKey(), shelf.getValue()))
+        .thenApply(
+            found -> {
+              found.forEach(rows -> rows.forEach(row -> absent.remove(row.key())));
+              return Set.copyOf(absent.values());
+            });
   }
 
   public void putLine(Writes writes, LaneKey.Line line, LaneState state) {

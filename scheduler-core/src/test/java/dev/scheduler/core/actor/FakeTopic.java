@@ -30,6 +30,8 @@ final class FakeTopic implements Topic {
   /** Whether the group lets a new reader join, and accepts commits. */
   volatile boolean admits = true;
 
+  volatile TopicPosition committed = TopicPosition.NONE;
+
   final AtomicInteger readers = new AtomicInteger();
   final AtomicInteger closedReaders = new AtomicInteger();
   final AtomicInteger refusedCommits = new AtomicInteger();
@@ -130,7 +132,8 @@ final class FakeTopic implements Topic {
     }
 
     @Override
-    public void commit(int partition, TopicPosition committed, Consumer<Boolean> accepted) {
+    public void commit(int partition, TopicPosition durable, Consumer<Boolean> accepted) {
+      committed = durable;
       commits.add(accepted);
     }
 

@@ -2,29 +2,16 @@ package dev.scheduler.core.actor;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import akka.actor.testkit.typed.javadsl.ActorTestKit;
-import akka.actor.testkit.typed.javadsl.TestProbe;
-import com.typesafe.config.ConfigFactory;
-import dev.scheduler.core.partition.PartitionSettings;
-import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.store.FakeStore;
 import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Outcome;
 import dev.scheduler.core.task.TaskKey;
 import dev.scheduler.core.task.Token;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.lang.reflect.Proxy;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -32,26 +19,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** The Guardian and all the actors under it, over a fake store and a fake topic. */
-class GuardianTest {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-  private static final long HOUR_MS = Duration.ofHours(1).toMillis();
-
-  private final ActorTestKit kit = ActorTestKit.create(ConfigFactory.empty());
-  private final FakeStore store = new FakeStore(System::currentTimeMillis);
-  private final FakeTopic topic = new FakeTopic();
-  private Directory directory;
-
-  @AfterEach
-  void stop() {
-    topic.interrupted.complete(null);
-    kit.shutdownTestKit();
-  }
-
+class GuardianTest extends Stage {
   @Test
   void aConsumerThatThrowsIsRestartedAndReadinessFailsMeanwhile() {
     startAndAwaitReady();
@@ -65,7 +36,7 @@ class GuardianTest {
         });
     eventually().until(() -> topic.readers.get() == 2);
     assertThat(topic.closedReaders).hasValue(1);
-    assertThat(directory.notReady()).get().asString().contains("consumer group");
+    assertThat(actors.notReady()).get().asString().contains("consumer group");
 
     topic.add("after");
     topic.admits = true;
@@ -81,8 +52,9 @@ class GuardianTest {
 
     topic.inPoll.add(
         () -> {
-          directory.intakePolledAtNanos = System.nanoTime() - Duration.ofMinutes(1).toNanos();
-          reason.set(directory.notReady().orElse("ready"));
+          actors.readiness.intakePolledAtNanos =
+              System.nanoTime() - Duration.ofMinutes(1).toNanos();
+          reason.set(actors.notReady().orElse("ready"));
           topic.interrupted.join();
           throw new IllegalStateException("woken up");
         });
@@ -99,25 +71,23 @@ class GuardianTest {
     AtomicInteger failed = new AtomicInteger();
     AtomicReference<String> broken = new AtomicReference<>("scan|get");
     start(
-        (Store)
-            Proxy.newProxyInstance(
-                Store.class.getClassLoader(),
-                new Class<?>[] {Store.class},
-                (proxy, method, arguments) -> {
-                  if (!method.getName().matches(broken.get())) {
-                    return method.invoke(store, arguments);
-                  }
-                  failed.incrementAndGet();
-                  return failedFuture(new IllegalStateException("no quorum"));
-                }));
+        storeWith(
+            method ->
+                method.matches(broken.get())
+                    ? failedFuture(
+                        new IllegalStateException("no quorum " + failed.incrementAndGet()))
+                    : null));
 
     eventually().until(() -> failed.get() >= 3);
-    assertThat(directory.notReady()).hasValue("1 of 1 partitions are recovering");
+    assertThat(actors.notReady()).hasValue("1 of 1 partitions are recovering");
     assertThat(directory.call(0, null, new Call.Epoch())).isCompletedExceptionally();
 
     broken.set("");
     awaitReady();
     assertThat(directory.call(0, null, new Call.Epoch()).join()).isEqualTo(1);
+    assertThat(count("actor.restarts", "actor", "Partition"))
+        .as("restarts for a recoverable failure")
+        .isZero();
   }
 
   @Test
@@ -129,7 +99,7 @@ class GuardianTest {
     fence();
     eventually().until(() -> topic.refusedCommits.get() >= 2);
     assertThat(store.epoch(0).join()).isEqualTo(2);
-    assertThat(directory.notReady()).isPresent();
+    assertThat(actors.notReady()).isPresent();
 
     topic.admits = true;
     awaitReady();
@@ -164,7 +134,8 @@ class GuardianTest {
     Token token = take("a");
 
     Poll malformed = new Poll("w", 1, null, 0, null, null, false);
-    directory.toPool("default", new PoolActor.Polled(malformed, new CompletableFuture<>()));
+    directory.residents.toPool(
+        "default", new PoolActor.Polled(malformed, new CompletableFuture<>()));
     // The failed Slave's slots are forgotten, until the worker polls its successor.
     eventually().until(() -> view().slots() == 0);
 
@@ -175,14 +146,14 @@ class GuardianTest {
   @Test
   void aPoolThatFailsKeepsItsSettingsAndLearnsItsAttemptsAgainG7() {
     startAndAwaitReady();
-    directory.patch("default", new PoolSettings.Patch(null, 60_000L)).join();
+    patch(new PoolSettings.Patch(null, 60_000L));
     topic.add("a");
     Token token = take("a");
     topic.add("b");
 
     Update malformed = new Update(99, 1, 1, Update.FULL, 0, Map.of(), List.of(), List.of());
-    directory.toPool("default", new PoolActor.Updated(malformed));
-    eventually().until(() -> view().slots() == 0 && view().running() == 1);
+    directory.residents.toPool("default", new PoolActor.Updated(malformed));
+    eventually().ignoreExceptions().until(() -> view().slots() == 0 && view().running() == 1);
 
     Poll.Work work = poll(2, Set.of(token));
     assertThat(work.tasks()).extracting(task -> task.token().key().id()).containsExactly("b");
@@ -191,28 +162,22 @@ class GuardianTest {
     assertThat(succeed(token)).isTrue();
   }
 
-  private void start(Store used) {
-    Clock clock = Clock.systemUTC();
-    Environment environment =
-        new Environment(
-            new PartitionSettings("here", 1, 2, 16 << 20, HOUR_MS, HOUR_MS, HOUR_MS),
-            used,
-            topic,
-            topic::reader,
-            new Meters(new SimpleMeterRegistry(), clock),
-            clock);
-    TestProbe<Directory> probe = kit.createTestProbe();
-    kit.spawn(Guardian.create()).tell(new Guardian.Start(environment, probe.ref()));
-    directory = probe.receiveMessage(PATIENCE);
-  }
+  @Test
+  void aRevokedPartitionRunsWhatItHasStoredUntilItIsFenced() {
+    startAndAwaitReady();
+    topic.add("a");
+    assertThat(read("a")).isInstanceOf(Answer.Found.class);
 
-  private void startAndAwaitReady() {
-    start(store);
-    awaitReady();
-  }
+    actors.leave();
+    eventually().until(() -> topic.closedReaders.get() == 1);
+    assertThat(actors.notReady()).hasValue("this instance is shutting down");
+    assertThat(succeed(take("a"))).isTrue();
 
-  private void awaitReady() {
-    eventually().until(() -> directory.notReady().isEmpty());
+    store.claim(0, "elsewhere").join();
+    assertThat(directory.call(0, null, new Call.Epoch())).failsWithin(PATIENCE);
+    eventually()
+        .until(
+            () -> directory.residents.partitions.isEmpty() && directory.residents.pools.isEmpty());
   }
 
   /** Another instance gets the partition, from Kafka and in the store, and this one finds out. */
@@ -220,40 +185,11 @@ class GuardianTest {
     topic.admits = false;
     store.claim(0, "elsewhere").join();
     Futures.orElse(directory.call(0, null, new Call.Epoch()), neverAnswered -> {});
-    eventually().until(() -> directory.notReady().isPresent());
+    eventually().until(() -> actors.notReady().isPresent());
   }
 
   private Answer read(String id) {
     Call.Act get = new Call.Act(new TaskKey("default", "", id), Action.READ);
     return directory.call(0, topic.end(), get).join();
-  }
-
-  private Token take(String id) {
-    List<Assignment> tasks = poll(1, Set.of()).tasks();
-    assertThat(tasks).extracting(task -> task.token().key().id()).containsExactly(id);
-    assertThat(tasks.get(0).attempt()).isEqualTo(1);
-    return tasks.get(0).token();
-  }
-
-  private Poll.Work poll(int slots, Set<Token> running) {
-    Poll poll = new Poll("w", slots, running, PATIENCE.toMillis(), null, null, false);
-    return (Poll.Work) directory.poll("default", poll).join();
-  }
-
-  private boolean succeed(Token token) {
-    Call.Result result =
-        new Call.Result(token, new Outcome(Event.SUCCEEDED, true, null, null, null));
-    return directory.call(0, null, new Call.Report(List.of(result))).join().get(0);
-  }
-
-  private PoolActor.View view() {
-    return directory.patch("default", PoolSettings.Patch.NOTHING).join();
-  }
-
-  private static ConditionFactory eventually() {
-    return await()
-        .atMost(PATIENCE)
-        .pollInterval(Duration.ofMillis(10))
-        .dontCatchUncaughtExceptions();
   }
 }

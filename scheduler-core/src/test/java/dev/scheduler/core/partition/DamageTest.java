@@ -84,7 +84,8 @@ class DamageTest {
   }
 
   private void damage(Table table, String name) {
-    rig.pass(2 * Rig.CHECKPOINT_MS);
+    // A running task reaches the tables only at its second checkpoint.
+    rig.pass(3 * Rig.CHECKPOINT_MS);
     rig.store
         .rows(table)
         .forEach(

@@ -24,6 +24,7 @@ final class Heard implements Outbox, Observer, Topic {
   final Map<QueueKey, Long> offers = new HashMap<>();
   final List<Assignment> handedOut = new ArrayList<>();
   final List<String> damage = new ArrayList<>();
+  final List<String> repairs = new ArrayList<>();
   TopicPosition position = TopicPosition.NONE;
   TopicPosition committed = TopicPosition.NONE;
   long expiredRecords;
@@ -57,6 +58,11 @@ final class Heard implements Outbox, Observer, Topic {
   @Override
   public void damaged(String what) {
     damage.add(what);
+  }
+
+  @Override
+  public void repaired(String what) {
+    repairs.add(what);
   }
 
   @Override

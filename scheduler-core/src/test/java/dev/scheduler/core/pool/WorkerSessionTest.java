@@ -60,7 +60,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
     session.news(List.of(new News.Ended(TOKEN, "worker", true)), nowMs);
     pass(5_000);
 
-    assertThat(reply()).isEqualTo(new Poll.Work(List.of(), List.of(), LEASE_MS));
+    assertThat(reply()).isEqualTo(new Poll.Work(List.of(), List.of(), false, LEASE_MS));
     assertThat(session.holdsAttempts()).isFalse();
   }
 

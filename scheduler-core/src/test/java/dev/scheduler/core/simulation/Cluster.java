@@ -7,6 +7,8 @@ import dev.scheduler.core.query.CatchUp;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.simulation.Faults.Kind;
 import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.wire.Message;
+import dev.scheduler.core.wire.Wire;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -60,13 +62,18 @@ final class Cluster implements Partitions {
         : newest(partition);
   }
 
+  /** Tells the pools of a partition's new owner, if the word gets through. */
+  void moved(int partition) {
+    owners.forEach(owner -> world.faults().send(() -> owner.moved(partition)));
+  }
+
   void toPartition(int partition, PoolRequest request) {
     timeline.trace("to partition " + partition, request);
-    world.faults().send(() -> route(partition).ifPresent(owner -> owner.receive(request)));
+    world.faults().send(() -> route(partition).ifPresent(owner -> owner.receive(wired(request))));
   }
 
   void toPool(String pool, Update update) {
-    Consumer<Owner> deliver = owner -> owner.later(0, () -> owner.pool(pool).update(update));
+    Consumer<Owner> deliver = owner -> owner.later(0, () -> owner.pool(pool).update(wired(update)));
     world.faults().send(() -> route(world.home(pool)).ifPresent(deliver));
   }
 
@@ -80,14 +87,15 @@ final class Cluster implements Partitions {
     CompletableFuture<R> answer = new CompletableFuture<>();
     Runnable fail =
         () -> answer.completeExceptionally(new TimeoutException("no answer to " + call));
-    Consumer<R> reply = value -> world.faults().send(() -> answer.complete(value));
+    Consumer<R> reply = value -> world.faults().send(() -> answer.complete(wired(value)));
     Runnable refuse = () -> timeline.after(1, fail);
     world
         .faults()
         .send(
             () ->
                 route(partition)
-                    .ifPresentOrElse(owner -> owner.call(after, call, reply, refuse), refuse));
+                    .ifPresentOrElse(
+                        owner -> owner.call(after, wired(call), reply, refuse), refuse));
     timeline.after(
         CALL_TIMEOUT_MS,
         () -> {
@@ -96,6 +104,12 @@ final class Cluster implements Partitions {
           }
         });
     return answer;
+  }
+
+  /** The value as another instance gets it. */
+  @SuppressWarnings("unchecked")
+  static <T> T wired(T value) {
+    return (T) ((Message.Response) Wire.read(Wire.write(new Message.Response(0, value)))).answer();
   }
 
   private Stream<Owner> owners(int partition) {

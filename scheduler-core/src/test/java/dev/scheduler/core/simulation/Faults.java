@@ -21,6 +21,7 @@ final class Faults {
     MESSAGE_LOST(0.02),
     MESSAGE_REPEATED(0.03),
     MESSAGE_LATE(0.02),
+    NEWS_LOST(0.02),
     MISROUTED(0.3),
     REPLY_LOST(0.04),
     WORKER_DEATH(0.02),

@@ -19,6 +19,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -103,6 +104,11 @@ final class Owner implements Outbox, Observer {
         });
   }
 
+  void moved(int other) {
+    later(
+        0, () -> new TreeMap<>(pools).values().forEach(host -> host.pool.moved(other, clockMs())));
+  }
+
   void topicGrew() {
     if (serving()) {
       feed.fetch();
@@ -147,6 +153,8 @@ final class Owner implements Outbox, Observer {
     committed(position);
     feed.start(position);
     later(0, this::findEnd);
+    later(0, this::sweep);
+    cluster.moved(id);
   }
 
   @Override
@@ -182,6 +190,11 @@ final class Owner implements Outbox, Observer {
   }
 
   @Override
+  public void repaired(String what) {
+    timeline.check(tenure.superseded(), "%s repairs what is whole: %s", this, what);
+  }
+
+  @Override
   public void recordsExpired(long count) {
     timeline.check(false, "%s reports %d expired records", this, count);
   }
@@ -201,6 +214,11 @@ final class Owner implements Outbox, Observer {
   @Override
   public String toString() {
     return "partition " + id + " at epoch " + tenure.epoch();
+  }
+
+  private void sweep() {
+    input(partition::audit);
+    later(1_000 + timeline.upTo(8_000), this::sweep);
   }
 
   private void findEnd() {

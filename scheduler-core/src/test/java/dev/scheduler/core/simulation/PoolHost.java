@@ -9,6 +9,7 @@ import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.pool.WorkerSession;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.RunningAttempt;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ final class PoolHost implements Pool.Outbox {
     timeline = world.timeline();
     pool = new Pool(world.partitions(), this, owner.clockMs());
     tick();
+    sweep();
   }
 
   void update(Update update) {
@@ -44,7 +46,12 @@ final class PoolHost implements Pool.Outbox {
 
   void poll(Poll poll, Consumer<Poll.Reply> reply) {
     Slave slave = slave(poll.worker());
-    slave.input(() -> slave.session.poll(poll, reply, timeline.nowMs()));
+    slave.input(
+        () ->
+            slave.session.poll(
+                Cluster.wired(poll),
+                answer -> reply.accept(Cluster.wired(answer)),
+                timeline.nowMs()));
   }
 
   @Override
@@ -59,7 +66,11 @@ final class PoolHost implements Pool.Outbox {
   @Override
   public void toWorker(String worker, List<News> news) {
     Slave slave = slave(worker);
-    slave.input(() -> slave.session.news(news, timeline.nowMs()));
+    if (world.faults().strikes(Faults.Kind.NEWS_LOST)) {
+      slave.missedNews = true;
+    } else {
+      slave.input(() -> slave.session.news(news, timeline.nowMs()));
+    }
   }
 
   private void allocate() {
@@ -71,6 +82,25 @@ final class PoolHost implements Pool.Outbox {
     owner.later(1_000, this::tick);
   }
 
+  private void sweep() {
+    Map<String, List<RunningAttempt>> attempts = pool.attempts();
+    for (Slave slave : slaves.values()) {
+      boolean missedNews = slave.missedNews;
+      slave.missedNews = false;
+      slave.input(
+          () -> {
+            int repairs =
+                slave.session.correct(
+                    attempts.getOrDefault(slave.worker, List.of()), timeline.nowMs());
+            timeline.check(
+                repairs == 0 || missedNews,
+                "the session of %s is repaired though it missed nothing",
+                slave.worker);
+          });
+    }
+    owner.later(5_000, this::sweep);
+  }
+
   private Slave slave(String worker) {
     return slaves.computeIfAbsent(worker, Slave::new);
   }
@@ -79,6 +109,7 @@ final class PoolHost implements Pool.Outbox {
     final String worker;
     final WorkerSession session;
     boolean fencing;
+    boolean missedNews;
     long tickAtMs = Long.MAX_VALUE;
 
     Slave(String worker) {

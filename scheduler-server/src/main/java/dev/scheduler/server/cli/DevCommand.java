@@ -64,7 +64,7 @@ final class DevCommand implements Callable<Integer> {
   public Integer call() {
     PrintWriter err = spec.commandLine().getErr();
     if (port != 0) {
-      Ports.requireFree(port, "HTTP");
+      Ports.requireFree(Ports.HOST, port, "HTTP");
     }
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> stops.forEach(Runnable::run), "stop-dev"));
@@ -91,7 +91,8 @@ final class DevCommand implements Callable<Integer> {
     if (demo) {
       stops.push(DemoProcess.start(instance.url(), kafka)::stop);
     }
-    return instance.awaitEnd() ? ExitCode.OK : ExitCode.SOFTWARE;
+    instance.awaitEnd();
+    return ExitCode.OK;
   }
 
   private void greet(String url, String kafka, String cassandra) {

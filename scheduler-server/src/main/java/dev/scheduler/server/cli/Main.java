@@ -34,7 +34,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ListCommand.class,
       CancelCommand.class,
       RetryCommand.class,
-      WorkerCommand.class
+      WorkerCommand.class,
+      WorkersCommand.class,
+      ClusterCommand.class
     })
 public final class Main {
   private Main() {}

@@ -16,7 +16,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "server",
     description = {
-      "Runs one instance of the service.",
+      "Runs one instance of the service. Those with one name find each other and share the work.",
       "Each flag is also a key under 'scheduler' in the config file, and a variable such as SCHEDULER_CLUSTER_PORT."
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -43,8 +43,33 @@ final class ServerCommand implements Callable<Integer> {
   @Option(
       names = "--cluster-port",
       paramLabel = "N",
-      description = "For Akka Cluster. Default: a free one.")
+      description = "For the other instances. Default: a free one.")
   @Nullable Integer clusterPort;
+
+  @Option(
+      names = "--host",
+      paramLabel = "HOST",
+      description = "Where both ports listen. Default: 127.0.0.1.")
+  @Nullable String host;
+
+  @Option(
+      names = "--advertised-host",
+      paramLabel = "HOST",
+      description =
+          "Where other instances reach this one. Default: --host, or this machine's address.")
+  @Nullable String advertisedHost;
+
+  @Option(
+      names = "--insecure",
+      description =
+          "Allows a --host beyond loopback, where anyone who can connect may do anything.")
+  boolean insecure;
+
+  @Option(
+      names = "--site",
+      paramLabel = "NAME",
+      description = "The site or rack that this instance runs in.")
+  @Nullable String site;
 
   @Option(
       names = "--kafka",
@@ -77,6 +102,7 @@ final class ServerCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(instance::close, "stop-instance"));
     instance.start();
     spec.commandLine().getOut().println("ready: " + instance.url());
-    return instance.awaitEnd() ? ExitCode.OK : ExitCode.SOFTWARE;
+    instance.awaitEnd();
+    return ExitCode.OK;
   }
 }

@@ -1,8 +1,10 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.tables.RejectionTable;
 import dev.scheduler.core.topic.Outgoing;
+import dev.scheduler.core.topic.Topic;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,16 +17,20 @@ public final class Api {
 
   /** The publisher may block the calling thread. */
   public static List<Route> routes(
-      Directory directory,
+      Actors actors,
+      Topic topic,
       Function<List<Outgoing>, CompletableFuture<Void>> publisher,
       RejectionTable rejections,
       Clock clock) {
+    Directory directory = actors.directory();
     return Stream.of(
             new WorkerRoutes(directory).routes(),
             new SubmitRoute(directory.count(), publisher).routes(),
             new TaskRoutes(directory, clock).routes(),
             new ListRoutes(directory, rejections, clock).routes(),
-            new PoolRoutes(directory).routes())
+            new PoolRoutes(directory).routes(),
+            new RosterRoutes(directory).routes(),
+            new ClusterRoute(actors, topic).routes())
         .flatMap(List::stream)
         .toList();
   }

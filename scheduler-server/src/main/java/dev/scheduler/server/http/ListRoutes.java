@@ -1,14 +1,10 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Cursor;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Listing;
-import dev.scheduler.core.record.Names;
 import dev.scheduler.core.record.Times;
 import dev.scheduler.core.tables.Rejection;
 import dev.scheduler.core.tables.RejectionTable;
@@ -16,21 +12,17 @@ import dev.scheduler.core.task.Task;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that go through many tasks or rejections, a page at a time. */
 record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
-  private static final int DEFAULT_LIMIT = 100;
-  private static final int MOST_LIMIT = 1_000;
+
   private static final int BULK_TASKS = 10_000;
 
   /**
@@ -55,8 +47,8 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
 
   private CompletableFuture<Reply> list(Exchange exchange) {
     Filters.read(exchange.query(), clock.millis());
-    Cursor from = cursor(exchange.query().get("cursor"), Cursor::read).orElse(Cursor.START);
-    int limit = limit(exchange);
+    Cursor from = Paging.cursor(exchange.query().get("cursor"), Cursor::read).orElse(Cursor.START);
+    int limit = Paging.limit(exchange);
     return TaskRoutes.caughtUp(directory, exchange)
         .orTimeout(LIST_CATCH_UP.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(error -> Map.of())
@@ -78,7 +70,8 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                                   json.writeEndObject();
                                 }
                                 json.writeEndArray();
-                                writeCursor(json, page.next() == null ? null : page.next().bytes());
+                                Paging.writeCursor(
+                                    json, page.next() == null ? null : page.next().bytes());
                                 json.writeBooleanField("stale", ends.isEmpty());
                               }));
             });
@@ -87,7 +80,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
   private CompletableFuture<Reply> bulk(Exchange exchange) {
     Bulk bulk = JsonBody.read(exchange.body(), ListRoutes::readBulk);
     Filter filter = Filters.read(bulk.filter(), clock.millis());
-    Cursor from = cursor(bulk.cursor(), Cursor::read).orElse(Cursor.START);
+    Cursor from = Paging.cursor(bulk.cursor(), Cursor::read).orElse(Cursor.START);
     return TaskRoutes.caughtUp(directory, exchange)
         .thenCompose(
             ends ->
@@ -99,13 +92,13 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                     200,
                     json -> {
                       json.writeNumberField("count", page.tasks().size());
-                      writeCursor(json, page.next() == null ? null : page.next().bytes());
+                      Paging.writeCursor(json, page.next() == null ? null : page.next().bytes());
                     }));
   }
 
   private CompletableFuture<Reply> rejections(Exchange exchange) {
-    int limit = limit(exchange);
-    return cursor(
+    int limit = Paging.limit(exchange);
+    return Paging.cursor(
             exchange.query().get("cursor"), after -> rejections.list(after, limit, clock.millis()))
         .orElseGet(() -> rejections.list(null, limit, clock.millis()))
         .exceptionally(
@@ -128,7 +121,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                         json.writeEndObject();
                       }
                       json.writeEndArray();
-                      writeCursor(
+                      Paging.writeCursor(
                           json,
                           found.size() < limit ? null : RejectionTable.key(found.get(limit - 1)));
                     }));
@@ -181,33 +174,5 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
       }
     }
     return filter;
-  }
-
-  private static int limit(Exchange exchange) {
-    String given = exchange.query().getOrDefault("limit", "");
-    if (given.isEmpty()) {
-      return DEFAULT_LIMIT;
-    } else if (!given.matches("0*[1-9]\\d{0,17}")) {
-      throw Problem.badRequest("limit must be a whole number from 1, not " + Names.quote(given));
-    }
-    return (int) Math.min(MOST_LIMIT, Long.parseLong(given));
-  }
-
-  private static <T> Optional<T> cursor(@Nullable String text, Function<Bytes, T> read) {
-    try {
-      return text == null || text.isEmpty()
-          ? Optional.empty()
-          : Optional.of(read.apply(Bytes.wrap(Base64.getUrlDecoder().decode(text))));
-    } catch (IllegalArgumentException | MalformedException e) {
-      throw Problem.badRequest("cursor is not one that this route gave");
-    }
-  }
-
-  private static void writeCursor(JsonGenerator json, @Nullable Bytes cursor) throws IOException {
-    json.writeStringField(
-        "cursor",
-        cursor == null
-            ? null
-            : Base64.getUrlEncoder().withoutPadding().encodeToString(cursor.array()));
   }
 }

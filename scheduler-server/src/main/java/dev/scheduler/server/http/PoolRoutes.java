@@ -3,6 +3,7 @@ package dev.scheduler.server.http;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.wire.Question;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +27,7 @@ record PoolRoutes(Directory directory) {
 
   private CompletableFuture<Reply> patch(String pool, PoolSettings.Patch patch) {
     return directory
-        .patch(pool, patch)
+        .askPatiently(new Question.Patch(pool, patch))
         .thenApply(
             view ->
                 Reply.json(

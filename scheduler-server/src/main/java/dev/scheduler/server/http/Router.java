@@ -14,8 +14,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
@@ -33,16 +33,21 @@ final class Router extends Handler.Abstract {
 
   private record Entry(Route route, List<String> segments) {}
 
-  private final List<Entry> entries = new CopyOnWriteArrayList<>();
+  private final List<Route> first;
+  private volatile List<Entry> entries;
   private volatile boolean complete;
 
   Router(List<Route> first) {
-    add(first);
+    this.first = first;
+    entries = entries(first.stream());
   }
 
-  /** Adds the remaining routes. Until then, a path with no route is answered with 503. */
+  /**
+   * Sets the remaining routes, in place of any earlier ones. Until then, a path with no route is
+   * answered with 503.
+   */
   void complete(List<Route> rest) {
-    add(rest);
+    entries = entries(Stream.concat(first.stream(), rest.stream()));
     complete = true;
   }
 
@@ -82,8 +87,8 @@ final class Router extends Handler.Abstract {
         : Callback.from(() -> Content.Source.consumeAll(request, done), done::failed);
   }
 
-  private void add(List<Route> routes) {
-    routes.forEach(route -> entries.add(new Entry(route, List.of(route.path().split("/", -1)))));
+  private static List<Entry> entries(Stream<Route> routes) {
+    return routes.map(route -> new Entry(route, List.of(route.path().split("/", -1)))).toList();
   }
 
   private CompletableFuture<Reply> dispatch(Request request, Response response) {

@@ -9,6 +9,7 @@ import dev.scheduler.core.record.Durations;
 import dev.scheduler.core.record.Times;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.task.Token;
+import dev.scheduler.core.wire.Question;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +30,7 @@ record WorkerRoutes(Directory directory) {
     WorkerBodies.PollBody body =
         JsonBody.read(exchange.body(), in -> WorkerBodies.readPoll(in, directory.count()));
     return directory
-        .poll(exchange.pool(), body.poll())
+        .askPatiently(new Question.Polled(exchange.pool(), body.poll()))
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
@@ -116,7 +117,7 @@ record WorkerRoutes(Directory directory) {
       json.writeString(token);
     }
     json.writeEndArray();
-    json.writeBooleanField("retire", false);
+    json.writeBooleanField("retire", work.retire());
     json.writeStringField("lease", Durations.format(work.leaseMs()));
   }
 }

@@ -2,24 +2,21 @@ package dev.scheduler.server.instance;
 
 import static java.util.Objects.requireNonNullElse;
 
-import akka.actor.typed.ActorSystem;
-import akka.actor.typed.javadsl.AskPattern;
-import akka.cluster.typed.Cluster;
-import akka.cluster.typed.Join;
-import com.typesafe.config.Config;
-import com.typesafe.config.ConfigFactory;
 import dev.scheduler.cassandra.CassandraStore;
 import dev.scheduler.cassandra.Shape;
-import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Environment;
-import dev.scheduler.core.actor.Guardian;
 import dev.scheduler.core.actor.MeteredStore;
 import dev.scheduler.core.actor.Meters;
+import dev.scheduler.core.actor.Supervision;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.store.SetupException;
+import dev.scheduler.core.store.Store;
 import dev.scheduler.core.tables.RejectionTable;
 import dev.scheduler.kafka.KafkaTopic;
+import dev.scheduler.server.cluster.Endpoint;
+import dev.scheduler.server.cluster.Membership;
 import dev.scheduler.server.http.Api;
 import dev.scheduler.server.http.HealthRoutes;
 import dev.scheduler.server.http.HttpServer;
@@ -32,11 +29,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,7 +40,6 @@ import org.slf4j.LoggerFactory;
 /** A running instance. */
 public final class Instance implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Instance.class);
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
 
   private final Settings settings;
   private final PrometheusMeterRegistry registry =
@@ -55,27 +49,22 @@ public final class Instance implements AutoCloseable {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   private final HttpServer http;
-  private final CompletableFuture<ActorSystem<Guardian.Command>> system;
-  private volatile @Nullable Directory directory;
+  private final Membership membership;
+  private volatile @Nullable Actors actors;
   private volatile boolean closed;
 
   /** Opens the ports, so that the probes answer while Kafka and Cassandra are still away. */
   public Instance(Settings settings) {
     this.settings = settings;
-    if (settings.port() != 0) {
-      Ports.requireFree(settings.port(), "HTTP");
-    }
-    if (settings.clusterPort() != 0) {
-      Ports.requireFree(settings.clusterPort(), "the cluster");
-    }
+    Endpoint endpoint = settings.endpoint();
+    Ports.requireFree(endpoint.host(), settings.port(), "HTTP");
+    Ports.requireFree(endpoint.host(), endpoint.port(), "the cluster");
     http =
         new HttpServer(
-            Ports.HOST,
+            endpoint.host(),
             settings.port(),
             new HealthRoutes(this::notReady, registry::scrape).routes());
-    system =
-        CompletableFuture.supplyAsync(
-            this::startActorSystem, work -> new Thread(work, "start-actors").start());
+    membership = Membership.prepare(endpoint, settings.cassandra());
     new JvmMemoryMetrics().bindTo(registry);
     new ProcessorMetrics().bindTo(registry);
   }
@@ -116,53 +105,54 @@ public final class Instance implements AutoCloseable {
             settings.keepFinishedMs(),
             settings.keepDeadMs());
     Clock clock = Clock.systemUTC();
-    Environment environment =
-        new Environment(
-            forPartitions,
-            new MeteredStore(store, registry),
-            topic,
-            topic::reader,
-            new Meters(registry, clock),
-            clock);
-    ActorSystem<Guardian.Command> actors = system.join();
-    Directory started =
-        AskPattern.<Guardian.Command, Directory>ask(
-                actors,
-                replyTo -> new Guardian.Start(environment, replyTo),
-                PATIENCE,
-                actors.scheduler())
-            .toCompletableFuture()
-            .join();
-    http.serve(Api.routes(started, topic::submit, new RejectionTable(store), clock));
-    directory = started;
+    Store metered = new MeteredStore(store, registry);
+    Meters meters = new Meters(registry, clock);
+    membership.start(
+        store,
+        network ->
+            new Environment(
+                forPartitions,
+                settings.site(),
+                Duration.ofMillis(settings.sweepEveryMs()),
+                Supervision.DEFAULT,
+                metered,
+                topic,
+                topic::reader,
+                network,
+                meters,
+                clock),
+        started -> {
+          http.serve(Api.routes(started, topic, topic::submit, new RejectionTable(store), clock));
+          actors = started;
+        });
     while (notReady().isPresent()) {
       pause(Duration.ofMillis(20));
+      if (membership.ended().isDone()) {
+        awaitEnd();
+      }
     }
   }
 
-  /** Returns when the actors have stopped, and says whether that was asked for. */
-  public boolean awaitEnd() {
-    system.join().getWhenTerminated().toCompletableFuture().join();
-    return closed;
+  /** Returns when the instance has been closed, or throws what has ended it before that. */
+  public void awaitEnd() {
+    try {
+      membership.ended().join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof SetupException fatal
+          ? new StartException(String.valueOf(fatal.getMessage()), fatal)
+          : e;
+    }
   }
 
-  /** Stops at once. All that was confirmed is in the log, and workers keep what they run. */
+  /** Hands over to the other instances, if there are any. Workers keep what they run. */
   @Override
   public synchronized void close() {
     if (closed) {
       return;
     }
     closed = true;
-    parts.push(
-        () ->
-            system
-                .thenCompose(
-                    actors -> {
-                      actors.terminate();
-                      return actors.getWhenTerminated();
-                    })
-                .get(PATIENCE.toSeconds(), TimeUnit.SECONDS));
     parts.push(http);
+    parts.push(membership);
     for (AutoCloseable part : parts) {
       try {
         part.close();
@@ -182,28 +172,12 @@ public final class Instance implements AutoCloseable {
   }
 
   private String name() {
-    return Ports.HOST + ":" + http.port();
+    return settings.endpoint().advertisedHost() + ":" + http.port();
   }
 
   private Optional<String> notReady() {
-    Directory current = directory;
+    Actors current = actors;
     return current == null ? Optional.of("this instance is starting") : current.notReady();
-  }
-
-  private ActorSystem<Guardian.Command> startActorSystem() {
-    Config config =
-        ConfigFactory.parseMap(
-                Map.of(
-                    "akka.remote.artery.canonical.hostname",
-                    Ports.HOST,
-                    "akka.remote.artery.canonical.port",
-                    settings.clusterPort()))
-            .withFallback(ConfigFactory.parseResources(Instance.class, "akka.conf"));
-    ActorSystem<Guardian.Command> actors =
-        ActorSystem.create(Guardian.create(), "scheduler", ConfigFactory.load(config));
-    Cluster cluster = Cluster.get(actors);
-    cluster.manager().tell(Join.create(cluster.selfMember().address()));
-    return actors;
   }
 
   private synchronized <T extends AutoCloseable> T own(T part) {

@@ -9,16 +9,14 @@ import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.core.record.Durations;
 import dev.scheduler.core.record.Names;
 import dev.scheduler.kafka.KafkaSettings;
-import java.net.InetSocketAddress;
+import dev.scheduler.server.cluster.Endpoint;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -31,20 +29,32 @@ import org.jspecify.annotations.Nullable;
 public record Settings(
     String name,
     int port,
-    int clusterPort,
+    Endpoint endpoint,
+    String site,
     KafkaSettings kafka,
     CassandraSettings cassandra,
     @Nullable Integer partitions,
     int buckets,
     long memoryBytes,
     long checkpointEveryMs,
+    long sweepEveryMs,
     long keepFinishedMs,
     long keepDeadMs) {
 
   static final int DEFAULT_PARTITIONS = 32;
 
   private static final List<String> FLAGS =
-      List.of("name", "port", "cluster-port", "kafka", "cassandra", "partitions");
+      List.of(
+          "name",
+          "port",
+          "cluster-port",
+          "host",
+          "advertised-host",
+          "insecure",
+          "site",
+          "kafka",
+          "cassandra",
+          "partitions");
   private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,47}");
   private static final long MOST_DEFAULT_MEMORY_BYTES = 1L << 30;
 
@@ -128,7 +138,7 @@ public record Settings(
                         ? list.stream().map(String::valueOf).collect(Collectors.joining(","))
                         : String.valueOf(entry.getValue().unwrapped())));
     String brokers =
-        addresses(config, "kafka", 9092).stream()
+        Addresses.list(config, "kafka", 9092).stream()
             .map(address -> address.getHostString() + ":" + address.getPort())
             .collect(Collectors.joining(","));
     long memoryBytes =
@@ -138,17 +148,29 @@ public record Settings(
     if (memoryBytes < 1 << 20 || memoryBytes > Runtime.getRuntime().maxMemory() / 2) {
       throw new StartException("memory must be from 1 MiB to half of the heap");
     }
+    String site = config.hasPath("site") ? config.getString("site") : "";
     return new Settings(
         name,
         number(config, "port", 0, 65_535),
-        number(config, "cluster-port", 0, 65_535),
-        new KafkaSettings(brokers, name, client),
+        Addresses.endpoint(config, number(config, "cluster-port", 0, 65_535)),
+        site,
+        new KafkaSettings(
+            brokers,
+            name,
+            site,
+            config.hasPath("topic-replication") ? number(config, "topic-replication", 1, 99) : 0,
+            client),
         new CassandraSettings(
-            addresses(config, "cassandra", 9042), name, config.getConfig("cassandra-driver")),
+            Addresses.list(config, "cassandra", 9042),
+            name,
+            config.hasPath("datacenter") ? config.getString("datacenter") : "",
+            copies(config.getConfig("keyspace-replication")),
+            config.getConfig("cassandra-driver")),
         config.hasPath("partitions") ? number(config, "partitions", 1, 4_096) : null,
         number(config, "buckets", 1, 4_096),
         memoryBytes,
         duration(config, "checkpoint-every", Duration.ofMinutes(1).toMillis()),
+        duration(config, "sweep-every", Duration.ofHours(1).toMillis()),
         duration(config, "keep-finished", LONGEST_KEEP_MS),
         duration(config, "keep-dead", LONGEST_KEEP_MS));
   }
@@ -175,22 +197,12 @@ public record Settings(
     }
   }
 
-  private static List<InetSocketAddress> addresses(Config config, String key, int defaultPort) {
-    List<InetSocketAddress> addresses = new ArrayList<>();
-    for (String part : config.getString(key).split(",", -1)) {
-      Matcher address =
-          Pattern.compile("(\\[[0-9a-fA-F:]+]|[\\w.-]+)(?::(\\d{1,5}))?").matcher(part.strip());
-      int port =
-          !address.matches()
-              ? 0
-              : address.group(2) == null ? defaultPort : Integer.parseInt(address.group(2));
-      if (port < 1 || port > 65_535) {
-        throw new StartException(
-            "%s must be HOST:PORT, or several with commas between, not %s"
-                .formatted(key, Names.quote(part)));
-      }
-      addresses.add(InetSocketAddress.createUnresolved(address.group(1), port));
-    }
-    return addresses;
+  private static Map<String, Integer> copies(Config datacenters) {
+    Map<String, Integer> copies = new HashMap<>();
+    datacenters
+        .root()
+        .keySet()
+        .forEach(name -> copies.put(name, number(datacenters, ConfigUtil.joinPath(name), 1, 99)));
+    return copies;
   }
 }

@@ -1,6 +1,6 @@
 package dev.scheduler.server.instance;
 
-/** An instance cannot start. The message is one line, written for the operator. */
+/** An instance cannot start, or cannot go on. The message is one line, written for the operator. */
 public final class StartException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -6,7 +6,6 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.UUID;
 
 /**
  * The main class of a child JVM: runs one server, and ends it when the launcher is gone.
@@ -16,6 +15,9 @@ import java.util.UUID;
  */
 final class ChildMain {
   private static final String KAFKA_CONFIG = "conf/kafka.properties";
+
+  /** The same for all nodes, which could not form a cluster otherwise. */
+  private static final String CLUSTER_ID = "c2NoZWR1bGVyLWxvY2FsIQ";
 
   private ChildMain() {}
 
@@ -55,7 +57,7 @@ final class ChildMain {
     if (Files.exists(Path.of("data", "meta.properties"))) {
       return;
     }
-    String[] arguments = {"format", "--config", KAFKA_CONFIG, "--cluster-id=" + UUID.randomUUID()};
+    String[] arguments = {"format", "--config", KAFKA_CONFIG, "--cluster-id=" + CLUSTER_ID};
     Class.forName("kafka.tools.StorageTool")
         .getMethod("execute", String[].class, PrintStream.class)
         .invoke(null, arguments, System.out);

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * A Kafka broker and a Cassandra node, each a child JVM that listens on {@link Ports#HOST}.
+ * A Kafka broker and a Cassandra node, each a child JVM that listens on loopback.
  *
  * <p>Once started, the servers ignore Ctrl-C and no shutdown hook stops them: the caller closes
  * them, after whatever uses them. If this JVM ends first, however it ends, they halt at once.
@@ -34,7 +34,8 @@ public final class LocalServers implements AutoCloseable {
    * @param kafkaPort 0 picks a free port
    * @param cassandraPort 0 picks a free port
    */
-  public record Options(Path data, int kafkaPort, int cassandraPort, Set<Server> servers) {
+  public record Options(
+      Path data, int kafkaPort, int cassandraPort, Set<Server> servers, LocalNode node) {
     public Options {
       data = data.toAbsolutePath();
       servers = Set.copyOf(servers);
@@ -42,25 +43,31 @@ public final class LocalServers implements AutoCloseable {
 
     /** Both servers, on free ports. */
     public static Options in(Path data) {
-      return new Options(data, 0, 0, EnumSet.allOf(Server.class));
+      return new Options(data, 0, 0, EnumSet.allOf(Server.class), LocalNode.ALONE);
     }
 
     public Options withPorts(int kafkaPort, int cassandraPort) {
-      return new Options(data, kafkaPort, cassandraPort, servers);
+      return new Options(data, kafkaPort, cassandraPort, servers, node);
     }
 
     public Options only(Server server) {
-      return new Options(data, kafkaPort, cassandraPort, Set.of(server));
+      return new Options(data, kafkaPort, cassandraPort, Set.of(server), node);
+    }
+
+    public Options as(LocalNode which) {
+      return new Options(data, kafkaPort, cassandraPort, servers, which);
     }
   }
 
   private final Path data;
+  private final LocalNode node;
   private final Consumer<String> progress;
   private final Map<Server, ServerProcess> processes = new EnumMap<>(Server.class);
   private boolean closed;
 
-  private LocalServers(Path data, Consumer<String> progress) {
+  private LocalServers(Path data, LocalNode node, Consumer<String> progress) {
     this.data = data;
+    this.node = node;
     this.progress = progress;
   }
 
@@ -81,7 +88,7 @@ public final class LocalServers implements AutoCloseable {
       throw new LaunchException("Kafka and Cassandra cannot share port " + options.kafkaPort());
     }
 
-    LocalServers servers = new LocalServers(options.data(), progress);
+    LocalServers servers = new LocalServers(options.data(), options.node(), progress);
     Thread stopOnSignal = new Thread(servers::close, "stop-starting-servers");
     Runtime.getRuntime().addShutdownHook(stopOnSignal);
     try {
@@ -162,7 +169,7 @@ public final class LocalServers implements AutoCloseable {
       for (Server server : ports.keySet()) {
         unused.put(server, ServerFolder.lock(server, data));
       }
-      ports.forEach((server, port) -> Ports.requireFree(port, server.title()));
+      ports.forEach((server, port) -> Ports.requireFree(node.host(), port, server.title()));
       progress.accept(
           ports.keySet().stream().map(Server::title).collect(joining(" and ", "Starting ", "")));
 
@@ -172,9 +179,11 @@ public final class LocalServers implements AutoCloseable {
         Server server = entry.getKey();
         int asked = ports.getOrDefault(server, 0);
         int port = asked == 0 ? free.next() : asked;
-        entry.getValue().configure(port, free.next());
+        // Nodes must know each other's internal ports without being told.
+        entry.getValue().configure(node.variables(port, node.alone() ? free.next() : port + 1));
         Path pidFile = data.resolve(server.id() + ".pid");
-        var process = new ServerProcess(server, port, entry.getValue(), pidFile, progress);
+        var process =
+            new ServerProcess(server, node.host(), port, entry.getValue(), pidFile, progress);
         unused.remove(server);
         processes.put(server, process);
         launched.add(process);

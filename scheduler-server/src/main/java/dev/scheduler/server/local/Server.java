@@ -1,28 +1,30 @@
 package dev.scheduler.server.local;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 
 /** A server that can be run locally. */
 public enum Server {
   /** Greeted with an ApiVersions request: length, key 18, version 0, correlation id, no client. */
-  KAFKA("Kafka", "kafka.properties", "0000000a" + "0012" + "0000" + "00000001" + "ffff"),
+  KAFKA("Kafka", "0000000a" + "0012" + "0000" + "00000001" + "ffff"),
 
   /** Greeted with an OPTIONS frame: version 4, no flags, stream 1, opcode 5, no body. */
-  CASSANDRA("Cassandra", "cassandra.yaml", "04" + "00" + "0001" + "05" + "00000000");
+  CASSANDRA("Cassandra", "04" + "00" + "0001" + "05" + "00000000");
 
   private static final int NEWEST_JAVA_FOR_CASSANDRA = 21;
   private static final int ANSWER_TIMEOUT_MILLIS = 1000;
 
   private final String title;
-  private final String configFile;
+
   private final String greetingHex;
 
-  Server(String title, String configFile, String greetingHex) {
+  Server(String title, String greetingHex) {
     this.title = title;
-    this.configFile = configFile;
+
     this.greetingHex = greetingHex;
   }
 
@@ -36,8 +38,10 @@ public enum Server {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  String configFile() {
-    return configFile;
+  List<String> configFiles() {
+    return this == KAFKA
+        ? List.of("kafka.options", "kafka.properties")
+        : List.of("cassandra.options", "cassandra.yaml", "cassandra-rackdc.properties");
   }
 
   void requireRunsOn(int javaVersion) {
@@ -50,9 +54,9 @@ public enum Server {
   /**
    * Whether a request gets a reply. An open port is not enough: a server binds before it serves.
    */
-  boolean answersOn(int port) {
+  boolean answersOn(String host, int port) {
     try (Socket socket = new Socket()) {
-      socket.connect(Ports.address(port), ANSWER_TIMEOUT_MILLIS);
+      socket.connect(new InetSocketAddress(host, port), ANSWER_TIMEOUT_MILLIS);
       socket.setSoTimeout(ANSWER_TIMEOUT_MILLIS);
       socket.getOutputStream().write(HexFormat.of().parseHex(greetingHex));
       // A socket can be given the very port that it connects to, and then hears its own greeting.

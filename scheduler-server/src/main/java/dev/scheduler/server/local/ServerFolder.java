@@ -11,8 +11,10 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.text.StringSubstitutor;
 
 /**
  * One server's part of the data folder, locked until closed.
@@ -54,16 +56,14 @@ final class ServerFolder implements AutoCloseable {
   }
 
   /** Writes all that the child JVM reads at its start, anew each time since ports may differ. */
-  void configure(int port, int internalPort) throws IOException {
+  void configure(Map<String, Object> variables) throws IOException {
     Files.createDirectories(home.resolve("logs"));
     Path conf = Files.createDirectories(home.resolve("conf"));
-    Files.writeString(
-        conf.resolve(server.configFile()),
-        new String(resource(server.configFile()), UTF_8)
-            .replace("${host}", Ports.HOST)
-            .replace("${port}", Integer.toString(port))
-            .replace("${internalPort}", Integer.toString(internalPort)));
-    Files.write(conf.resolve("jvm.options"), resource(server.id() + ".options"));
+    for (String file : server.configFiles()) {
+      Files.writeString(
+          conf.resolve(file),
+          StringSubstitutor.replace(new String(resource(file), UTF_8), variables));
+    }
     Files.write(conf.resolve("logback.xml"), resource("logback.xml"));
     Path main = conf.resolve(ChildMain.class.getName().replace('.', '/') + ".class");
     Files.createDirectories(requireNonNull(main.getParent()));

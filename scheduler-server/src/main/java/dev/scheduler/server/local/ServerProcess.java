@@ -34,6 +34,7 @@ final class ServerProcess {
   private static final Duration STOP_LIMIT = Duration.ofSeconds(4);
 
   private final Server server;
+  private final String host;
   private final int port;
   private final ServerLog log;
   private final Process process;
@@ -43,9 +44,15 @@ final class ServerProcess {
 
   /** Starts the server, and closes its folder when it ends. */
   ServerProcess(
-      Server server, int port, ServerFolder folder, Path pidFile, Consumer<String> progress)
+      Server server,
+      String host,
+      int port,
+      ServerFolder folder,
+      Path pidFile,
+      Consumer<String> progress)
       throws IOException {
     this.server = server;
+    this.host = host;
     this.port = port;
     log = new ServerLog(folder.home());
     ProcessBuilder builder =
@@ -73,7 +80,7 @@ final class ServerProcess {
         (server == Server.CASSANDRA ? RELAX_TIMERS : "") + IGNORE_TERMINAL,
         "sh",
         java,
-        "@conf/jvm.options",
+        "@conf/" + server.id() + ".options",
         "-cp",
         "conf:" + jars,
         ChildMain.class.getName(),
@@ -111,7 +118,7 @@ final class ServerProcess {
           "%s ended with status %d while starting: %s"
               .formatted(server.title(), process.exitValue(), log.explainFailure()));
     }
-    serving = serving || server.answersOn(port);
+    serving = serving || server.answersOn(host, port);
     if (!serving && overdue) {
       throw new LaunchException(
           server.title() + " is taking too long to start: " + log.explainFailure());

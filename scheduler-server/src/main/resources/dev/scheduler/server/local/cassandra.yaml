@@ -1,11 +1,11 @@
-# A lone node. Written anew at every start.
+# Written anew at every start.
 cluster_name: scheduler-local
 partitioner: org.apache.cassandra.dht.Murmur3Partitioner
-endpoint_snitch: SimpleSnitch
-dynamic_snitch: false
+endpoint_snitch: GossipingPropertyFileSnitch
+dynamic_snitch: ${clustered}
 num_tokens: 1
-auto_bootstrap: false
-hinted_handoff_enabled: false
+auto_bootstrap: ${bootstrap}
+hinted_handoff_enabled: ${clustered}
 
 listen_address: ${host}
 storage_port: ${internalPort}
@@ -14,7 +14,7 @@ native_transport_port: ${port}
 seed_provider:
   - class_name: org.apache.cassandra.locator.SimpleSeedProvider
     parameters:
-      - seeds: "${host}:${internalPort}"
+      - seeds: "${seeds}"
 
 # With no replica to fall back on, periodic syncing loses acknowledged writes in a crash.
 commitlog_sync: batch

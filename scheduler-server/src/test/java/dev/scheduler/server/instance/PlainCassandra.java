@@ -9,10 +9,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
 /** Reaches the shared Cassandra behind the service's back. */
-final class PlainCassandra {
+public final class PlainCassandra {
   private PlainCassandra() {}
 
-  static CqlSession connect() {
+  public static CqlSession connect() {
     return CqlSession.builder()
         .addContactPoint(
             new InetSocketAddress(

@@ -139,7 +139,16 @@ class RestartIT {
     }
 
     http.submit(worker.record(id));
-    eventually().until(() -> http.get("/health/ready").status() == 503);
+    eventually()
+        .until(
+            () ->
+                http.get("/v1/cluster")
+                    .expect(200)
+                    .path("partitions")
+                    .path(home(id))
+                    .path("state")
+                    .asText()
+                    .equals("unowned"));
 
     assertThat(http.state(id)).isEqualTo("ready");
     assertThat(worker.runNext()).isEqualTo(id);

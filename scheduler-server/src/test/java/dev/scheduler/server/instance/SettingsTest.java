@@ -37,7 +37,7 @@ class SettingsTest {
             file("scheduler { port = 3, cluster-port = 30, name = billing }"));
 
     assertThat(settings.port()).isEqualTo(1);
-    assertThat(settings.clusterPort()).isEqualTo(20);
+    assertThat(settings.endpoint().port()).isEqualTo(20);
     assertThat(settings.name()).isEqualTo("billing");
   }
 
@@ -91,6 +91,9 @@ class SettingsTest {
           scheduler.port = 70000          | port is 70000
           scheduler.port = eighty         | port has type STRING
           scheduler.partitions = 0        | partitions is 0
+          scheduler.host = "0.0.0.0"      | give --insecure
+          scheduler.advertised-host="a:1" | advertised-host must be
+          scheduler.topic-replication = 0 | topic-replication is 0
           scheduler.name = "my service"   | must be a letter
           scheduler.kafka = "tcp://a:1"   | kafka must be HOST:PORT
           scheduler.keep-finished = 7     | keep-finished:

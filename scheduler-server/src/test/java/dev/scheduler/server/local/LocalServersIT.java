@@ -34,8 +34,8 @@ class LocalServersIT {
   @Test
   void bothServersAnswerOnceStarted() {
     LocalServers servers = SharedServers.get();
-    assertThat(Server.KAFKA.answersOn(servers.kafkaPort())).isTrue();
-    assertThat(Server.CASSANDRA.answersOn(servers.cassandraPort())).isTrue();
+    assertThat(Server.KAFKA.answersOn(Ports.HOST, servers.kafkaPort())).isTrue();
+    assertThat(Server.CASSANDRA.answersOn(Ports.HOST, servers.cassandraPort())).isTrue();
   }
 
   @Test
@@ -79,7 +79,7 @@ class LocalServersIT {
         .hasMessageContaining("is in use by another Kafka");
 
     launcher.destroyForcibly();
-    await().atMost(PATIENCE).until(() -> !Server.KAFKA.answersOn(port));
+    await().atMost(PATIENCE).until(() -> !Server.KAFKA.answersOn(Ports.HOST, port));
   }
 
   private Process infra(String... flags) throws IOException {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.scheduler.server.local.LocalServers.Options;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ class RefusalsTest {
 
   @Test
   void aBusyPortIsRefusedAndTheFolderIsLeftUnlocked() throws IOException {
-    try (ServerSocket busy = new ServerSocket(0, 1, Ports.address(0).getAddress())) {
+    try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       assertThat(refusalOf(Options.in(data).withPorts(0, busy.getLocalPort())))
           .isEqualTo("port %d for Cassandra is in use; choose another port", busy.getLocalPort());
     }

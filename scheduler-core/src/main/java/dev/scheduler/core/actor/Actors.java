@@ -1,0 +1,78 @@
+package dev.scheduler.core.actor;
+
+import akka.actor.typed.ActorRef;
+import dev.scheduler.core.store.SetupException;
+import dev.scheduler.core.wire.Message;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An instance's running actors, as the world outside them sees them. */
+public final class Actors {
+  final Directory directory;
+  final Readiness readiness = new Readiness();
+  final CompletableFuture<SetupException> fatal = new CompletableFuture<>();
+  volatile boolean reachesStore = true;
+
+  private final ActorRef<Guardian.Command> guardian;
+
+  Actors(ActorRef<Guardian.Command> guardian, Environment environment) {
+    this.guardian = guardian;
+    directory = new Directory(guardian, environment);
+  }
+
+  public Directory directory() {
+    return directory;
+  }
+
+  /** Why this instance should get no traffic, if there is a reason. */
+  public Optional<String> notReady() {
+    return readiness.notReady();
+  }
+
+  /** The failure that has ended the actors, if it is one that no restart can mend. */
+  public Optional<SetupException> fatal() {
+    return Optional.ofNullable(fatal.getNow(null));
+  }
+
+  public ClusterView cluster() {
+    Peers peers = directory.peers;
+    List<Message.Presence> heard =
+        Stream.concat(peers.own().stream(), peers.others(false).stream()).toList();
+    return ClusterView.of(directory.count(), heard, peers.others(true));
+  }
+
+  /** Lets the other instances know whether Cassandra answers this one. */
+  public void reachesStore(boolean reaches) {
+    reachesStore = reaches;
+  }
+
+  public boolean anotherReachesStore() {
+    return directory.peers.others(false).stream()
+        .anyMatch(peer -> peer.reachesStore() && !peer.leaving());
+  }
+
+  /** Makes the registry that has started here known, or with null, that it has stopped. */
+  public void host(@Nullable Registrar registrar) {
+    directory.residents.registrar = registrar;
+    guardian.tell(Guardian.Signal.ANNOUNCE);
+  }
+
+  /** Leaves the consumer group. Partitions go on running here until their next owners have them. */
+  public void leave() {
+    guardian.tell(Guardian.Signal.LEAVE);
+  }
+
+  /** Whether every partition runs elsewhere, or no instance is there to take one. */
+  public boolean handedOver() {
+    Routes routes = directory.routes;
+    return directory.peers.others(false).stream()
+            .noneMatch(peer -> peer.consuming() && peer.reachesStore() && !peer.leaving())
+        || IntStream.range(0, directory.count())
+            .mapToObj(routes::to)
+            .allMatch(route -> route != null && route.peer != null);
+  }
+}

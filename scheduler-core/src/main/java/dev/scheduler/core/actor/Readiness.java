@@ -1,0 +1,59 @@
+package dev.scheduler.core.actor;
+
+import dev.scheduler.core.wire.Holding;
+import dev.scheduler.core.wire.Message;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Whether this instance should get traffic. */
+final class Readiness {
+  private static final long INTAKE_STALLED_NANOS = Duration.ofSeconds(10).toNanos();
+
+  volatile long intakePolledAtNanos = System.nanoTime();
+
+  private volatile @Nullable String obstacle =
+      "this instance has not joined the consumer group yet";
+
+  /** One partition that moves here later must not take the whole instance out of service. */
+  private boolean loadedOnce;
+
+  Optional<String> notReady() {
+    return Optional.ofNullable(obstacle)
+        .or(
+            () ->
+                intakeStalled() ? Optional.of("the Kafka consumer has stalled") : Optional.empty());
+  }
+
+  boolean intakeStalled() {
+    return System.nanoTime() - intakePolledAtNanos > INTAKE_STALLED_NANOS;
+  }
+
+  void stopped() {
+    obstacle = "this instance is out of the cluster";
+  }
+
+  /**
+   * Judges anew.
+   *
+   * @param assigned the partitions that Kafka has given this instance
+   * @param cutOff whether the rest of a cluster of three or more has fallen silent
+   */
+  void update(Message.Presence own, List<Holding> assigned, boolean cutOff) {
+    long recovering = assigned.stream().filter(holding -> !holding.serving()).count();
+    loadedOnce = own.consuming() && (loadedOnce || recovering == 0);
+    if (own.leaving()) {
+      obstacle = "this instance is shutting down";
+    } else if (!own.consuming()) {
+      obstacle = "this instance has not joined the consumer group yet";
+    } else if (!assigned.isEmpty()
+        && assigned.stream().allMatch(holding -> holding.phase() == Holding.Phase.UNOWNED)) {
+      obstacle = "this instance has lost all its partitions, as when it is cut off from Kafka";
+    } else if (!loadedOnce) {
+      obstacle = recovering + " of " + assigned.size() + " partitions are recovering";
+    } else {
+      obstacle = cutOff ? "this instance hears none of the others" : null;
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.scheduler.core.actor;
+
+import static java.util.Objects.requireNonNull;
+
+import akka.actor.typed.ActorRef;
+import akka.actor.typed.javadsl.ActorContext;
+import dev.scheduler.core.pool.Attendance;
+import dev.scheduler.core.pool.Poll;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's Slave actors, and what each has last said of its worker. */
+final class Slaves {
+  /** One Slave may fail on one worker's input. So many failures are the pool's own. */
+  static final int FAILURES_PER_PERIOD = 20;
+
+  static final class Slave {
+    final ActorRef<SlaveActor.Command> actor;
+    @Nullable Poll last;
+    Attendance attendance = Attendance.SILENT;
+    int slots;
+
+    private Slave(ActorRef<SlaveActor.Command> actor) {
+      this.actor = actor;
+    }
+  }
+
+  private final ActorContext<PoolActor.Command> context;
+  private final SlaveActor.Home home;
+  private final LongSupplier leaseMs;
+  private final long periodNanos;
+  private final Map<String, Slave> slaves = new HashMap<>();
+  private final Deque<Long> failedAtNanos = new ArrayDeque<>();
+  private long spawned;
+
+  Slaves(
+      ActorContext<PoolActor.Command> context,
+      SlaveActor.Home home,
+      LongSupplier leaseMs,
+      Duration period) {
+    this.context = context;
+    this.home = home;
+    this.leaseMs = leaseMs;
+    periodNanos = period.toNanos();
+  }
+
+  /** A worker's Slave, which is started if there is none. */
+  Slave of(String worker) {
+    return slaves.computeIfAbsent(
+        worker,
+        any -> {
+          ActorRef<SlaveActor.Command> actor =
+              context.spawn(
+                  SlaveActor.create(worker, leaseMs.getAsLong(), home),
+                  "Slave-" + worker + "~" + ++spawned);
+          context.watchWith(actor, new PoolActor.SlaveFailed(worker));
+          return new Slave(actor);
+        });
+  }
+
+  @Nullable Slave find(String worker) {
+    return slaves.get(worker);
+  }
+
+  void forEach(BiConsumer<String, Slave> action) {
+    slaves.forEach(action);
+  }
+
+  void tellAll(SlaveActor.Command command) {
+    slaves.values().forEach(slave -> slave.actor.tell(command));
+  }
+
+  long slots() {
+    return slaves.values().stream().mapToLong(slave -> slave.slots).sum();
+  }
+
+  Set<String> named(Attendance attendance) {
+    return slaves.entrySet().stream()
+        .filter(slave -> slave.getValue().attendance == attendance)
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
+  }
+
+  void stop(String worker) {
+    ActorRef<SlaveActor.Command> actor = requireNonNull(slaves.remove(worker)).actor;
+    context.unwatch(actor);
+    context.stop(actor);
+  }
+
+  /** Forgets a Slave that has failed, and fails the pool if too many have. */
+  void failed(String worker) {
+    slaves.remove(worker);
+    home.meters().restarted("Slave");
+    long now = System.nanoTime();
+    failedAtNanos.removeIf(at -> now - at > periodNanos);
+    failedAtNanos.add(now);
+    if (failedAtNanos.size() > FAILURES_PER_PERIOD) {
+      throw new IllegalStateException("the Slaves of pool " + home.pool() + " keep failing");
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package dev.scheduler.core.actor;
+
+import static java.util.Objects.requireNonNull;
+
+import akka.actor.typed.ActorRef;
+import akka.actor.typed.Behavior;
+import akka.actor.typed.Props;
+import akka.actor.typed.javadsl.ActorContext;
+import dev.scheduler.core.wire.Holding;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Starts and stops the Guardian's Partitions and Pools, and knows how each stands. */
+final class Tenancy {
+  private final ActorContext<Guardian.Command> context;
+  private final Environment environment;
+  private final Directory directory;
+  private final Residents residents;
+  private final Map<Integer, Holding> holdings = new TreeMap<>();
+  private final Set<String> reconciling = new HashSet<>();
+  private final Set<String> restingPools = new HashSet<>();
+  private Map<Integer, Long> turns = Map.of();
+  private long spawned;
+
+  Tenancy(ActorContext<Guardian.Command> context, Environment environment, Directory directory) {
+    this.context = context;
+    this.environment = environment;
+    this.directory = directory;
+    residents = directory.residents;
+  }
+
+  /** A stopped child keeps its name for a moment, so each gets a number too. */
+  <T> ActorRef<T> spawn(String name, Behavior<T> behavior, Props props) {
+    ActorRef<T> actor = context.spawn(behavior, name + "~" + ++spawned, props);
+    context.watch(actor);
+    return actor;
+  }
+
+  List<Holding> holdings() {
+    Set<Integer> withPoolsBehind =
+        reconciling.stream().map(directory::home).collect(Collectors.toSet());
+    List<Holding> all = new ArrayList<>();
+    for (Holding holding : holdings.values()) {
+      all.add(
+          withPoolsBehind.contains(holding.partition())
+              ? new Holding(holding.partition(), holding.epoch(), Holding.Phase.RECONCILING)
+              : holding);
+    }
+    return all;
+  }
+
+  /** A partition that comes back is always loaded again (rule 9). */
+  void assign(Map<Integer, Long> now) {
+    Map<Integer, Long> before = turns;
+    turns = now;
+    now.forEach(
+        (partition, turn) -> {
+          if (!turn.equals(before.get(partition))) {
+            start(partition, true);
+          }
+        });
+    List.copyOf(holdings.keySet()).forEach(this::stopIfDone);
+  }
+
+  /** Takes in how a partition stands, and returns whether that is news. */
+  boolean stand(ActorRef<PartitionActor.Command> actor, Holding holding) {
+    int partition = holding.partition();
+    Holding before = holdings.get(partition);
+    if (before == null
+        || !actor.equals(residents.partitions.get(partition))
+        || holding.equals(before)) {
+      return false;
+    }
+    if (holding.epoch() != before.epoch()) {
+      stopPools(partition);
+    }
+    if (before.serving() && !holding.serving() && turns.containsKey(partition)) {
+      context
+          .getLog()
+          .warn(
+              "Partition {} was fenced or has failed; it is taken over again once Kafka agrees",
+              partition);
+    }
+    holdings.put(partition, holding);
+    stopIfDone(partition);
+    return true;
+  }
+
+  /** Returns whether it is news. */
+  boolean reconciled(String pool, ActorRef<PoolActor.Command> actor) {
+    return actor.equals(residents.pools.get(pool)) && reconciling.remove(pool);
+  }
+
+  void rerouted(Set<Integer> partitions) {
+    for (int partition : partitions) {
+      Routes.Route route = directory.routes.to(partition);
+      Holding here = holdings.get(partition);
+      if (route != null && route.peer != null && here != null && here.serving()) {
+        // An idle owner would not find out by itself that it has been fenced.
+        residents.toPartition(partition, PartitionActor.Signal.AUDIT);
+      }
+    }
+    residents.pools.values().forEach(pool -> pool.tell(new PoolActor.Moved(partitions)));
+  }
+
+  void toPool(String pool, PoolActor.Command command) {
+    Holding home = holdings.get(directory.home(pool));
+    if (home == null || !home.serving() || restingPools.contains(pool)) {
+      return;
+    }
+    ActorRef<PoolActor.Command> actor = residents.pools.get(pool);
+    if (actor == null) {
+      actor =
+          spawn(
+              "Pool-" + pool,
+              PoolActor.create(pool, home.epoch(), environment, directory, context.getSelf()),
+              Props.empty());
+      reconciling.add(pool);
+      // Before others can find it, or a later message could overtake this one.
+      actor.tell(command);
+      residents.pools.put(pool, actor);
+    } else {
+      actor.tell(command);
+    }
+  }
+
+  /** Takes a failed child out of service, and returns what brings it back. */
+  Runnable rest(ActorRef<?> failed) {
+    for (Map.Entry<String, ActorRef<PoolActor.Command>> entry : residents.pools.entrySet()) {
+      String pool = entry.getKey();
+      if (entry.getValue().equals(failed)) {
+        stopPool(pool);
+        restingPools.add(pool);
+        return () -> restingPools.remove(pool);
+      }
+    }
+    for (Map.Entry<Integer, ActorRef<PartitionActor.Command>> entry :
+        residents.partitions.entrySet()) {
+      int partition = entry.getKey();
+      if (entry.getValue().equals(failed)) {
+        stand(entry.getValue(), new Holding(partition, 0, Holding.Phase.UNOWNED));
+        return () -> {
+          if (failed.equals(residents.partitions.get(partition))) {
+            start(partition, false);
+          }
+        };
+      }
+    }
+    return () -> {};
+  }
+
+  private void start(int partition, boolean justAssigned) {
+    stop(partition);
+    residents.partitions.put(
+        partition,
+        spawn(
+            "Partition-" + partition,
+            PartitionActor.create(
+                partition, justAssigned, environment, directory, context.getSelf()),
+            Props.empty()));
+    holdings.put(
+        partition,
+        new Holding(partition, 0, justAssigned ? Holding.Phase.RECOVERING : Holding.Phase.UNOWNED));
+  }
+
+  private void stopIfDone(int partition) {
+    if (!turns.containsKey(partition) && !requireNonNull(holdings.get(partition)).serving()) {
+      stop(partition);
+    }
+  }
+
+  private void stop(int partition) {
+    holdings.remove(partition);
+    stopPools(partition);
+    Optional.ofNullable(residents.partitions.remove(partition)).ifPresent(context::stop);
+  }
+
+  /** A pool shares its home's epoch, and so ends with it. */
+  private void stopPools(int partition) {
+    residents.pools.keySet().stream()
+        .filter(pool -> directory.home(pool) == partition)
+        .toList()
+        .forEach(this::stopPool);
+  }
+
+  private void stopPool(String pool) {
+    reconciling.remove(pool);
+    context.stop(requireNonNull(residents.pools.remove(pool)));
+  }
+}

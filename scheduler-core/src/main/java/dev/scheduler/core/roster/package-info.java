@@ -1,0 +1,5 @@
+/** Which workers there are, as a fold of the events that the SlaveRegistry stores. */
+@NullMarked
+package dev.scheduler.core.roster;
+
+import org.jspecify.annotations.NullMarked;

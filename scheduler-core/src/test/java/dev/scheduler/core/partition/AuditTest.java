@@ -1,0 +1,78 @@
+package dev.scheduler.core.partition;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.scheduler.core.store.Change;
+import dev.scheduler.core.store.Table;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Entries vanish from the indexes while no owner has their tasks in memory. */
+class AuditTest {
+  private final Rig rig = new Rig(256 << 10);
+
+  @Test
+  void aTaskThatLostItsDueEntryAmongManyStillRunsOnce() {
+    List<String> ids = IntStream.range(0, 500).mapToObj(i -> "t" + i + "x").toList();
+    ids.forEach(id -> rig.publish(Rig.record(id)));
+    lose(Table.DUE, "t250x");
+
+    assertThat(rig.runAll()).containsExactlyInAnyOrderElementsOf(ids);
+    assertThat(rig.heard.repairs).singleElement().asString().contains("t250x");
+  }
+
+  @Test
+  void aTaskThatIsFarAheadIsRepairedLongBeforeItsTime() {
+    rig.publish(Rig.record("far", "'delay':'1h'"));
+    lose(Table.DUE, "far");
+
+    auditAll();
+    rig.checkpointAndRestart();
+    auditAll();
+    rig.pass(Duration.ofHours(1).toMillis());
+
+    assertThat(rig.heard.repairs).hasSize(1);
+    assertThat(rig.runAll()).containsExactly("far");
+    assertThat(rig.heard.damage).isEmpty();
+  }
+
+  @Test
+  void aTaskThatLostItsPlaceInALineGetsItBackG5() {
+    Stream.of("first", "second", "third")
+        .forEach(id -> rig.publish(Rig.record(id, "'orderingKey':'k'")));
+    lose(Table.LINES, "second");
+
+    auditAll();
+
+    assertThat(rig.runAll()).containsExactly("first", "second", "third");
+    assertThat(rig.heard.repairs).hasSize(1);
+  }
+
+  private void auditAll() {
+    for (int page = 0; page < 4; page++) {
+      rig.partition.audit();
+      rig.settle();
+    }
+  }
+
+  private void lose(Table table, String id) {
+    rig.pass(4 * Rig.CHECKPOINT_MS);
+    rig.store
+        .rows(table)
+        .forEach(
+            (shelf, rows) ->
+                rows.stream()
+                    .filter(row -> row.value().text().contains(id))
+                    .forEach(
+                        row ->
+                            rig.store
+                                .write(
+                                    shelf, List.of(new Change.Delete(row.key())), rig.nowMs * 1_000)
+                                .join()));
+    rig.pass(1);
+    rig.restart();
+  }
+}

@@ -1,0 +1,185 @@
+package dev.scheduler.server.cluster;
+
+import dev.scheduler.cassandra.Members;
+import dev.scheduler.core.actor.Actors;
+import dev.scheduler.core.store.Futures;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds a node its cluster through Cassandra, and says when it has ceased to belong there (rule
+ * 19).
+ */
+final class Discovery {
+  private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
+  private static final String CLUSTER = "cluster";
+  private static final Duration JOIN_AGAIN = Duration.ofSeconds(3);
+
+  /** By then the others have put this member down, and it must not try the same on them. */
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+
+  private static final Duration LONGEST_WITHOUT_STORE = Duration.ofSeconds(8);
+  private static final Duration LONGEST_SPLIT = Duration.ofSeconds(15);
+
+  /** Why a node must go, and whether the others can still hear its goodbye. */
+  record Exit(String reason, boolean heard) {}
+
+  private final Node node;
+  private final Members members;
+  private final Spell sinceJoinAsked = new Spell();
+  private final Spell sinceFailure = new Spell();
+  private final Spell sinceCheck = new Spell();
+  private final Spell aloneWithoutStore = new Spell();
+  private final Spell outranked = new Spell();
+  private String cluster = "";
+  private int joinsAsked;
+  private boolean hadCompany;
+
+  Discovery(Node node, Members members) {
+    this.node = node;
+    this.members = members;
+  }
+
+  /** Takes a step towards membership, and returns whether the node has it. */
+  boolean join() {
+    if (node.member()) {
+      node.seat.member.complete(new SplitLease.Seat.Member(members, node.id, cluster));
+      return true;
+    }
+    if (sinceJoinAsked.within(JOIN_AGAIN)) {
+      return false;
+    }
+    try {
+      String current = members.holder(CLUSTER).join();
+      // A heartbeat from this node's own address is its predecessor's.
+      List<Members.Beat> others =
+          members.fresh().join().stream()
+              .filter(
+                  beat -> beat.cluster().equals(current) && !beat.address().equals(node.address()))
+              .toList();
+      if (!others.isEmpty()) {
+        askToJoin(current, others.get(joinsAsked % others.size()).address());
+      } else if (!sinceFailure.within(Members.FRESH)) {
+        // While Cassandra was away all heartbeats went stale, so their members get time to beat
+        // again.
+        found(current);
+      }
+    } catch (CompletionException e) {
+      if (!sinceFailure.within(LONGEST_PAUSE)) {
+        LOG.warn("Waiting for Cassandra, to find the cluster: {}", Futures.cause(e).getMessage());
+      }
+      sinceFailure.restart();
+    }
+    return false;
+  }
+
+  /** Sends a heartbeat, and gives a reason to leave if there is one. To be called every second. */
+  Optional<Exit> check(Actors actors) {
+    boolean paused = hadCompany && !sinceCheck.within(LONGEST_PAUSE);
+    sinceCheck.restart();
+    hadCompany = !node.gateway.members().isEmpty();
+    if (paused) {
+      return Optional.of(new Exit("it was paused for too long", false));
+    } else if (!node.member()) {
+      return Optional.of(new Exit("it lost a split of the cluster", false));
+    }
+
+    Members.Beat own = own(cluster);
+    CompletableFuture<String> current = members.holder(CLUSTER);
+    CompletableFuture<List<Members.Beat>> fresh = members.fresh();
+    boolean answered =
+        CompletableFuture.allOf(members.beat(own), current, fresh)
+            .handle((done, error) -> error == null)
+            .join();
+    actors.reachesStore(answered);
+    if (aloneWithoutStore.lasted(
+        !answered && actors.anotherReachesStore(), LONGEST_WITHOUT_STORE)) {
+      return Optional.of(new Exit("it cannot reach Cassandra, and others can", true));
+    } else if (!answered) {
+      return Optional.empty();
+    } else if (!current.join().equals(cluster)) {
+      return Optional.of(new Exit("another cluster has been founded", false));
+    }
+
+    Set<String> known = node.gateway.members();
+    boolean strangerAhead =
+        fresh.join().stream()
+            .anyMatch(
+                beat ->
+                    beat.cluster().equals(cluster)
+                        && !known.contains(beat.address())
+                        && !beat.address().equals(own.address())
+                        && beat.side().compareTo(own.side()) > 0);
+    return outranked.lasted(strangerAhead, LONGEST_SPLIT)
+        ? Optional.of(new Exit("the cluster has gone on without it", false))
+        : Optional.empty();
+  }
+
+  /**
+   * Lets a successor found a cluster at once. If this fails, the heartbeat goes stale by itself.
+   */
+  void retire() {
+    members.remove(node.id).exceptionally(error -> null).join();
+  }
+
+  private void found(String stale) {
+    String founded = UUID.randomUUID().toString();
+    // The heartbeat comes first, so that nobody sees the new id without a member.
+    members.beat(own(founded)).join();
+    if (members.swap(CLUSTER, stale, founded, Duration.ZERO).join().equals(founded)) {
+      askToJoin(founded, node.address());
+    }
+  }
+
+  private void askToJoin(String id, String address) {
+    if (joinsAsked++ % 5 == 2) {
+      LOG.warn("No answer yet from {}; is its cluster port open to this instance?", address);
+    }
+    cluster = id;
+    sinceJoinAsked.restart();
+    node.join(address);
+  }
+
+  /** The larger side ranks higher, and the first address breaks a tie. */
+  private Members.Beat own(String id) {
+    NavigableSet<String> side = node.side();
+    return new Members.Beat(
+        node.id,
+        id,
+        node.address(),
+        String.format(Locale.ROOT, "%05d %s", side.size(), side.first()));
+  }
+
+  /** Times how long something has gone on. */
+  private static final class Spell {
+    private @Nullable Long sinceNanos;
+
+    void restart() {
+      sinceNanos = System.nanoTime();
+    }
+
+    boolean within(Duration span) {
+      return sinceNanos != null && System.nanoTime() - sinceNanos < span.toNanos();
+    }
+
+    /** Whether a condition has held at every call for a whole span. */
+    boolean lasted(boolean holds, Duration span) {
+      if (!holds) {
+        sinceNanos = null;
+      } else if (sinceNanos == null) {
+        restart();
+      }
+      return holds && !within(span);
+    }
+  }
+}

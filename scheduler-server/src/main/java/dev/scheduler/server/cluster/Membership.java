@@ -1,0 +1,150 @@
+package dev.scheduler.server.cluster;
+
+import dev.scheduler.cassandra.CassandraSettings;
+import dev.scheduler.cassandra.CassandraStore;
+import dev.scheduler.core.actor.Actors;
+import dev.scheduler.core.actor.Environment;
+import dev.scheduler.core.actor.Network;
+import dev.scheduler.core.store.Futures;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps an instance in the cluster. Whenever it is put out, its actors stop and new ones join. */
+public final class Membership implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+  private static final Duration JOIN_STEP = Duration.ofMillis(100);
+  private static final Duration BEAT = Duration.ofSeconds(1);
+  private static final Duration HANDOVER_LIMIT = Duration.ofSeconds(10);
+
+  /** What the actors need, once Kafka and Cassandra are set up. */
+  private record Start(Function<Network, Environment> environment, Consumer<Actors> started) {}
+
+  private final CassandraSettings cassandra;
+  private final CompletableFuture<CassandraStore> store = new CompletableFuture<>();
+  private final CompletableFuture<Start> start = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> closing = new CompletableFuture<>();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private Endpoint endpoint;
+
+  private Membership(Endpoint endpoint, CassandraSettings cassandra) {
+    this.endpoint = endpoint;
+    this.cassandra = cassandra;
+  }
+
+  /**
+   * Begins to make the first actor system, which takes about as long as connecting to the servers.
+   */
+  public static Membership prepare(Endpoint endpoint, CassandraSettings cassandra) {
+    Membership membership = new Membership(endpoint, cassandra);
+    Futures.relay(
+        CompletableFuture.runAsync(membership::run, work -> new Thread(work, "membership").start()),
+        membership.ended);
+    return membership;
+  }
+
+  /** Joins, and tells {@code started} of the actors each time that it has. */
+  public void start(
+      CassandraStore opened, Function<Network, Environment> environment, Consumer<Actors> started) {
+    store.complete(opened);
+    start.complete(new Start(environment, started));
+  }
+
+  /** Completes after {@link #close}, or fails with what no rejoining can mend. */
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  /** Hands the partitions over and leaves the cluster. */
+  @Override
+  public void close() {
+    closing.complete(true);
+    ended.exceptionally(reportedElsewhere -> null).join();
+  }
+
+  private void run() {
+    while (!closing.isDone()) {
+      Node node = new Node(endpoint, cassandra, store);
+      // Coming back at the same address tells the others at once that the former member is gone.
+      endpoint = new Endpoint(endpoint.host(), endpoint.advertisedHost(), node.port());
+      try {
+        CompletableFuture.anyOf(start, closing).join();
+        if (!closing.isDone()) {
+          live(node, start.join());
+        }
+      } finally {
+        node.stop();
+      }
+    }
+  }
+
+  private void live(Node node, Start with) {
+    Discovery discovery = new Discovery(node, store.join().members());
+    try {
+      while (!discovery.join()) {
+        if (closesWithin(JOIN_STEP)) {
+          return;
+        }
+      }
+      LOG.info("Joined the cluster as {}", node.address());
+      Actors actors = node.start(with.environment().apply(node.gateway));
+      with.started().accept(actors);
+      if (stay(discovery, actors)) {
+        handOver(discovery, actors);
+        node.leave();
+      }
+    } finally {
+      discovery.retire();
+    }
+  }
+
+  /** Returns when the node must go, with whether it can do so in good order. */
+  private boolean stay(Discovery discovery, Actors actors) {
+    do {
+      Optional<Discovery.Exit> exit = discovery.check(actors);
+      actors
+          .fatal()
+          .ifPresent(
+              fatal -> {
+                throw fatal;
+              });
+      if (exit.isPresent()) {
+        LOG.warn(
+            "This instance leaves the cluster and joins again, because {}", exit.get().reason());
+        return exit.get().heard();
+      }
+    } while (!closesWithin(BEAT));
+    return true;
+  }
+
+  private static void handOver(Discovery discovery, Actors actors) {
+    actors.leave();
+    long began = System.nanoTime();
+    long beatAt = began;
+    while (!actors.handedOver() && System.nanoTime() - began < HANDOVER_LIMIT.toNanos()) {
+      LockSupport.parkNanos(JOIN_STEP.toNanos());
+      if (System.nanoTime() - beatAt > BEAT.toNanos()) {
+        discovery.check(actors);
+        beatAt = System.nanoTime();
+      }
+    }
+  }
+
+  private boolean closesWithin(Duration wait) {
+    try {
+      return closing.get(wait.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      return false;
+    } catch (ExecutionException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.scheduler.server.cluster;
+
+import akka.actor.AddressFromURIString;
+import akka.actor.BootstrapSetup;
+import akka.actor.CoordinatedShutdown;
+import akka.actor.setup.ActorSystemSetup;
+import akka.actor.typed.ActorSystem;
+import akka.actor.typed.javadsl.AskPattern;
+import akka.cluster.MemberStatus;
+import akka.cluster.typed.Cluster;
+import akka.cluster.typed.ClusterSingleton;
+import akka.cluster.typed.Join;
+import akka.cluster.typed.SingletonActor;
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigFactory;
+import dev.scheduler.cassandra.CassandraSettings;
+import dev.scheduler.cassandra.CassandraStore;
+import dev.scheduler.cassandra.JournalSetup;
+import dev.scheduler.core.actor.Actors;
+import dev.scheduler.core.actor.Environment;
+import dev.scheduler.core.actor.Guardian;
+import java.time.Duration;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One life of an instance in the cluster: an actor system, which can join only once. */
+final class Node {
+  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration LEAVE_LIMIT = Duration.ofSeconds(8);
+  private static final Duration STOP_LIMIT = Duration.ofSeconds(6);
+  private static final Set<MemberStatus> IN =
+      Set.of(MemberStatus.joining(), MemberStatus.weaklyUp(), MemberStatus.up());
+
+  final String id = UUID.randomUUID().toString();
+  final SplitLease.Seat seat = new SplitLease.Seat();
+  final Gateway gateway;
+  private final ActorSystem<Guardian.Command> system;
+  private final Cluster cluster;
+
+  Node(Endpoint endpoint, CassandraSettings cassandra, CompletableFuture<CassandraStore> store) {
+    Config config =
+        ConfigFactory.parseMap(
+                Map.of(
+                    "bind.hostname",
+                    endpoint.host(),
+                    "canonical.hostname",
+                    endpoint.advertisedHost(),
+                    "canonical.port",
+                    endpoint.port()))
+            .atPath("akka.remote.artery")
+            .withFallback(ConfigFactory.parseResources(Node.class, "akka.conf"))
+            .withFallback(JournalSetup.config(cassandra));
+    // Akka refuses a system of another name, so no instance can join another service by mistake.
+    system =
+        ActorSystem.create(
+            Guardian.create(),
+            cassandra.name(),
+            ActorSystemSetup.create(
+                BootstrapSetup.create(ConfigFactory.load(config)), seat, new JournalSetup(store)));
+    cluster = Cluster.get(system);
+    gateway = new Gateway(system);
+  }
+
+  String address() {
+    return cluster.selfMember().address().toString();
+  }
+
+  int port() {
+    return cluster.selfMember().address().getPort().orElseThrow();
+  }
+
+  /** Asks to join the member at an address. Its own address founds a cluster. */
+  void join(String address) {
+    cluster.manager().tell(Join.create(AddressFromURIString.parse(address)));
+  }
+
+  boolean member() {
+    return !system.whenTerminated().isCompleted() && IN.contains(cluster.selfMember().status());
+  }
+
+  /** The addresses of the members that it reaches, its own included. */
+  NavigableSet<String> side() {
+    NavigableSet<String> side = new TreeSet<>(gateway.members());
+    cluster.state().getUnreachable().forEach(member -> side.remove(member.address().toString()));
+    side.add(address());
+    return side;
+  }
+
+  Actors start(Environment environment) {
+    Actors actors =
+        AskPattern.<Guardian.Command, Actors>ask(
+                system,
+                replyTo -> new Guardian.Start(environment, replyTo),
+                PATIENCE,
+                system.scheduler())
+            .toCompletableFuture()
+            .join();
+    ClusterSingleton.get(system)
+        .init(SingletonActor.of(RegistryHost.create(environment, actors), "SlaveRegistry"));
+    return actors;
+  }
+
+  /** Says goodbye, which spares the others from finding out. */
+  void leave() {
+    if (member() && !gateway.members().isEmpty()) {
+      await(
+          CoordinatedShutdown.get(system).runAll(CoordinatedShutdown.clusterLeavingReason()),
+          LEAVE_LIMIT);
+    }
+  }
+
+  void stop() {
+    system.terminate();
+    await(system.getWhenTerminated(), STOP_LIMIT);
+  }
+
+  private static void await(CompletionStage<?> end, Duration limit) {
+    try {
+      end.toCompletableFuture().get(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.warn("The actors did not stop cleanly: {}", e.toString());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

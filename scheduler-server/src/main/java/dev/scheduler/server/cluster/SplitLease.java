@@ -1,0 +1,109 @@
+package dev.scheduler.server.cluster;
+
+import akka.actor.ExtendedActorSystem;
+import akka.actor.setup.Setup;
+import akka.coordination.lease.LeaseSettings;
+import akka.coordination.lease.javadsl.Lease;
+import dev.scheduler.cassandra.Members;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Decides which side of a split carries on: the one that gets this. Akka makes it by its name in
+ * akka.conf.
+ */
+public final class SplitLease extends Lease {
+  private static final Duration LASTS = Duration.ofMinutes(1);
+
+  /** To fail is to go down, so a node of Cassandra that fails at the same time is waited out. */
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private static final Executor SOON =
+      CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS);
+
+  /** Gives the lease its member, which is known only once that has joined. */
+  static final class Seat extends Setup {
+    record Member(Members members, String id, String cluster) {
+      String lease() {
+        return "split " + cluster;
+      }
+    }
+
+    final CompletableFuture<Member> member = new CompletableFuture<>();
+  }
+
+  private final LeaseSettings settings;
+  private final Seat seat;
+  private volatile boolean held;
+
+  public SplitLease(LeaseSettings settings, ExtendedActorSystem system) {
+    this.settings = settings;
+    seat = system.settings().setup().get(Seat.class).orElseThrow();
+  }
+
+  @Override
+  public LeaseSettings getSettings() {
+    return settings;
+  }
+
+  @Override
+  public CompletionStage<Boolean> acquire() {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    return seat.member
+        .thenCompose(member -> acquire(member, deadline))
+        .thenApply(won -> held = won);
+  }
+
+  @Override
+  public CompletionStage<Boolean> acquire(Consumer<Optional<Throwable>> lost) {
+    return acquire();
+  }
+
+  @Override
+  public CompletionStage<Boolean> release() {
+    held = false;
+    return seat.member
+        .thenCompose(member -> member.members().swap(member.lease(), member.id(), "", LASTS))
+        .thenApply(holder -> true);
+  }
+
+  @Override
+  public boolean checkLease() {
+    return held;
+  }
+
+  private static CompletableFuture<Boolean> acquire(Seat.Member member, long deadline) {
+    Members members = member.members();
+    return members
+        .swap(member.lease(), "", member.id(), LASTS)
+        .thenCompose(
+            holder ->
+                holder.equals(member.id())
+                    ? CompletableFuture.completedFuture(holder)
+                    : inherit(member, holder))
+        .thenApply(member.id()::equals)
+        .exceptionallyComposeAsync(
+            error ->
+                System.nanoTime() - deadline < 0
+                    ? acquire(member, deadline)
+                    : CompletableFuture.failedFuture(error),
+            SOON);
+  }
+
+  /** The winner of an earlier split may have died with the lease. */
+  private static CompletableFuture<String> inherit(Seat.Member member, String holder) {
+    return member
+        .members()
+        .fresh()
+        .thenCompose(
+            beats ->
+                beats.stream().anyMatch(beat -> beat.id().equals(holder))
+                    ? CompletableFuture.completedFuture(holder)
+                    : member.members().swap(member.lease(), holder, member.id(), LASTS));
+  }
+}

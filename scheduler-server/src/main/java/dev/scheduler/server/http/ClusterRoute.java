@@ -1,0 +1,90 @@
+package dev.scheduler.server.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.scheduler.core.actor.Actors;
+import dev.scheduler.core.actor.ClusterView;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.topic.Topic;
+import dev.scheduler.core.topic.TopicPosition;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Shows the instances and the partitions. It answers while Kafka or Cassandra is away, with no
+ * lags.
+ */
+record ClusterRoute(Actors actors, Topic topic) {
+  private static final long LAG_WAIT_MS = 1_000;
+
+  List<Route> routes() {
+    return List.of(Route.of("GET", "/v1/cluster", exchange -> show()));
+  }
+
+  private CompletableFuture<Reply> show() {
+    ClusterView view = actors.cluster();
+    CompletableFuture<Map<Integer, TopicPosition>> ends = topic.ends();
+    return Futures.each(view.partitions(), partition -> lag(partition.id(), ends))
+        .thenApply(
+            lags ->
+                Reply.json(
+                    200,
+                    json -> {
+                      json.writeArrayFieldStart("instances");
+                      for (ClusterView.Instance instance : view.instances()) {
+                        write(json, instance);
+                      }
+                      json.writeEndArray();
+                      json.writeArrayFieldStart("partitions");
+                      for (ClusterView.Partition partition : view.partitions()) {
+                        json.writeStartObject();
+                        json.writeNumberField("id", partition.id());
+                        json.writeStringField("owner", partition.owner());
+                        json.writeStringField("state", partition.phase().label());
+                        json.writeObjectField("lag", lags.get(partition.id()).orElse(null));
+                        json.writeEndObject();
+                      }
+                      json.writeEndArray();
+                    }));
+  }
+
+  private CompletableFuture<Optional<Long>> lag(
+      int partition, CompletableFuture<Map<Integer, TopicPosition>> ends) {
+    return ends.thenCompose(
+            all ->
+                actors
+                    .directory()
+                    .call(partition, null, new Call.Reach())
+                    .thenApply(
+                        read ->
+                            Optional.ofNullable(all.get(partition))
+                                .map(
+                                    end ->
+                                        Math.max(
+                                            0,
+                                            end.offset()
+                                                - (end.topicId().equals(read.topicId())
+                                                    ? read.offset()
+                                                    : 0)))))
+        .orTimeout(LAG_WAIT_MS, TimeUnit.MILLISECONDS)
+        .exceptionally(error -> Optional.empty());
+  }
+
+  private static void write(JsonGenerator json, ClusterView.Instance instance) throws IOException {
+    json.writeStartObject();
+    json.writeStringField("name", instance.name());
+    json.writeStringField("site", instance.site().isEmpty() ? null : instance.site());
+    json.writeStringField("state", instance.state());
+    json.writeBooleanField("registry", instance.registry());
+    json.writeArrayFieldStart("partitions");
+    for (int partition : instance.partitions()) {
+      json.writeNumber(partition);
+    }
+    json.writeEndArray();
+    json.writeEndObject();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.scheduler.server.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.MalformedException;
+import dev.scheduler.core.record.Names;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code limit} and {@code cursor} of a list. */
+final class Paging {
+  private static final int DEFAULT_LIMIT = 100;
+  private static final int MOST_LIMIT = 1_000;
+
+  private Paging() {}
+
+  static int limit(Exchange exchange) {
+    String given = exchange.query().getOrDefault("limit", "");
+    if (given.isEmpty()) {
+      return DEFAULT_LIMIT;
+    } else if (!given.matches("0*[1-9]\\d{0,17}")) {
+      throw Problem.badRequest("limit must be a whole number from 1, not " + Names.quote(given));
+    }
+    return (int) Math.min(MOST_LIMIT, Long.parseLong(given));
+  }
+
+  static <T> Optional<T> cursor(@Nullable String text, Function<Bytes, T> read) {
+    try {
+      return text == null || text.isEmpty()
+          ? Optional.empty()
+          : Optional.of(read.apply(Bytes.wrap(Base64.getUrlDecoder().decode(text))));
+    } catch (IllegalArgumentException | MalformedException e) {
+      throw Problem.badRequest("cursor is not one that this route gave");
+    }
+  }
+
+  static void writeCursor(JsonGenerator json, @Nullable Bytes cursor) throws IOException {
+    json.writeStringField(
+        "cursor",
+        cursor == null
+            ? null
+            : Base64.getUrlEncoder().withoutPadding().encodeToString(cursor.array()));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.scheduler.server.instance;
+
+import com.typesafe.config.Config;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.server.cluster.Endpoint;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the settings that are hosts and ports. */
+final class Addresses {
+  private Addresses() {}
+
+  static Endpoint endpoint(Config config, int port) {
+    String host = config.getString("host").strip();
+    try {
+      InetAddress address = InetAddress.getByName(host);
+      if (!address.isLoopbackAddress() && !config.getBoolean("insecure")) {
+        throw new StartException(
+            "host %s is beyond loopback, where anyone who can connect may do anything; give --insecure if a firewall guards it"
+                .formatted(Names.quote(host)));
+      }
+      String advertised =
+          config.hasPath("advertised-host")
+              ? config.getString("advertised-host").strip()
+              : address.isAnyLocalAddress() ? InetAddress.getLocalHost().getHostAddress() : host;
+      // Akka's addresses are URIs, whose hosts have no underscores and put IPv6 in brackets.
+      advertised = new URI("akka", null, advertised, 0, null, null, null).getHost();
+      return new Endpoint(host, advertised, port);
+    } catch (UnknownHostException e) {
+      throw new StartException("host: there is no address for " + e.getMessage(), e);
+    } catch (URISyntaxException e) {
+      throw new StartException(
+          "advertised-host must be a host name or an address, with no port", e);
+    }
+  }
+
+  static List<InetSocketAddress> list(Config config, String key, int defaultPort) {
+    List<InetSocketAddress> addresses = new ArrayList<>();
+    for (String part : config.getString(key).split(",", -1)) {
+      Matcher address =
+          Pattern.compile("(\\[[0-9a-fA-F:]+]|[\\w.-]+)(?::(\\d{1,5}))?").matcher(part.strip());
+      int port =
+          !address.matches()
+              ? 0
+              : address.group(2) == null ? defaultPort : Integer.parseInt(address.group(2));
+      if (port < 1 || port > 65_535) {
+        throw new StartException(
+            "%s must be HOST:PORT, or several with commas between, not %s"
+                .formatted(key, Names.quote(part)));
+      }
+      addresses.add(InetSocketAddress.createUnresolved(address.group(1), port));
+    }
+    return addresses;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.scheduler.server.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.scheduler.server.rig.Http;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ClusterCommandsTest {
+  private final ScriptedService service = new ScriptedService();
+
+  @AfterEach
+  void stop() {
+    service.close();
+  }
+
+  @Test
+  void theClusterShowsOnlyThePartitionsThatNeedALook() {
+    service.answer(
+        200,
+        Http.json(
+            """
+        {'instances':[{'name':'a:1','state':'up','site':'east','registry':true}],
+         'partitions':[{'id':0,'owner':'a:1','state':'running','lag':0},
+                       {'id':1,'owner':null,'state':'unowned','lag':null}]}"""));
+
+    assertThat(service.run("cluster").out())
+        .isEqualToIgnoringWhitespace(
+            """
+        INSTANCE STATE SITE PARTITIONS REGISTRY
+        a:1 up east 1 here
+        1 of 2 partitions are running.
+        PARTITION STATE OWNER LAG
+        1 unowned unknown""");
+  }
+
+  @Test
+  void allPagesOfWorkersAreListed() {
+    service.answer(200, Http.json("{'workers':[{'name':'one'}],'cursor':'next'}"));
+    service.answer(200, Http.json("{'workers':[{'name':'two'}],'cursor':null}"));
+
+    assertThat(service.run("workers").out()).hasLineCount(3).contains("one", "two");
+    assertThat(service.calls.get(1).route()).contains("cursor=next");
+  }
+
+  @Test
+  void aDrainOfAnUnknownWorkerFailsWithTheCause() {
+    service.answer(404, Http.json("{'detail':'there is no worker'}"));
+
+    assertThat(service.run("workers", "drain", "a@b"))
+        .isEqualTo(new ScriptedService.Run(1, "", "scheduler: there is no worker\n"));
+    assertThat(service.calls.get(0).route()).isEqualTo("POST /v1/workers/a%40b/drain");
+  }
+}

@@ -1,0 +1,169 @@
+package dev.scheduler.server.instance;
+
+import static dev.scheduler.server.rig.TestService.eventually;
+import static dev.scheduler.server.rig.TestService.unique;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.scheduler.server.rig.Http;
+import dev.scheduler.server.rig.PlainWorker;
+import dev.scheduler.server.rig.TestService;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Three instances of one service, each with one of its three partitions. */
+class ClusterIT {
+  private static final List<TestService> instances = new ArrayList<>();
+
+  @BeforeAll
+  static void start() {
+    for (int i = 0; i < TestService.PARTITIONS; i++) {
+      instances.add(instance());
+    }
+  }
+
+  @BeforeEach
+  void awaitBalance() {
+    for (TestService instance : instances) {
+      eventually()
+          .untilAsserted(
+              () -> {
+                JsonNode view = instance.http().get("/v1/cluster").expect(200);
+                assertThat(Http.each(view.path("partitions"), "state")).containsOnly("running");
+                assertThat(Http.each(view.path("partitions"), "owner"))
+                    .containsExactlyInAnyOrderElementsOf(
+                        instances.stream().map(ClusterIT::name).toList());
+              });
+    }
+  }
+
+  @AfterAll
+  static void stop() {
+    instances.forEach(TestService::close);
+  }
+
+  @Test
+  void anyInstanceAnswersAnyCallAndAMegabyteCrossesBetweenThem() {
+    String pool = unique("pool");
+    String payload = "x".repeat(990_000);
+    double repairs = repairs();
+    for (int first = 0; first < instances.size(); first++) {
+      String id = new PlainWorker(http(first), pool, "w").submit("'payload':'" + payload + "'");
+      JsonNode task = new PlainWorker(http(first + 1), pool, "w").take();
+      new PlainWorker(http(first + 2), pool, "w").finish(task, "succeeded");
+
+      assertThat(task.path("payload").asText()).isEqualTo(payload);
+      assertThat(http(first).task(id).path("payload").asText()).isEqualTo(payload);
+      assertThat(http(first).list("state=succeeded&pool=" + pool)).hasSize(first + 1);
+    }
+    assertThat(repairs()).isEqualTo(repairs);
+  }
+
+  @Test
+  void attemptsTheRosterAndADrainOutliveEveryInstanceG7() {
+    PlainWorker worker =
+        new PlainWorker(new Http(() -> instances.get(0).url()), unique("pool"), unique("worker"));
+    String id = worker.submit();
+    JsonNode task = worker.take();
+    eventually()
+        .until(() -> http(1).post("/v1/workers/" + worker.name() + "/drain", "").status() == 200);
+
+    for (int replaced = 0; replaced < TestService.PARTITIONS; replaced++) {
+      instances.remove(0).close();
+      instances.add(instance());
+      JsonNode reply =
+          eventually()
+              .until(
+                  () -> worker.poll("'wait':'0'," + PlainWorker.running(task)),
+                  poll -> poll.status() == 200)
+              .expect(200);
+      assertThat(reply.path("cancel")).isEmpty();
+    }
+    awaitBalance();
+
+    eventually()
+        .until(
+            () ->
+                worker
+                    .poll("'wait':'1s'," + PlainWorker.running(task))
+                    .expect(200)
+                    .path("retire")
+                    .asBoolean());
+    worker.finish(task, "succeeded");
+    assertThat(http(2).events(id)).containsExactly("scheduled", "started", "succeeded");
+  }
+
+  @Test
+  void anInstanceBeyondThePartitionCountStandsByAndServes() {
+    try (TestService fourth = instance()) {
+      PlainWorker worker = PlainWorker.inNewPool(fourth.http());
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(
+                          fourth
+                              .http()
+                              .get("/v1/cluster")
+                              .expect(200)
+                              .path("instances")
+                              .valueStream()
+                              .map(instance -> instance.path("partitions").size()))
+                      .containsExactlyInAnyOrder(0, 1, 1, 1));
+
+      String id = worker.submit();
+
+      assertThat(worker.runNext()).isEqualTo(id);
+      fourth.http().get("/health/ready").expect(200);
+    }
+  }
+
+  @Test
+  void allInstancesRejoinByThemselvesOnceTheirClusterIdIsReplaced() {
+    PlainWorker worker = PlainWorker.inNewPool(http(0));
+    worker.submit();
+    JsonNode task = worker.take();
+
+    try (CqlSession session = PlainCassandra.connect()) {
+      session.execute(
+          "UPDATE spare.leases SET holder = 'another' WHERE name = 'cluster' IF EXISTS");
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(session.execute("SELECT cluster FROM spare.members").all())
+                      .extracting(row -> row.getString(0))
+                      .hasSize(3)
+                      .containsOnly(
+                          session
+                              .execute("SELECT holder FROM spare.leases WHERE name = 'cluster'")
+                              .one()
+                              .getString(0)));
+    }
+    awaitBalance();
+
+    worker.finish(task, "succeeded");
+  }
+
+  private static TestService instance() {
+    return TestService.start(TestService.SPARE, Map.of("memory", "16MiB"));
+  }
+
+  private static Http http(int index) {
+    return instances.get(index % instances.size()).http();
+  }
+
+  private static String name(TestService instance) {
+    return instance.url().substring("http://".length());
+  }
+
+  private static double repairs() {
+    return instances.stream()
+        .mapToDouble(instance -> instance.http().metric("scheduler_sweeper_repairs_total"))
+        .sum();
+  }
+}
