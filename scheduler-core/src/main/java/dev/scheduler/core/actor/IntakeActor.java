@@ -48,6 +48,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
       int partition,
       long stream,
       long consumedBytes,
+      long checkpoints,
       TopicPosition durable,
       ActorRef<PartitionActor.Command> replyTo,
       boolean swept)
@@ -158,6 +159,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
       feed.partition = progress.replyTo();
       feed.stream = progress.stream();
       feed.durable = progress.durable();
+      feed.checkpoints = progress.checkpoints();
       feed.batches = 0;
       feed.sentBytes = 0;
       feed.consumedBytes = progress.consumedBytes();
@@ -175,7 +177,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
       }
       return;
     }
-    boolean moved = !progress.durable().equals(feed.durable);
+    boolean moved = progress.checkpoints() != feed.checkpoints;
     if (progress.swept()) {
       if (moved || progress.consumedBytes() != feed.consumedBytes) {
         meters.repaired("Intake had missed the progress of partition " + partition);
@@ -185,6 +187,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
     feed.consumedBytes = progress.consumedBytes();
     pauseIfFull(partition, feed);
     if (moved) {
+      feed.checkpoints = progress.checkpoints();
       feed.durable = progress.durable();
       reader.commit(partition, feed.durable, accepted -> {});
     }
@@ -245,6 +248,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
     @Nullable ActorRef<PartitionActor.Command> partition;
     TopicPosition durable = TopicPosition.NONE;
     long stream;
+    long checkpoints;
     long batches;
     long sentBytes;
     long consumedBytes;

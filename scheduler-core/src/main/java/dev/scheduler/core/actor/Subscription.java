@@ -15,6 +15,7 @@ final class Subscription {
   private final ActorRef<PartitionActor.Command> self;
   private long stream;
   private long batches;
+  private long checkpoints;
   private long receivedBytes;
   private long consumedBytes;
   private TopicPosition received;
@@ -60,6 +61,7 @@ final class Subscription {
 
   void committed(TopicPosition position) {
     durable = position;
+    checkpoints++;
     report(false);
   }
 
@@ -77,6 +79,7 @@ final class Subscription {
   }
 
   private IntakeActor.Progress progress(boolean swept) {
-    return new IntakeActor.Progress(partition, stream, consumedBytes, durable, self, swept);
+    return new IntakeActor.Progress(
+        partition, stream, consumedBytes, checkpoints, durable, self, swept);
   }
 }
