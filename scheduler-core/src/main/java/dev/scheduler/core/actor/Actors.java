@@ -2,6 +2,7 @@ package dev.scheduler.core.actor;
 
 import akka.actor.typed.ActorRef;
 import dev.scheduler.core.store.SetupException;
+import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Message;
 import java.util.List;
 import java.util.Optional;
@@ -53,6 +54,17 @@ public final class Actors {
   public boolean anotherReachesStore() {
     return directory.peers.others(false).stream()
         .anyMatch(peer -> peer.reachesStore() && !peer.leaving());
+  }
+
+  /** Whether it has partitions and has been fenced on none, which shows that Kafka counts it in. */
+  public boolean ownsPartitions() {
+    List<Holding> held =
+        directory.peers.own().stream()
+            .flatMap(own -> own.holdings().stream())
+            .filter(holding -> holding.partition() != Holding.REGISTRY)
+            .toList();
+    return !held.isEmpty()
+        && held.stream().noneMatch(holding -> holding.phase() == Holding.Phase.UNOWNED);
   }
 
   /** Makes the registry that has started here known, or with null, that it has stopped. */

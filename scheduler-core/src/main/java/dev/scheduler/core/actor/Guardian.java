@@ -190,7 +190,11 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
     Peers peers = actors.directory.peers;
     peers.announce(own, again);
     actors.readiness.update(
-        own, mine, peers.others(false).isEmpty() && peers.others(true).size() > 1);
+        own,
+        mine,
+        peers.others(false).isEmpty()
+            && peers.others(true).size() > 1
+            && mine.size() < actors.directory.count());
   }
 
   private Behavior<Command> escalated(ChildFailed failed) {

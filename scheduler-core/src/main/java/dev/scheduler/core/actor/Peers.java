@@ -78,6 +78,10 @@ final class Peers {
         .toList();
   }
 
+  synchronized boolean allHeardSince(long nanos) {
+    return heard.values().stream().allMatch(peer -> peer.atNanos() - nanos > 0);
+  }
+
   synchronized Optional<Message.Presence> own() {
     return Optional.ofNullable(own);
   }

@@ -38,7 +38,8 @@ final class Readiness {
    * Judges anew.
    *
    * @param assigned the partitions that Kafka has given this instance
-   * @param cutOff whether the rest of a cluster of three or more has fallen silent
+   * @param cutOff whether the rest of a cluster of three or more has fallen silent, and still has
+   *     partitions
    */
   void update(Message.Presence own, List<Holding> assigned, boolean cutOff) {
     long recovering = assigned.stream().filter(holding -> !holding.serving()).count();

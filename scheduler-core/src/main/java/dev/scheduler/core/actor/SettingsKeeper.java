@@ -68,16 +68,24 @@ final class SettingsKeeper {
     }
   }
 
-  /** Fenced, since a successor that has loaded the settings already would miss the change. */
+  /**
+   * Fenced before, or it could undo a successor's change, and after, or a successor could miss it.
+   */
   private CompletableFuture<PoolSettings> save(PoolSettings next) {
-    return next.save(environment.store(), pool)
-        .thenCompose(saved -> fence.get())
-        .thenApply(
+    return fenced()
+        .thenCompose(before -> next.save(environment.store(), pool))
+        .thenCompose(saved -> fenced())
+        .thenApply(after -> next);
+  }
+
+  private CompletableFuture<Void> fenced() {
+    return fence
+        .get()
+        .thenAccept(
             stillHome -> {
               if (!stillHome) {
                 throw new UnavailableException("its home did not confirm");
               }
-              return next;
             });
   }
 

@@ -1,5 +1,7 @@
 package dev.scheduler.core.actor;
 
+import static java.util.Objects.requireNonNullElse;
+
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
 import akka.actor.typed.PostStop;
@@ -63,6 +65,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private Attendance toldAttendance = Attendance.SILENT;
   private int toldSlots;
   private boolean fencing;
+  private @Nullable Long silentSinceNanos;
   private long tickAtMs = Long.MAX_VALUE;
 
   static Behavior<Command> create(String worker, long leaseMs, Home home) {
@@ -115,6 +118,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     long nowMs = steadyMs();
     if (command instanceof Polled polled) {
       last = polled.poll();
+      silentSinceNanos = null;
       session.poll(polled.poll(), polled.replyTo()::complete, nowMs);
       lastReply = polled.replyTo().isDone() ? lastReply : polled.replyTo();
     } else if (command instanceof Heard heard) {
@@ -157,12 +161,15 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
 
   private void checkLease(long nowMs) {
     if (!session.silent(nowMs)) {
+      silentSinceNanos = null;
       return;
     }
+    silentSinceNanos = requireNonNullElse(silentSinceNanos, System.nanoTime());
     if (!session.holdsAttempts()) {
       home.actor().tell(new PoolActor.FellSilent(worker, last));
-    } else if (!fencing) {
-      // The worker may be polling a newer incarnation of this pool (rule 17).
+    } else if (!fencing && home.directory().peers.allHeardSince(silentSinceNanos)) {
+      // No instance has frozen with its poll (rule 18).
+      // But it may be polling a newer incarnation of this pool (rule 17).
       fencing = true;
       getContext()
           .pipeToSelf(

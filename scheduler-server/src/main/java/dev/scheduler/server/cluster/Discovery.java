@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Discovery {
   private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
   private static final String CLUSTER = "cluster";
+  private static final int MOST_JOINS = 10;
   private static final Duration JOIN_AGAIN = Duration.ofSeconds(3);
 
   /** By then the others have put this member down, and it must not try the same on them. */
@@ -53,7 +54,8 @@ final class Discovery {
   /** Takes a step towards membership, and returns whether the node has it. */
   boolean join() {
     if (node.member()) {
-      node.seat.member.complete(new SplitLease.Seat.Member(members, node.id, cluster));
+      node.seat.member.complete(
+          new SplitLease.Seat.Member(members, node.id, cluster, node::inMajority));
       return true;
     }
     if (sinceJoinAsked.within(JOIN_AGAIN)) {
@@ -81,6 +83,11 @@ final class Discovery {
       sinceFailure.restart();
     }
     return false;
+  }
+
+  /** Whether the others may have shut this node out before it knew that it had joined. */
+  boolean hopeless() {
+    return node.ended() || joinsAsked > MOST_JOINS;
   }
 
   /** Sends a heartbeat, and gives a reason to leave if there is one. To be called every second. */

@@ -83,6 +83,10 @@ public final class Membership implements AutoCloseable {
       } finally {
         node.stop();
       }
+      // Its port is free only once it has ended.
+      while (!node.ended() && !closesWithin(BEAT)) {
+        LOG.warn("Waiting for the actors to stop");
+      }
     }
   }
 
@@ -90,7 +94,7 @@ public final class Membership implements AutoCloseable {
     Discovery discovery = new Discovery(node, store.join().members());
     try {
       while (!discovery.join()) {
-        if (closesWithin(JOIN_STEP)) {
+        if (closesWithin(JOIN_STEP) || discovery.hopeless()) {
           return;
         }
       }

@@ -85,8 +85,16 @@ final class Node {
     cluster.manager().tell(Join.create(AddressFromURIString.parse(address)));
   }
 
+  boolean ended() {
+    return system.whenTerminated().isCompleted();
+  }
+
+  boolean inMajority() {
+    return member() && 2 * side().size() > 1 + gateway.members().size();
+  }
+
   boolean member() {
-    return !system.whenTerminated().isCompleted() && IN.contains(cluster.selfMember().status());
+    return !ended() && IN.contains(cluster.selfMember().status());
   }
 
   /** The addresses of the members that it reaches, its own included. */
@@ -106,6 +114,7 @@ final class Node {
                 system.scheduler())
             .toCompletableFuture()
             .join();
+    seat.ownsPartitions = actors::ownsPartitions;
     ClusterSingleton.get(system)
         .init(SingletonActor.of(RegistryHost.create(environment, actors), "SlaveRegistry"));
     return actors;

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -20,21 +21,28 @@ import java.util.function.Consumer;
 public final class SplitLease extends Lease {
   private static final Duration LASTS = Duration.ofMinutes(1);
 
-  /** To fail is to go down, so a node of Cassandra that fails at the same time is waited out. */
+  /**
+   * To fail is to go down, so Cassandra is given this long. A majority waits for ever, but a
+   * minority may be the side that is cut off from Cassandra, and must give its partitions up.
+   */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  /** A side that has lost Kafka too could run nothing, so it lets the other go first. */
+  private static final long HANDICAP_MS = 5_000;
 
   private static final Executor SOON =
       CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS);
 
   /** Gives the lease its member, which is known only once that has joined. */
   static final class Seat extends Setup {
-    record Member(Members members, String id, String cluster) {
+    record Member(Members members, String id, String cluster, BooleanSupplier inMajority) {
       String lease() {
         return "split " + cluster;
       }
     }
 
     final CompletableFuture<Member> member = new CompletableFuture<>();
+    volatile BooleanSupplier ownsPartitions = () -> false;
   }
 
   private final LeaseSettings settings;
@@ -54,8 +62,11 @@ public final class SplitLease extends Lease {
   @Override
   public CompletionStage<Boolean> acquire() {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
+    Executor start =
+        CompletableFuture.delayedExecutor(
+            seat.ownsPartitions.getAsBoolean() ? 0 : HANDICAP_MS, TimeUnit.MILLISECONDS);
     return seat.member
-        .thenCompose(member -> acquire(member, deadline))
+        .thenComposeAsync(member -> acquire(member, deadline), start)
         .thenApply(won -> held = won);
   }
 
@@ -89,7 +100,7 @@ public final class SplitLease extends Lease {
         .thenApply(member.id()::equals)
         .exceptionallyComposeAsync(
             error ->
-                System.nanoTime() - deadline < 0
+                System.nanoTime() - deadline < 0 || member.inMajority().getAsBoolean()
                     ? acquire(member, deadline)
                     : CompletableFuture.failedFuture(error),
             SOON);

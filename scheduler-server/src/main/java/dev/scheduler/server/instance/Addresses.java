@@ -29,7 +29,7 @@ final class Addresses {
       String advertised =
           config.hasPath("advertised-host")
               ? config.getString("advertised-host").strip()
-              : address.isAnyLocalAddress() ? InetAddress.getLocalHost().getHostAddress() : host;
+              : address.isAnyLocalAddress() ? ownAddress() : host;
       // Akka's addresses are URIs, whose hosts have no underscores and put IPv6 in brackets.
       advertised = new URI("akka", null, advertised, 0, null, null, null).getHost();
       return new Endpoint(host, advertised, port);
@@ -39,6 +39,19 @@ final class Addresses {
       throw new StartException(
           "advertised-host must be a host name or an address, with no port", e);
     }
+  }
+
+  /**
+   * Instances on two machines that both called themselves loopback would take each other for
+   * themselves.
+   */
+  private static String ownAddress() throws UnknownHostException {
+    InetAddress own = InetAddress.getLocalHost();
+    if (own.isLoopbackAddress()) {
+      throw new StartException(
+          "this machine's name resolves to loopback; give --advertised-host, at which other instances reach this one");
+    }
+    return own.getHostAddress();
   }
 
   static List<InetSocketAddress> list(Config config, String key, int defaultPort) {
