@@ -13,6 +13,11 @@
   <description>Measures the scheduler beside its peers. bin/bench runs it.</description>
 
   <dependencies>
+    <!-- Only for poolDecisions, which times the rules alone. -->
+    <dependency>
+      <groupId>dev.scheduler</groupId>
+      <artifactId>scheduler-core</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.scheduler</groupId>
       <artifactId>scheduler-client</artifactId>

@@ -43,6 +43,8 @@ import picocli.CommandLine.Spec;
       "  backlog         Tasks/s from a million stored tasks due at one instant",
       "  ordered         As endToEnd, over 10,000 ordering keys",
       "  fewSlots        As endToEnd, with 50 slots",
+      "  manyTenants     As endToEnd, with 1,000 tenants and 1,000 workers of 8 slots",
+      "  poolDecisions   Grants/s of one Pool's rules alone, for as many tenants and workers",
       "  halfRateP99Ms   Lateness at half of our endToEnd rate",
       "  dueNowP99Ms     From publish to start for tasks due now, at 500 tasks/s",
       "  idleCpuPercent  The instance, with 100 idle workers and a million future tasks",
@@ -192,7 +194,7 @@ public final class Main implements Callable<Integer> {
     boolean waiting = workloads.remove(Workload.WAITING);
     Set<Workload> compared =
         peers == Peers.NONE ? EnumSet.noneOf(Workload.class) : EnumSet.copyOf(workloads);
-    compared.remove(Workload.HALF_RATE);
+    compared.removeAll(Set.of(Workload.HALF_RATE, Workload.MANY_TENANTS, Workload.POOL_DECISIONS));
     if (!compared.isEmpty()) {
       // Fails now, not after our own turn.
       Postgres.programs();

@@ -25,7 +25,7 @@ record Run(Method method, boolean keep, Report report) {
         "",
         side -> {
           Series series = warmedUp(OurSide.NAME, side);
-          if (workloads.contains(Workload.LOADED)) {
+          if (workloads.contains(Workload.LOADED) || workloads.contains(Workload.MANY_TENANTS)) {
             // Its target is a share of this one, which must be measured before the load.
             series.measure(Workload.END_TO_END);
           }

@@ -19,14 +19,19 @@ record Target(String text, Optional<Boolean> met) {
       case LATENESS -> new Target("at most 1x", peer.map(theirs -> ours <= theirs));
       case ORDERED -> new Target("1.5x", peer.map(theirs -> ours >= 1.5 * theirs));
       case FEW_SLOTS -> new Target("above 1x", peer.map(theirs -> ours > theirs));
-      case LOADED ->
-          new Target(
-              "80% of endToEnd"
-                  + ownEndToEnd.map(own -> " (is " + (int) (100 * ours / own) + "%)").orElse(""),
-              ownEndToEnd.map(own -> ours >= 0.8 * own));
+      case LOADED -> share(80, ours, ownEndToEnd);
       case IDLE -> new Target("under 3%", Optional.of(ours < 3));
-      case HALF_RATE, DUE_NOW, WAITING -> new Target("", Optional.empty());
+      case MANY_TENANTS -> share(50, ours, ownEndToEnd);
+      case POOL_DECISIONS, HALF_RATE, DUE_NOW, WAITING -> new Target("", Optional.empty());
     };
+  }
+
+  private static Target share(int percent, double ours, Optional<Double> ownEndToEnd) {
+    return new Target(
+        percent
+            + "% of endToEnd"
+            + ownEndToEnd.map(own -> " (is " + (int) (100 * ours / own) + "%)").orElse(""),
+        ownEndToEnd.map(own -> 100 * ours >= percent * own));
   }
 
   String describe() {

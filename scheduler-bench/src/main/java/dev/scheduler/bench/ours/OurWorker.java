@@ -17,6 +17,8 @@ public final class OurWorker {
   private OurWorker() {}
 
   public static void main(String[] arguments) {
+    // The JDK keeps five idle connections by default, and each worker has its own two.
+    System.setProperty("http.maxConnections", "4000");
     WorkerLoop.serve(OurWorker::start);
   }
 

@@ -13,14 +13,16 @@ final class Flow {
   private final Driver driver;
   private final int bound;
   private final int keys;
+  private final int tenants;
   private long published;
 
-  /** With 0 keys, tasks have no ordering key. */
-  Flow(Side side, Method method, int keys) {
+  /** With 0 keys or 0 tenants, tasks name none. */
+  Flow(Side side, Method method, int keys, int tenants) {
     this.side = side;
     this.driver = new Driver(side);
     this.bound = method.unfinished() > 0 ? method.unfinished() : side.maxUnfinished();
     this.keys = keys;
+    this.tenants = tenants;
   }
 
   Figure run(Staff staff, int leadInSeconds, int seconds) {
@@ -55,7 +57,10 @@ final class Flow {
   }
 
   private BenchTask task(long number) {
-    BenchTask task = BenchTask.now(number);
+    BenchTask task =
+        tenants == 0
+            ? BenchTask.now(number)
+            : BenchTask.now(number).withTenant("tenant-" + number % tenants);
     return keys == 0 ? task : task.withOrderingKey("key-" + number % keys);
   }
 }

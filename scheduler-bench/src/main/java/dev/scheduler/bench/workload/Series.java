@@ -14,6 +14,7 @@ import java.util.function.BiConsumer;
 
 /** One side's turn: a warm-up, and then workloads one after another on the same servers. */
 public final class Series {
+  private static final int TENANTS = 1_000;
   private static final int KEYS = 10_000;
   private static final int PACED_PER_SECOND = 500;
   private static final long AHEAD_MILLIS = 3_000;
@@ -41,7 +42,9 @@ public final class Series {
     int paced = method.warmupSeconds() / 3;
     List<String> faults =
         new ArrayList<>(
-            new Flow(side, method, 0).run(Staff.FULL, 0, method.warmupSeconds() - paced).faults());
+            new Flow(side, method, 0, 0)
+                .run(Staff.FULL, 0, method.warmupSeconds() - paced)
+                .faults());
     faults.addAll(driver.pace(PACED_PER_SECOND, 0, paced, 0).faults());
     return faults;
   }
@@ -73,6 +76,11 @@ public final class Series {
       case LATENESS -> paced(PACED_PER_SECOND, AHEAD_MILLIS);
       case ORDERED -> flow(Staff.FULL, KEYS);
       case FEW_SLOTS -> flow(Staff.FEW_SLOTS, 0);
+      case MANY_TENANTS ->
+          new Flow(side, method, 0, TENANTS)
+              .run(Staff.MANY, 4 * method.leadInSeconds(), method.seconds());
+      case POOL_DECISIONS ->
+          new Decisions(TENANTS, Staff.MANY).run(method.leadInSeconds(), method.seconds() / 3.0);
       case HALF_RATE -> paced(measure(Workload.END_TO_END).value() / 2, AHEAD_MILLIS);
       case DUE_NOW -> paced(PACED_PER_SECOND, 0);
       case IDLE -> idle();
@@ -82,7 +90,7 @@ public final class Series {
   }
 
   private Figure flow(Staff staff, int keys) {
-    return new Flow(side, method, keys).run(staff, method.leadInSeconds(), method.seconds());
+    return new Flow(side, method, keys, 0).run(staff, method.leadInSeconds(), method.seconds());
   }
 
   private Figure paced(double perSecond, long aheadMillis) {

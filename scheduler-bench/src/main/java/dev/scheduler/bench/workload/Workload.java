@@ -11,6 +11,8 @@ public enum Workload {
   BACKLOG("backlog", Unit.RATE),
   ORDERED("ordered", Unit.RATE),
   FEW_SLOTS("fewSlots", Unit.RATE),
+  MANY_TENANTS("manyTenants", Unit.RATE),
+  POOL_DECISIONS("poolDecisions", Unit.RATE),
   HALF_RATE("halfRateP99Ms", Unit.LATENESS),
   DUE_NOW("dueNowP99Ms", Unit.LATENESS),
   IDLE("idleCpuPercent", Unit.CPU),

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import akka.actor.typed.ActorRef;
 import dev.scheduler.core.pool.PoolRequest;
-import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.CatchUp;
 import dev.scheduler.core.query.Partitions;
+import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;

@@ -19,6 +19,7 @@ public record Environment(
     String site,
     Duration sweepEvery,
     Supervision supervision,
+    PoolSetup pools,
     Store store,
     Topic topic,
     Function<TopicReader.Listener, TopicReader> readers,

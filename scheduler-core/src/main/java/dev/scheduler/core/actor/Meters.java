@@ -3,8 +3,6 @@ package dev.scheduler.core.actor;
 import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.partition.Observer;
-import dev.scheduler.core.pool.PoolSettings;
-import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.tables.Rejection;
 import dev.scheduler.core.task.Event;
@@ -23,7 +21,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +41,7 @@ public final class Meters {
   private final Clock clock;
   private final Map<Event, Counter> events = new EnumMap<>(Event.class);
   private final Map<State, Counter> finished = new EnumMap<>(State.class);
-  private final Map<String, PoolGauges> pools = new ConcurrentHashMap<>();
+
   private final Map<Integer, AtomicLong> memory = new ConcurrentHashMap<>();
   private final Map<String, Long> warnedAtNanos = new ConcurrentHashMap<>();
   private final Map<String, Counter> restarts = new HashMap<>();
@@ -123,33 +120,7 @@ public final class Meters {
   }
 
   PoolGauges pool(String name) {
-    return pools.computeIfAbsent(
-        name,
-        any -> {
-          PoolGauges gauges = new PoolGauges();
-          gauge(name, gauges, "tasks.ready", "Due tasks that wait for a slot", PoolView::ready);
-          gauge(name, gauges, "tasks.running", "Live attempts", PoolView::running);
-          gauge(name, gauges, "slots", "The slots of the pool's workers", PoolView::slots);
-          gauge(
-              name,
-              gauges,
-              "desired.slots",
-              "Running tasks, plus ready ones that lack only a slot",
-              PoolView::desiredSlots);
-          return gauges;
-        });
-  }
-
-  private void gauge(
-      String pool,
-      PoolGauges gauges,
-      String name,
-      String description,
-      ToLongFunction<PoolView> value) {
-    Gauge.builder("scheduler." + name, gauges, held -> (double) value.applyAsLong(held.view))
-        .description(description)
-        .tag("pool", pool)
-        .register(registry);
+    return new PoolGauges(registry, name);
   }
 
   private Counter counter(String name, String description, String... tags) {
@@ -175,21 +146,6 @@ public final class Meters {
       warnedAtNanos.put(kind, now);
     }
     return may;
-  }
-
-  /** The last counts that a pool gave. */
-  static final class PoolGauges {
-    private static final PoolView NONE = new PoolView(PoolSettings.DEFAULT, 0, 0, 0);
-
-    private volatile PoolView view = NONE;
-
-    void set(PoolView latest) {
-      view = latest;
-    }
-
-    void clear() {
-      view = NONE;
-    }
   }
 
   private final class PartitionObserver implements Observer {

@@ -3,37 +3,48 @@ package dev.scheduler.core.actor;
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
 import akka.actor.typed.PostStop;
+import akka.actor.typed.PreRestart;
 import akka.actor.typed.javadsl.AbstractBehavior;
 import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
-import dev.scheduler.core.pool.Appetite;
+import akka.actor.typed.javadsl.TimerScheduler;
+import dev.scheduler.core.grid.AllocationPolicy;
+import dev.scheduler.core.grid.Appetite;
+import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.pool.Attendance;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
-import dev.scheduler.core.pool.PoolSettings;
+import dev.scheduler.core.pool.PoolTables;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.pool.WorkerLoad;
 import dev.scheduler.core.roster.RollCall;
+import dev.scheduler.core.settings.StoredSettings;
+import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.task.RunningAttempt;
 import dev.scheduler.core.wire.Holding;
+import dev.scheduler.core.wire.Question;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Drives one pool's rules, and supervises a Slave for each of its workers. */
 final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Pool.Outbox {
   private static final Duration TICK = Duration.ofSeconds(1);
+
+  /** A rate that is faster than this starts its tasks a few at a time. */
+  private static final long FINEST_PACE_MS = 5;
 
   sealed interface Command {}
 
@@ -44,7 +55,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
 
   record Polled(Poll poll, CompletableFuture<Poll.Reply> replyTo) implements Command {}
 
-  record Patch(PoolSettings.Patch patch, CompletableFuture<PoolView> replyTo) implements Command {}
+  record View(StoredSettings atLeast, CompletableFuture<PoolView> replyTo) implements Command {}
 
   record Loads(CompletableFuture<Map<String, WorkerLoad>> replyTo) implements Command {}
 
@@ -75,7 +86,10 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   private final Environment environment;
   private final Directory directory;
   private final ActorRef<Guardian.Command> guardian;
-  private final Meters.PoolGauges gauges;
+  private final PoolGauges gauges;
+  private final TimerScheduler<Command> timers;
+  private final Executor inbox;
+  private final PoolTables tables;
   private final SettingsKeeper settings;
   private final Slaves slaves;
   private final RosterLink roster;
@@ -101,12 +115,13 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
                         timers -> {
                           timers.startTimerWithFixedDelay(Signal.TICK, TICK);
                           return new PoolActor(
-                              context, name, epoch, environment, directory, guardian);
+                              context, timers, name, epoch, environment, directory, guardian);
                         })));
   }
 
   private PoolActor(
       ActorContext<Command> context,
+      TimerScheduler<Command> timers,
       String name,
       long epoch,
       Environment environment,
@@ -119,15 +134,17 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     this.directory = directory;
     this.guardian = guardian;
     ActorRef<Command> self = context.getSelf();
-    Executor inbox = work -> self.tell(new Resume(this, work));
+    context.setLoggerName(PoolActor.class);
+    this.timers = timers;
+    tables = new PoolTables(environment.store(), name);
+    inbox = work -> self.tell(new Resume(this, work));
     gauges = environment.meters().pool(name);
     settings =
         new SettingsKeeper(
-            name,
+            tables,
             environment,
             () -> directory.stillHome(name, epoch),
             inbox,
-            this::view,
             this::settingsChanged);
     slaves =
         new Slaves(
@@ -135,7 +152,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
             new SlaveActor.Home(name, epoch, self, directory, environment.meters()),
             () -> settings.current().leaseMs(),
             environment.supervision().period());
-    roster = new RosterLink(directory, inbox, this::rollCall, this::retire);
+    roster = new RosterLink(directory, inbox, this::rollCall, this::obey);
     pool = new Pool(directory.count(), this, environment.clock().millis());
     settings.proceed();
   }
@@ -144,12 +161,8 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
         .onAnyMessage(this::handle)
-        .onSignal(
-            PostStop.class,
-            signal -> {
-              gauges.clear();
-              return this;
-            })
+        .onSignal(PostStop.class, signal -> close())
+        .onSignal(PreRestart.class, signal -> close())
         .build();
   }
 
@@ -161,6 +174,31 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   @Override
   public void toWorker(String worker, List<News> news) {
     slaves.of(worker).actor.tell(new SlaveActor.Heard(news));
+  }
+
+  @Override
+  public void retire(String worker) {
+    Optional.ofNullable(slaves.find(worker))
+        .ifPresent(slave -> slave.actor.tell(SlaveActor.Signal.RETIRE));
+  }
+
+  @Override
+  public void bind(String worker, String tenant) {
+    Consumer<@Nullable String> bound =
+        serves -> inbox.execute(() -> pool.dispatch().bound(worker, serves));
+    // After a failure the worker is tried again at the next allocation, which a tick brings.
+    Futures.listen(
+        tables.bind(worker, tenant, environment.clock().millis()),
+        serves -> {
+          bound.accept(serves);
+          inbox.execute(this::allocateSoon);
+        },
+        error -> bound.accept(null));
+  }
+
+  private Behavior<Command> close() {
+    gauges.close();
+    return this;
   }
 
   private Behavior<Command> handle(Command command) {
@@ -190,14 +228,15 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
       dismiss(silent);
     } else if (command instanceof SlaveFailed failed) {
       slaves.failed(failed.worker());
-      pool.appetite(failed.worker(), Appetite.NONE);
+      pool.dispatch().slots(failed.worker(), 0);
+      pool.dispatch().appetite(failed.worker(), Appetite.NONE);
       toWorker(
           failed.worker(),
           pool.attempts().getOrDefault(failed.worker(), List.of()).stream()
               .<News>map(attempt -> new News.Live(attempt, null))
               .toList());
-    } else if (command instanceof Patch patch) {
-      settings.patch(patch);
+    } else if (command instanceof View view) {
+      settings.after(view.atLeast(), view.replyTo(), this::view);
     } else if (command instanceof Loads loads) {
       loads.replyTo().complete(loads());
     } else if (command instanceof Remind remind) {
@@ -211,12 +250,15 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     switch (signal) {
       case ALLOCATE -> {
         allocateQueued = false;
-        if (settings.loaded() && !settings.current().paused()) {
-          pool.allocate(nowMs);
+        long sleepMs = pool.allocate(nowMs);
+        if (sleepMs < TICK.toMillis()) {
+          timers.startSingleTimer(
+              Signal.ALLOCATE, Duration.ofMillis(Math.max(sleepMs, FINEST_PACE_MS)));
         }
       }
       case TICK -> {
         pool.tick(nowMs);
+        allocateSoon();
         gauges.set(view());
         settings.proceed();
         roster.proceed();
@@ -247,7 +289,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   private void appetite(AppetiteChanged changed) {
     String worker = changed.worker();
     if (slaves.find(worker) == null
-        || (changed.swept() && changed.appetite().equals(pool.appetiteOf(worker)))) {
+        || (changed.swept() && changed.appetite().equals(pool.dispatch().appetiteOf(worker)))) {
       return;
     }
     if (changed.swept()) {
@@ -255,7 +297,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
           .meters()
           .repaired("pool " + name + " had missed the free slots of worker " + worker);
     }
-    pool.appetite(worker, changed.appetite());
+    pool.dispatch().appetite(worker, changed.appetite());
     allocateSoon();
   }
 
@@ -270,8 +312,18 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
           .meters()
           .repaired("pool " + name + " had missed a change of worker " + attended.worker());
     }
+    if (attended.attendance() == Attendance.LEFT && settings.current().recycle()) {
+      Futures.orElse(
+          tables.unbind(attended.worker(), environment.clock().millis()),
+          cause -> environment.meters().settingsFailed(name, cause));
+    }
+    if (attended.attendance() == Attendance.LEFT) {
+      pool.dispatch().left(attended.worker());
+    }
     slave.attendance = attended.attendance();
     slave.slots = attended.slots();
+    pool.dispatch().slots(attended.worker(), attended.slots());
+    allocateSoon();
     roster.report();
   }
 
@@ -297,15 +349,24 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   }
 
   private void settingsChanged() {
+    String allocation = settings.current().allocation();
+    AllocationPolicy policy = environment.pools().policies().get(allocation);
+    if (policy == null) {
+      getContext()
+          .getLog()
+          .error(
+              "Pool {} starts nothing, since this instance lacks its policy {}", name, allocation);
+    }
+    pool.dispatch().setTime(environment.clock().millis());
+    pool.dispatch().configure(settings.current(), policy);
+    roster.report();
     slaves.tellAll(new SlaveActor.Lease(settings.current().leaseMs()));
     allocateSoon();
   }
 
-  private void retire(Set<String> workers) {
-    workers.stream()
-        .map(slaves::find)
-        .filter(Objects::nonNull)
-        .forEach(slave -> slave.actor.tell(SlaveActor.Signal.RETIRE));
+  private void obey(Question.Instructions instructions) {
+    instructions.draining().forEach(this::retire);
+    Optional.ofNullable(instructions.settings()).ifPresent(settings::offer);
   }
 
   private RollCall rollCall() {
@@ -315,11 +376,19 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
         epoch,
         slaves.named(Attendance.PRESENT),
         slaves.named(Attendance.LEFT),
-        settings.loaded() && ageMs >= settings.current().leaseMs());
+        settings.loaded() && ageMs >= settings.current().leaseMs(),
+        settings.stored().version());
   }
 
   private PoolView view() {
-    return new PoolView(settings.current(), pool.ready(), pool.running(), slaves.slots());
+    Map<String, Usage> tenants = pool.usage(environment.clock().millis());
+    Usage total =
+        new Usage(
+            pool.ready(),
+            pool.running(),
+            pool.dispatch().slots(),
+            tenants.values().stream().mapToLong(Usage::desiredSlots).sum());
+    return new PoolView(settings.values(), settings.stored().changes(), total, tenants);
   }
 
   private Map<String, WorkerLoad> loads() {
@@ -336,7 +405,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   @SuppressWarnings("ReferenceEquality") // An equal poll may have come since.
   private void dismiss(FellSilent silent) {
     Slaves.Slave slave = slaves.find(silent.worker());
-    if (slave != null && slave.last == silent.last() && pool.forget(silent.worker())) {
+    if (slave != null && slave.last == silent.last() && pool.dispatch().forget(silent.worker())) {
       slaves.stop(silent.worker());
     }
   }

@@ -56,8 +56,8 @@ final class Residents {
       return answer(call);
     } else if (question instanceof Question.Polled polled) {
       return this.<Poll.Reply>askPool(polled, reply -> new PoolActor.Polled(polled.poll(), reply));
-    } else if (question instanceof Question.Patch patch) {
-      return this.<PoolView>askPool(patch, reply -> new PoolActor.Patch(patch.patch(), reply));
+    } else if (question instanceof Question.View view) {
+      return this.<PoolView>askPool(view, reply -> new PoolActor.View(view.atLeast(), reply));
     } else if (question instanceof Question.Loads loads) {
       return askPool(loads, PoolActor.Loads::new);
     } else if (question instanceof Question.Remind remind) {

@@ -4,19 +4,16 @@ import dev.scheduler.core.roster.RollCall;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/**
- * Tells the registry who a pool's workers are until it has answered, and passes on who is to drain.
- */
+/** Tells the registry who a pool's workers are until it has answered, and passes the answer on. */
 final class RosterLink {
   private final Directory directory;
   private final Executor inbox;
   private final Supplier<RollCall> rollCall;
-  private final Consumer<Set<String>> draining;
+  private final Consumer<Question.Instructions> obey;
   private boolean owed;
   private boolean inFlight;
 
@@ -24,11 +21,11 @@ final class RosterLink {
       Directory directory,
       Executor inbox,
       Supplier<RollCall> rollCall,
-      Consumer<Set<String>> draining) {
+      Consumer<Question.Instructions> obey) {
     this.directory = directory;
     this.inbox = inbox;
     this.rollCall = rollCall;
-    this.draining = draining;
+    this.obey = obey;
   }
 
   void report() {
@@ -45,11 +42,11 @@ final class RosterLink {
     inFlight = true;
     Futures.listen(
         directory.ask(new Question.Attend(rollCall.get())),
-        workers ->
+        instructions ->
             inbox.execute(
                 () -> {
                   inFlight = false;
-                  draining.accept(workers);
+                  obey.accept(instructions);
                   proceed();
                 }),
         error ->

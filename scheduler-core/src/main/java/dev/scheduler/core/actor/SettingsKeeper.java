@@ -1,118 +1,124 @@
 package dev.scheduler.core.actor;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.scheduler.core.pool.PoolSettings;
-import dev.scheduler.core.pool.PoolView;
+import dev.scheduler.core.pool.PoolTables;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.PoolSettings;
+import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.store.Futures;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** Loads a pool's settings, and stores changes one at a time. It runs on the pool's thread. */
+/**
+ * A pool's settings. The registry decides them, and the pool keeps a copy in the database, so that
+ * it can start while the registry is moving. It runs on the pool's thread.
+ */
 final class SettingsKeeper {
   private final String pool;
   private final Environment environment;
+  private final PoolTables tables;
   private final Supplier<CompletableFuture<Boolean>> fence;
   private final Executor inbox;
-  private final Supplier<PoolView> view;
   private final Runnable changed;
-  private final Deque<PoolActor.Patch> patches = new ArrayDeque<>();
-  private @Nullable PoolSettings settings;
+  private final List<Waiter> waiters = new ArrayList<>();
+  private StoredSettings wanted = StoredSettings.NONE;
+  private StoredSettings stored = StoredSettings.NONE;
+  private List<Edit> values = PoolSettings.DEFAULTS;
+  private PoolSettings current = PoolSettings.DEFAULT;
+  private boolean loaded;
   private boolean busy;
 
+  private record Waiter(long version, Runnable then, CompletableFuture<?> reply) {}
+
   SettingsKeeper(
-      String pool,
+      PoolTables tables,
       Environment environment,
       Supplier<CompletableFuture<Boolean>> fence,
       Executor inbox,
-      Supplier<PoolView> view,
       Runnable changed) {
-    this.pool = pool;
+    this.pool = tables.pool();
     this.environment = environment;
+    this.tables = tables;
     this.fence = fence;
     this.inbox = inbox;
-    this.view = view;
     this.changed = changed;
   }
 
   boolean loaded() {
-    return settings != null;
+    return loaded;
   }
 
   PoolSettings current() {
-    return requireNonNullElse(settings, PoolSettings.DEFAULT);
+    return current;
   }
 
-  void patch(PoolActor.Patch patch) {
-    patches.add(patch);
+  StoredSettings stored() {
+    return stored;
+  }
+
+  List<Edit> values() {
+    return values;
+  }
+
+  /** Takes these settings on if they are newer. */
+  void offer(StoredSettings settings) {
+    wanted = settings.version() > wanted.version() ? settings : wanted;
     proceed();
   }
 
-  /** Makes the next call to the store, if one is needed and none is in flight. */
-  void proceed() {
-    while (!busy && (settings == null || !patches.isEmpty())) {
-      if (settings == null) {
-        await(PoolSettings.load(environment.store(), pool), new CompletableFuture<>());
-        return;
-      }
-      PoolActor.Patch patch = patches.remove();
-      if (patch.patch().equals(PoolSettings.Patch.NOTHING)) {
-        patch.replyTo().complete(view.get());
-      } else {
-        await(save(settings.with(patch.patch(), environment.clock().millis())), patch.replyTo());
-      }
-    }
+  /** Answers once these settings or later ones are in force. */
+  <R> void after(StoredSettings settings, CompletableFuture<R> reply, Supplier<R> answer) {
+    waiters.removeIf(waiter -> waiter.reply().isDone());
+    waiters.add(new Waiter(settings.version(), () -> reply.complete(answer.get()), reply));
+    offer(settings);
   }
 
   /**
-   * Fenced before, or it could undo a successor's change, and after, or a successor could miss it.
+   * Answers whom it can, and makes the next call to the store if one is needed and none is in
+   * flight.
    */
-  private CompletableFuture<PoolSettings> save(PoolSettings next) {
-    return fenced()
-        .thenCompose(before -> next.save(environment.store(), pool))
-        .thenCompose(saved -> fenced())
-        .thenApply(after -> next);
+  void proceed() {
+    Predicate<Waiter> served = waiter -> loaded && waiter.version() <= stored.version();
+    waiters.stream().filter(served).forEach(waiter -> waiter.then().run());
+    waiters.removeIf(served);
+    if (!busy && (!loaded || wanted.version() > stored.version())) {
+      busy = true;
+      Futures.listen(
+          loaded ? save(wanted) : tables.load(),
+          settings -> inbox.execute(() -> adopt(settings)),
+          cause ->
+              inbox.execute(
+                  () -> {
+                    busy = false;
+                    environment.meters().settingsFailed(pool, cause);
+                  }));
+    }
   }
 
-  private CompletableFuture<Void> fenced() {
-    return fence
-        .get()
-        .thenAccept(
+  /** Fenced, since a successor that has loaded its copy already would miss the change. */
+  private CompletableFuture<StoredSettings> save(StoredSettings next) {
+    return tables
+        .save(next)
+        .thenCompose(saved -> fence.get())
+        .thenApply(
             stillHome -> {
               if (!stillHome) {
                 throw new UnavailableException("its home did not confirm");
               }
+              return next;
             });
   }
 
-  private void await(CompletableFuture<PoolSettings> call, CompletableFuture<PoolView> replyTo) {
-    busy = true;
-    Futures.listen(
-        call,
-        stored ->
-            inbox.execute(
-                () -> {
-                  busy = false;
-                  settings = stored;
-                  changed.run();
-                  replyTo.complete(view.get());
-                  proceed();
-                }),
-        cause ->
-            inbox.execute(
-                () -> {
-                  busy = false;
-                  environment.meters().settingsFailed(pool, cause);
-                  UnavailableException refusal =
-                      new UnavailableException(
-                          "the settings of pool " + pool + " could not be read or stored");
-                  replyTo.completeExceptionally(refusal);
-                  patches.forEach(patch -> patch.replyTo().completeExceptionally(refusal));
-                  patches.clear();
-                }));
+  private void adopt(StoredSettings settings) {
+    busy = false;
+    loaded = true;
+    stored = settings;
+    values = environment.pools().values(pool, settings);
+    current = PoolSettings.of(values);
+    changed.run();
+    proceed();
   }
 }

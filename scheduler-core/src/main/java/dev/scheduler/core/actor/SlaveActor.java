@@ -10,7 +10,7 @@ import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import akka.actor.typed.javadsl.TimerScheduler;
-import dev.scheduler.core.pool.Appetite;
+import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.pool.Attendance;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;

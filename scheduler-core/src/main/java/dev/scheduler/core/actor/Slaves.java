@@ -78,10 +78,6 @@ final class Slaves {
     slaves.values().forEach(slave -> slave.actor.tell(command));
   }
 
-  long slots() {
-    return slaves.values().stream().mapToLong(slave -> slave.slots).sum();
-  }
-
   Set<String> named(Attendance attendance) {
     return slaves.entrySet().stream()
         .filter(slave -> slave.getValue().attendance == attendance)

@@ -1,21 +1,23 @@
 package dev.scheduler.core.pool;
 
+import dev.scheduler.core.grid.Dispatch;
+import dev.scheduler.core.grid.Grid;
+import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.task.QueueKey;
 import dev.scheduler.core.task.RunningAttempt;
 import dev.scheduler.core.task.Token;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Matches the partitions' offers with the workers' free slots. */
+/**
+ * A pool's talk with the partitions: keeps their offers and attempts, and sends them its grants.
+ */
 public final class Pool {
   /** How long a grant or a resync may go unanswered before it counts as lost (rule 16). */
   private static final long PATIENCE_MS = 5_000;
@@ -25,31 +27,35 @@ public final class Pool {
     void toPartition(int partition, PoolRequest.Body request);
 
     void toWorker(String worker, List<News> news);
+
+    void retire(String worker);
+
+    /** As {@link Grid.Orders#bind}. */
+    void bind(String worker, String tenant);
   }
 
-  private record Granted(PoolRequest.Grant grant, long atMs) {}
-
   private final Outbox outbox;
-  private final Backlog backlog;
+  private final Dispatch dispatch;
   private final List<Source> sources;
-  private final Map<String, Seat> seats = new HashMap<>();
-
-  /** The workers that may have free slots, the longest unserved first. */
-  private final Set<Seat> hungry = new LinkedHashSet<>();
-
   private long lastGrant;
+  private long allocatingAtMs;
 
   /** Starts knowing nothing, and asks each partition for all that it has. */
   public Pool(int partitions, Outbox outbox, long nowMs) {
     this.outbox = outbox;
-    backlog = new Backlog(partitions);
+    dispatch = new Dispatch(partitions, new Orders(), nowMs);
     sources = IntStream.range(0, partitions).mapToObj(Source::new).toList();
     sources.forEach(source -> resync(source, nowMs));
   }
 
+  /** Takes the settings, and what workers can be given. */
+  public Dispatch dispatch() {
+    return dispatch;
+  }
+
   /** How many due tasks wait for a slot. */
   public long ready() {
-    return backlog.ready();
+    return dispatch.ready();
   }
 
   public int running() {
@@ -69,6 +75,7 @@ public final class Pool {
 
   /** Takes an update in, and returns whether it shows that an earlier message was lost. */
   public boolean update(Update update, long nowMs) {
+    dispatch.setTime(nowMs);
     Source source = sources.get(update.partition());
     if (update.epoch() < source.epoch
         || (update.epoch() == source.epoch && update.number() <= source.number)) {
@@ -82,30 +89,30 @@ public final class Pool {
       }
       return lost;
     }
+
     // One that had to be asked more often was away, and had lost nothing.
     boolean mended = full && source.overdueAsks == 1;
-    source.overdueAsks = full ? 0 : source.overdueAsks;
     Map<String, List<News>> byWorker = new LinkedHashMap<>();
     Consumer<News> pass =
         news -> byWorker.computeIfAbsent(news.worker(), any -> new ArrayList<>()).add(news);
-    if (full) {
-      // A new owner has heard of no grant, and will answer none.
-      replaceAll(
-          source, update, update.epoch() == source.epoch ? update.grantsSeen() : lastGrant, pass);
-    }
+    // A new owner has heard of no grant, and will answer none.
+    long lastVoidGrant = update.epoch() == source.epoch ? update.grantsSeen() : lastGrant;
     source.epoch = update.epoch();
     source.number = update.number();
-    update.answered().forEach(number -> settle(source, number));
     for (News news : update.news()) {
       track(source, news);
       pass.accept(news);
+    }
+    update.answered().forEach(number -> settle(source, number, true));
+    if (full) {
+      replaceAll(source, update, lastVoidGrant, pass);
     }
     if (source.synced) {
       update
           .offers()
           .forEach(
               (queue, count) ->
-                  backlog.offer(
+                  dispatch.offer(
                       queue,
                       source.partition,
                       Math.max(0, count - source.unseen(queue, update.grantsSeen()))));
@@ -114,51 +121,33 @@ public final class Pool {
     return mended;
   }
 
-  public Appetite appetiteOf(String worker) {
-    Seat seat = seats.get(worker);
-    return seat == null ? Appetite.NONE : seat.appetite;
-  }
-
-  public void appetite(String worker, Appetite appetite) {
-    Seat seat = seat(worker);
-    seat.appetite = appetite;
-    seat.capacity = appetite.capacity();
-    hungry.add(seat);
-  }
-
-  /** Forgets a worker, unless it has attempts or grants. Returns whether it did. */
-  public boolean forget(String worker) {
-    Seat seat = seat(worker);
-    if (seat.taken > 0) {
-      return false;
-    }
-    seats.remove(worker);
-    hungry.remove(seat);
-    return true;
-  }
-
   /** The live attempts, by worker. */
   public Map<String, List<RunningAttempt>> attempts() {
-    return sources.stream()
-        .flatMap(source -> source.attempts.values().stream())
-        .collect(Collectors.groupingBy(RunningAttempt::worker));
+    return allAttempts().collect(Collectors.groupingBy(RunningAttempt::worker));
   }
 
-  /** Grants ready tasks to free slots. */
-  public void allocate(long nowMs) {
-    List<Seat> served = new ArrayList<>();
-    for (Iterator<Seat> next = hungry.iterator(); next.hasNext() && backlog.ready() > 0; ) {
-      Seat seat = next.next();
-      if (fill(seat, nowMs) || seat.free() <= 0) {
-        next.remove();
-        served.add(seat);
-      }
-    }
-    served.stream().filter(seat -> seat.free() > 0).forEach(hungry::add);
+  /** The counts of each tenant that has tasks or slots. */
+  public Map<String, Usage> usage(long nowMs) {
+    dispatch.setTime(nowMs);
+    return dispatch.usage(
+        allAttempts()
+            .collect(
+                Collectors.groupingBy(attempt -> attempt.queue().tenant(), Collectors.counting())));
   }
 
-  /** Asks again where an answer is overdue. */
+  /** Grants ready tasks to free slots, and returns how long until a rate admits more. */
+  public long allocate(long nowMs) {
+    dispatch.setTime(nowMs);
+    allocatingAtMs = nowMs;
+    return dispatch.allocate();
+  }
+
+  /**
+   * Asks again where an answer is overdue. To be called every second, with an allocation after it.
+   */
   public void tick(long nowMs) {
+    dispatch.setTime(nowMs);
+    dispatch.tick();
     for (Source source : sources) {
       boolean overdue =
           source.synced
@@ -172,41 +161,33 @@ public final class Pool {
     }
   }
 
-  /** Grants runs as long as fairness allows, since a long run makes one large commit. */
-  private boolean fill(Seat seat, long nowMs) {
-    int share = Math.max(1, seat.free() / backlog.waitingTenants());
-    boolean granted = false;
-    while (seat.free() > 0) {
-      Backlog.Run run = backlog.take(seat.appetite, Math.min(share, seat.free()));
-      if (run == null) {
-        break;
-      }
-      PoolRequest.Grant grant =
-          new PoolRequest.Grant(++lastGrant, run.queue(), seat.worker, run.count());
-      sources.get(run.partition()).grants.put(grant.number(), new Granted(grant, nowMs));
-      seat.taken += run.count();
-      outbox.toPartition(run.partition(), grant);
-      granted = true;
-    }
-    return granted;
+  private Stream<RunningAttempt> allAttempts() {
+    return sources.stream().flatMap(source -> source.attempts.values().stream());
   }
 
   private void resync(Source source, long nowMs) {
     source.synced = false;
     source.askedAtMs = nowMs;
-    backlog.withdraw(source.partition);
-    // The partition may be away for long, and the slots can serve others meanwhile.
-    List.copyOf(source.grants.keySet()).forEach(number -> settle(source, number));
+    dispatch.withdraw(source.partition);
+    // The partition may be away for long, and the slots can serve others meanwhile. But the grants
+    // may have started, so they go on counting where a limit depends on it.
+    source.grants.values().stream()
+        .map(Source.Granted::grant)
+        .filter(grant -> !dispatch.strict(grant.queue()))
+        .toList()
+        .forEach(grant -> settle(source, grant.number(), false));
     outbox.toPartition(source.partition, new PoolRequest.Resync(lastGrant));
   }
 
   private void replaceAll(Source source, Update update, long lastVoidGrant, Consumer<News> pass) {
     source.synced = true;
-    backlog.withdraw(source.partition);
+    source.overdueAsks = 0;
+    dispatch.withdraw(source.partition);
     source.grants.keySet().stream()
         .filter(number -> number <= lastVoidGrant)
         .toList()
-        .forEach(number -> settle(source, number));
+        .forEach(number -> settle(source, number, false));
+
     Map<Token, RunningAttempt> gone = new LinkedHashMap<>(source.attempts);
     for (News news : update.news()) {
       gone.remove(
@@ -217,87 +198,55 @@ public final class Pool {
       track(source, ended);
       pass.accept(ended);
     }
+    dispatch.certain(!reconciling());
   }
 
-  private void settle(Source source, long number) {
-    Granted granted = source.grants.remove(number);
+  /** Ends a grant. If it is {@code answered}, its starts have been counted one by one. */
+  private void settle(Source source, long number, boolean answered) {
+    Source.Granted granted = source.grants.remove(number);
     if (granted != null) {
-      occupy(granted.grant().worker(), granted.grant().queue(), -granted.grant().count());
+      PoolRequest.Grant grant = granted.grant();
+      dispatch.occupy(grant.worker(), grant.queue(), -grant.count());
+      dispatch.useRate(grant.queue(), answered ? -grant.count() : 0);
     }
   }
 
   private void track(Source source, News news) {
     if (news instanceof News.Live live) {
       if (source.attempts.put(live.attempt().token(), live.attempt()) == null) {
-        occupy(live.worker(), live.attempt().queue(), 1);
+        dispatch.occupy(live.worker(), live.attempt().queue(), 1);
+        dispatch.useRate(live.attempt().queue(), live.work() == null ? 0 : 1);
       }
     } else if (news instanceof News.Ended ended) {
       RunningAttempt attempt = source.attempts.get(ended.token());
       if (attempt != null && attempt.worker().equals(ended.worker())) {
         source.attempts.remove(ended.token());
-        occupy(attempt.worker(), attempt.queue(), -1);
-        // The worker may still be running it. Its session will say what it can take.
-        seat(attempt.worker()).capacity -= ended.reported() ? 0 : 1;
+        if (!ended.reported()) {
+          dispatch.linger(attempt.worker());
+        }
+        dispatch.occupy(attempt.worker(), attempt.queue(), -1);
       }
     }
   }
 
-  private void occupy(String worker, QueueKey queue, int change) {
-    Seat seat = seat(worker);
-    seat.taken += change;
-    backlog.busy(queue.tenant(), change);
-    if (change < 0) {
-      hungry.add(seat);
-    }
-  }
-
-  private Seat seat(String worker) {
-    return seats.computeIfAbsent(worker, Seat::new);
-  }
-
-  /** One worker's slots. */
-  private static final class Seat {
-    final String worker;
-    Appetite appetite = Appetite.NONE;
-    int capacity;
-
-    /** By live attempts and unanswered grants. */
-    int taken;
-
-    Seat(String worker) {
-      this.worker = worker;
+  private final class Orders implements Grid.Orders {
+    @Override
+    public void start(QueueKey queue, int partition, String worker, int count) {
+      PoolRequest.Grant grant = new PoolRequest.Grant(++lastGrant, queue, worker, count);
+      sources.get(partition).grants.put(grant.number(), new Source.Granted(grant, allocatingAtMs));
+      dispatch.occupy(worker, queue, count);
+      dispatch.useRate(queue, count);
+      outbox.toPartition(partition, grant);
     }
 
-    int free() {
-      return capacity - taken;
-    }
-  }
-
-  /** What the pool knows of one partition. */
-  private static final class Source {
-    final int partition;
-    final Map<Long, Granted> grants = new LinkedHashMap<>();
-    final Map<Token, RunningAttempt> attempts = new LinkedHashMap<>();
-    long epoch;
-    long number;
-    boolean synced;
-    long askedAtMs;
-    int overdueAsks;
-
-    Source(int partition) {
-      this.partition = partition;
+    @Override
+    public void retire(String worker) {
+      outbox.retire(worker);
     }
 
-    /** How many of a queue's tasks are granted though an offer does not allow for it. */
-    long unseen(QueueKey queue, long grantsSeen) {
-      long count = 0;
-      for (Granted granted : grants.values()) {
-        count +=
-            granted.grant().number() > grantsSeen && granted.grant().queue().equals(queue)
-                ? granted.grant().count()
-                : 0;
-      }
-      return count;
+    @Override
+    public void bind(String worker, String tenant) {
+      outbox.bind(worker, tenant);
     }
   }
 }

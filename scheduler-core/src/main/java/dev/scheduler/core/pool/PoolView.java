@@ -1,9 +1,15 @@
 package dev.scheduler.core.pool;
 
-/** A pool's settings and live counts. */
-public record PoolView(PoolSettings settings, long ready, long running, long slots) {
-  /** Running tasks, plus the ready ones that lack only a slot. */
-  public long desiredSlots() {
-    return settings.paused() ? running : running + ready;
-  }
-}
+import dev.scheduler.core.grid.Usage;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.SettingsChange;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A pool's settings and live counts.
+ *
+ * @param values all that is in force, defaults included
+ */
+public record PoolView(
+    List<Edit> values, List<SettingsChange> changes, Usage total, Map<String, Usage> tenants) {}

@@ -3,6 +3,7 @@ package dev.scheduler.core.pool;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.task.Event;
 import dev.scheduler.core.task.Outcome;
 import dev.scheduler.core.task.RunningAttempt;
@@ -310,7 +311,8 @@ public final class WorkerSession {
 
   private Appetite appetite(Poll poll) {
     int occupied = (int) strays.values().stream().filter(stray -> stray != Stray.REPORTED).count();
-    return new Appetite(poll.leaving() || retire ? 0 : poll.slots() - occupied, poll.types());
+    return new Appetite(
+        poll.leaving() || retire ? 0 : poll.slots() - occupied, poll.types(), occupied > 0);
   }
 
   private List<Assignment> handOut(Poll poll) {

@@ -77,7 +77,7 @@ public final class Names {
   }
 
   /** A field's name without what may vary between its spellings. */
-  static String fold(String name) {
+  public static String fold(String name) {
     return name.toLowerCase(Locale.ROOT).replace("_", "").replace("-", "");
   }
 

@@ -8,4 +8,9 @@ import java.util.Set;
  * @param complete whether the pool has run for a lease, so that a worker it does not name is lost
  */
 public record RollCall(
-    String pool, long epoch, Set<String> present, Set<String> left, boolean complete) {}
+    String pool,
+    long epoch,
+    Set<String> present,
+    Set<String> left,
+    boolean complete,
+    long settingsVersion) {}

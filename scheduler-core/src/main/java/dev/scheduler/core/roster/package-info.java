@@ -1,4 +1,7 @@
-/** Which workers there are, as a fold of the events that the SlaveRegistry stores. */
+/**
+ * Which workers there are and how the pools are set, as a fold of the events that the SlaveRegistry
+ * stores.
+ */
 @NullMarked
 package dev.scheduler.core.roster;
 

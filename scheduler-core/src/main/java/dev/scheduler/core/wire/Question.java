@@ -1,12 +1,13 @@
 package dev.scheduler.core.wire;
 
 import dev.scheduler.core.pool.Poll;
-import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.pool.WorkerLoad;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.roster.RollCall;
 import dev.scheduler.core.roster.WorkerEvent;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
 import java.util.List;
@@ -39,8 +40,8 @@ public sealed interface Question<R> {
 
   record Polled(String pool, Poll poll) implements OfPool<Poll.Reply> {}
 
-  /** Changes a pool's settings, and gives its state afterwards. */
-  record Patch(String pool, PoolSettings.Patch patch) implements OfPool<PoolView> {}
+  /** Gives a pool's state, once these settings or later ones are in force. */
+  record View(String pool, StoredSettings atLeast) implements OfPool<PoolView> {}
 
   record Loads(String pool) implements OfPool<Map<String, WorkerLoad>> {}
 
@@ -54,8 +55,17 @@ public sealed interface Question<R> {
     }
   }
 
-  /** Gives the pool's workers that are to drain. */
-  record Attend(RollCall call) implements OfRegistry<Set<String>> {}
+  record Attend(RollCall call) implements OfRegistry<Instructions> {}
+
+  /** The workers that are to drain, and the settings if the pool's are out of date. */
+  record Instructions(Set<String> draining, @Nullable StoredSettings settings) {}
+
+  /** Changes a pool's settings, unless there would be too many, and gives them as they then are. */
+  record Configure(String pool, String by, List<Edit> edits)
+      implements OfRegistry<StoredSettings> {}
+
+  /** Gives the names of the pools that have settings or workers, or have run lately. */
+  record Pools() implements OfRegistry<Set<String>> {}
 
   /** Gives the worker's rows, which are none if it is not there. */
   record Drain(String worker) implements OfRegistry<List<WorkerEvent>> {}

@@ -6,11 +6,11 @@ import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.MalformedException;
+import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolRequest;
-import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.pool.WorkerLoad;
@@ -22,6 +22,11 @@ import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.roster.RollCall;
 import dev.scheduler.core.roster.WorkerEvent;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.Field;
+import dev.scheduler.core.settings.Section;
+import dev.scheduler.core.settings.SettingsChange;
+import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.tables.Position;
 import dev.scheduler.core.task.Attempt;
 import dev.scheduler.core.task.Event;
@@ -71,7 +76,7 @@ public final class Wire {
           Holding.Phase.class,
           Question.OfPartition.class,
           Question.Polled.class,
-          Question.Patch.class,
+          Question.View.class,
           Question.Loads.class,
           Question.Remind.class,
           Question.Attend.class,
@@ -89,8 +94,8 @@ public final class Wire {
           Poll.class,
           Poll.Work.class,
           Poll.Outdated.class,
-          PoolSettings.class,
-          PoolSettings.Patch.class,
+          StoredSettings.class,
+          SettingsChange.class,
           PoolView.class,
           WorkerLoad.class,
           RollCall.class,
@@ -126,7 +131,14 @@ public final class Wire {
           Outcome.class,
           QueueKey.class,
           RunningAttempt.class,
-          Token.class);
+          Token.class,
+          Question.Instructions.class,
+          Question.Configure.class,
+          Question.Pools.class,
+          Edit.class,
+          Section.class,
+          Field.class,
+          Usage.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.pool.Poll;
-import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
@@ -146,7 +145,7 @@ class GuardianTest extends Stage {
   @Test
   void aPoolThatFailsKeepsItsSettingsAndLearnsItsAttemptsAgainG7() {
     startAndAwaitReady();
-    patch(new PoolSettings.Patch(null, 60_000L));
+    setLease("1m");
     topic.add("a");
     Token token = take("a");
     topic.add("b");

@@ -7,12 +7,17 @@ import akka.actor.testkit.typed.javadsl.ActorTestKit;
 import akka.actor.testkit.typed.javadsl.TestProbe;
 import akka.actor.typed.ActorRef;
 import com.typesafe.config.ConfigFactory;
+import dev.scheduler.core.grid.AllocationPolicy;
+import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
-import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.Field;
+import dev.scheduler.core.settings.Section;
+import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.store.FakeStore;
 import dev.scheduler.core.store.Store;
 import dev.scheduler.core.task.Event;
@@ -69,6 +74,7 @@ abstract class Stage {
             "",
             sweepEvery,
             supervision,
+            new PoolSetup(AllocationPolicy.load(getClass().getClassLoader()), Map.of()),
             used,
             topic,
             topic::reader,
@@ -125,12 +131,16 @@ abstract class Stage {
     return directory.call(0, null, new Call.Report(List.of(result))).join().get(0);
   }
 
-  PoolView patch(PoolSettings.Patch patch) {
-    return directory.askPatiently(new Question.Patch("default", patch)).join();
+  void setLease(String lease) {
+    view(new StoredSettings(1, List.of(new Edit(Section.POOL, "", Field.LEASE, lease)), List.of()));
   }
 
-  PoolView view() {
-    return patch(PoolSettings.Patch.NOTHING);
+  private PoolView view(StoredSettings settings) {
+    return directory.askPatiently(new Question.View("default", settings)).join();
+  }
+
+  Usage view() {
+    return view(StoredSettings.NONE).total();
   }
 
   double count(String counter, String... tags) {

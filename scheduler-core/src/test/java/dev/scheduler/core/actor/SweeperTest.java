@@ -3,7 +3,6 @@ package dev.scheduler.core.actor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.pool.PoolRequest;
-import dev.scheduler.core.pool.PoolSettings;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.store.Change;
 import dev.scheduler.core.store.Table;
@@ -85,7 +84,7 @@ class SweeperTest extends Stage {
     startLosing(loss);
 
     run("a");
-    patch(new PoolSettings.Patch(null, 60_000L));
+    setLease("1m");
 
     eventually().until(() -> count("sweeper.repairs") > 0);
     assertThat(dropped).hasPositiveValue();

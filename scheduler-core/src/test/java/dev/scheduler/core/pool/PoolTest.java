@@ -2,7 +2,16 @@ package dev.scheduler.core.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.grid.Appetite;
+import dev.scheduler.core.grid.Shared;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.Field;
+import dev.scheduler.core.settings.PoolSettings;
+import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.task.RunningAttempt;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +28,7 @@ class PoolTest implements Pool.Outbox {
 
   @BeforeEach
   void forgetTheFirstResyncs() {
+    pool.dispatch().configure(PoolSettings.DEFAULT, new Shared.Policy());
     offer(1, Map.of());
     requests.clear();
   }
@@ -28,7 +38,7 @@ class PoolTest implements Pool.Outbox {
     QueueKey small = new QueueKey("default", "small", "mail", 0);
     offer(0, Map.of(MAIL, 1_000_000L, small, 2L));
 
-    assertThat(grant(new Appetite(8, null))).isEqualTo(Map.of(MAIL, 6, small, 2));
+    assertThat(grant(new Appetite(8, null, false))).isEqualTo(Map.of(MAIL, 6, small, 2));
   }
 
   @Test
@@ -36,21 +46,21 @@ class PoolTest implements Pool.Outbox {
     QueueKey urgent = new QueueKey("default", "acme", "mail", 5);
     offer(0, Map.of(MAIL, 10L, urgent, 3L));
 
-    assertThat(grant(new Appetite(4, null))).isEqualTo(Map.of(MAIL, 1, urgent, 3));
+    assertThat(grant(new Appetite(4, null, false))).isEqualTo(Map.of(MAIL, 1, urgent, 3));
   }
 
   @Test
   void g8ATypeThatNoWorkerTakesWaitsAndHoldsUpNoOther() {
     offer(0, Map.of(MAIL, 1L, new QueueKey("default", "acme", "new", 9), 10L));
 
-    assertThat(grant(new Appetite(4, Set.of("mail")))).isEqualTo(Map.of(MAIL, 1));
+    assertThat(grant(new Appetite(4, Set.of("mail"), false))).isEqualTo(Map.of(MAIL, 1));
     assertThat(pool.ready()).isEqualTo(10);
   }
 
   @Test
   void rule16AnUnansweredGrantGivesItsSlotsToAnotherPartition() {
     offer(0, Map.of(MAIL, 2L));
-    grant(new Appetite(2, null));
+    grant(new Appetite(2, null, false));
     pool.update(new Update(1, 1, 2, 1, 0, Map.of(MAIL, 2L), List.of(), List.of()), 0);
     requests.clear();
 
@@ -59,6 +69,49 @@ class PoolTest implements Pool.Outbox {
 
     assertThat(requests)
         .containsExactly(new PoolRequest.Resync(1), new PoolRequest.Grant(2, MAIL, "worker", 2));
+  }
+
+  @Test
+  void aCapCountsTheAttemptsThatAMovedPoolInheritsAndWaitsToHearOfThem() {
+    Pool moved = new Pool(2, this, 0);
+    moved
+        .dispatch()
+        .configure(
+            PoolSettings.of(List.of(new Edit(Section.TENANTS, "acme", Field.MAX_RUNNING, "2"))),
+            new Shared.Policy());
+    moved.dispatch().appetite("worker", new Appetite(8, null, false));
+    moved.update(new Update(0, 1, 1, Update.FULL, 0, Map.of(MAIL, 10L), List.of(), List.of()), 0);
+    requests.clear();
+
+    moved.allocate(0);
+    assertThat(requests).isEmpty();
+
+    RunningAttempt inherited =
+        new RunningAttempt(
+            new Token(1, new TaskKey("acme", "", "a"), 1), "other", MAIL, 0, 0, 0, false);
+    moved.update(
+        new Update(
+            1, 1, 1, Update.FULL, 0, Map.of(), List.of(), List.of(new News.Live(inherited, null))),
+        0);
+    moved.allocate(0);
+    assertThat(requests).containsExactly(new PoolRequest.Grant(1, MAIL, "worker", 1));
+  }
+
+  @Test
+  void anUnansweredGrantStillCountsAgainstACap() {
+    pool.dispatch()
+        .configure(
+            PoolSettings.of(List.of(new Edit(Section.TYPES, "mail", Field.MAX_RUNNING, "2"))),
+            new Shared.Policy());
+    offer(0, Map.of(MAIL, 2L));
+    grant(new Appetite(8, null, false));
+    pool.update(new Update(1, 1, 2, 1, 0, Map.of(MAIL, 2L), List.of(), List.of()), 0);
+    requests.clear();
+
+    pool.tick(6_000);
+    pool.allocate(6_000);
+
+    assertThat(requests).containsExactly(new PoolRequest.Resync(1));
   }
 
   @Test
@@ -76,12 +129,18 @@ class PoolTest implements Pool.Outbox {
   @Override
   public void toWorker(String worker, List<News> news) {}
 
+  @Override
+  public void retire(String worker) {}
+
+  @Override
+  public void bind(String worker, String tenant) {}
+
   private void offer(int partition, Map<QueueKey, Long> offers) {
     pool.update(new Update(partition, 1, 1, Update.FULL, 0, offers, List.of(), List.of()), 0);
   }
 
   private Map<QueueKey, Integer> grant(Appetite appetite) {
-    pool.appetite("worker", appetite);
+    pool.dispatch().appetite("worker", appetite);
     pool.allocate(0);
     return requests.stream()
         .map(PoolRequest.Grant.class::cast)

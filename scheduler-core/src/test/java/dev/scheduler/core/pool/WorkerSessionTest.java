@@ -3,6 +3,7 @@ package dev.scheduler.core.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.task.Event;
 import dev.scheduler.core.task.QueueKey;
 import dev.scheduler.core.task.RunningAttempt;

@@ -1,6 +1,7 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.pool.Appetite;
+import dev.scheduler.core.grid.Appetite;
+import dev.scheduler.core.grid.Shared;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
@@ -8,6 +9,7 @@ import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.pool.WorkerSession;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.task.RunningAttempt;
 import java.util.HashMap;
@@ -35,6 +37,7 @@ final class PoolHost implements Pool.Outbox {
     this.name = name;
     timeline = world.timeline();
     pool = new Pool(world.partitions(), this, owner.clockMs());
+    pool.dispatch().configure(PoolSettings.DEFAULT, new Shared.Policy());
     tick();
     sweep();
   }
@@ -72,6 +75,12 @@ final class PoolHost implements Pool.Outbox {
       slave.input(() -> slave.session.news(news, timeline.nowMs()));
     }
   }
+
+  @Override
+  public void retire(String worker) {}
+
+  @Override
+  public void bind(String worker, String tenant) {}
 
   private void allocate() {
     owner.later(0, () -> pool.allocate(owner.clockMs()));
@@ -123,7 +132,7 @@ final class PoolHost implements Pool.Outbox {
           0,
           () -> {
             if (slaves.containsKey(worker)) {
-              pool.appetite(worker, appetite);
+              pool.dispatch().appetite(worker, appetite);
               allocate();
             }
           });
@@ -159,7 +168,7 @@ final class PoolHost implements Pool.Outbox {
       session.tick(nowMs);
       timeline.check(session.nextTickMs(nowMs) > nowMs, "the session of %s spins", worker);
       if (session.silent(nowMs) && !session.holdsAttempts()) {
-        if (pool.forget(worker)) {
+        if (pool.dispatch().forget(worker)) {
           slaves.remove(worker);
         }
       } else if (session.silent(nowMs) && !fencing) {

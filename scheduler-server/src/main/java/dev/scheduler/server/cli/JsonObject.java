@@ -9,9 +9,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A JSON object whose values keep the text that they were written in. Jackson's tree would rewrite
@@ -38,7 +39,7 @@ final class JsonObject {
   private static final Value ABSENT = new Value("", "");
 
   private final String json;
-  private final Map<String, Value> values = new HashMap<>();
+  private final Map<String, Value> values = new LinkedHashMap<>();
 
   private JsonObject(String json) {
     this.json = json;
@@ -56,6 +57,8 @@ final class JsonObject {
         if (token != JsonToken.VALUE_NULL) {
           String text = token == JsonToken.VALUE_STRING ? parser.getText() : value;
           object.values.put(field, new Value(value, text));
+        } else {
+          object.values.put(field, ABSENT);
         }
       }
     } catch (IOException e) {
@@ -88,6 +91,15 @@ final class JsonObject {
   /** A field as JSON, but a string without its quotes. Empty if it is null or absent. */
   String text(String field) {
     return values.getOrDefault(field, ABSENT).text();
+  }
+
+  /** The names of its fields, those that are null too. */
+  Set<String> names() {
+    return values.keySet();
+  }
+
+  JsonObject object(String field) {
+    return parse(json(field));
   }
 
   long number(String field) {

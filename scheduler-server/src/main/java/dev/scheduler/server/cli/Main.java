@@ -36,6 +36,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RetryCommand.class,
       WorkerCommand.class,
       WorkersCommand.class,
+      PoolsCommand.class,
       ClusterCommand.class
     })
 public final class Main {

@@ -12,22 +12,31 @@ import akka.persistence.typed.javadsl.RetentionCriteria;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.roster.Registry;
 import dev.scheduler.core.roster.RollCall;
 import dev.scheduler.core.roster.Roster;
 import dev.scheduler.core.roster.WorkerEvent;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.SettingsChange;
+import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.wire.Question;
 import java.time.Clock;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
- * The roster of workers, stored as events. A snapshot now and then lets the older ones be deleted.
+ * The roster of workers and the pools' settings, stored as events. A snapshot now and then lets the
+ * older ones be deleted.
  */
-final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, WorkerEvent, Roster> {
+final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object, Registry> {
   static final int EVENTS_PER_SNAPSHOT = 200;
+
+  private static final String SETTINGS = "settings";
 
   record Ask(Question.OfRegistry<?> question, CompletableFuture<Object> reply) {}
 
@@ -40,18 +49,18 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Worker
   }
 
   @Override
-  public Roster emptyState() {
-    return new Roster();
+  public Registry emptyState() {
+    return Registry.empty();
   }
 
   @Override
-  public CommandHandler<Ask, WorkerEvent, Roster> commandHandler() {
+  public CommandHandler<Ask, Object, Registry> commandHandler() {
     return this::handle;
   }
 
   @Override
-  public EventHandler<Roster, WorkerEvent> eventHandler() {
-    return Roster::apply;
+  public EventHandler<Registry, Object> eventHandler() {
+    return Registry::apply;
   }
 
   @Override
@@ -60,59 +69,89 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Worker
   }
 
   @Override
-  public EventAdapter<WorkerEvent, byte[]> eventAdapter() {
+  public EventAdapter<Object, byte[]> eventAdapter() {
     return new EventAdapter<>() {
       @Override
-      public byte[] toJournal(WorkerEvent event) {
-        return event.write(new ByteWriter()).toBytes().array();
+      public byte[] toJournal(Object event) {
+        ByteWriter out = new ByteWriter();
+        return (event instanceof SettingsChange change
+                ? change.write(out)
+                : ((WorkerEvent) event).write(out))
+            .toBytes()
+            .array();
       }
 
       @Override
-      public String manifest(WorkerEvent event) {
-        return "";
+      public String manifest(Object event) {
+        return event instanceof SettingsChange ? SETTINGS : "worker";
       }
 
       @Override
-      public EventSeq<WorkerEvent> fromJournal(byte[] stored, String manifest) {
-        return EventSeq.single(WorkerEvent.read(new ByteReader(Bytes.wrap(stored))));
+      public EventSeq<Object> fromJournal(byte[] stored, String manifest) {
+        ByteReader in = new ByteReader(Bytes.wrap(stored));
+        return EventSeq.single(
+            manifest.equals(SETTINGS) ? SettingsChange.read(in) : WorkerEvent.read(in));
       }
     };
   }
 
   @Override
-  public SnapshotAdapter<Roster> snapshotAdapter() {
+  public SnapshotAdapter<Registry> snapshotAdapter() {
     return new SnapshotAdapter<>() {
       @Override
-      public Object toJournal(Roster roster) {
-        return roster.snapshot().array();
+      public Object toJournal(Registry registry) {
+        return registry.snapshot().array();
       }
 
       @Override
-      public Roster fromJournal(Object stored) {
-        return Roster.read(Bytes.wrap((byte[]) stored));
+      public Registry fromJournal(Object stored) {
+        return Registry.read(Bytes.wrap((byte[]) stored));
       }
     };
   }
 
-  private Effect<WorkerEvent, Roster> handle(Roster roster, Ask ask) {
+  private Effect<Object, Registry> handle(Registry registry, Ask ask) {
+    Roster roster = registry.roster();
     if (ask.question() instanceof Question.Attend attend) {
       RollCall call = attend.call();
       boolean newest = poolEpochs.merge(call.pool(), call.epoch(), Math::max) == call.epoch();
+      StoredSettings settings = registry.settingsOf(call.pool());
       return store(
           newest ? roster.reconcile(call, clock.millis()) : List.of(),
           ask,
-          after -> after.draining(call.pool()));
+          () ->
+              new Question.Instructions(
+                  roster.draining(call.pool()),
+                  settings.version() > call.settingsVersion() ? settings : null));
     } else if (ask.question() instanceof Question.Drain drain) {
       return store(
-          roster.drain(drain.worker(), clock.millis()), ask, after -> after.find(drain.worker()));
+          roster.drain(drain.worker(), clock.millis()), ask, () -> roster.find(drain.worker()));
+    } else if (ask.question() instanceof Question.Configure configure) {
+      List<Edit> before = registry.settingsOf(configure.pool()).values();
+      List<Edit> after = StoredSettings.merge(before, configure.edits());
+      SettingsChange change =
+          new SettingsChange(configure.pool(), clock.millis(), configure.by(), configure.edits());
+      return store(
+          after.equals(before) || after.size() > StoredSettings.MOST_VALUES
+              ? List.of()
+              : List.of(change),
+          ask,
+          () -> registry.settingsOf(configure.pool()));
+    } else if (ask.question() instanceof Question.Pools) {
+      Set<String> pools = new HashSet<>(poolEpochs.keySet());
+      pools.addAll(registry.settings().keySet());
+      roster.rows().stream()
+          .filter(row -> row.kind().present())
+          .forEach(row -> pools.add(row.pool()));
+      return store(List.of(), ask, () -> pools);
     }
-    return store(List.of(), ask, Roster::rows);
+    return store(List.of(), ask, roster::rows);
   }
 
-  private Effect<WorkerEvent, Roster> store(
-      List<WorkerEvent> events, Ask ask, Function<Roster, Object> answer) {
+  /** The answer is taken after the events have changed the state, which they do in place. */
+  private Effect<Object, Registry> store(List<?> events, Ask ask, Supplier<Object> answer) {
     return Effect()
-        .persist(events)
-        .thenRun((Roster after) -> ask.reply().complete(answer.apply(after)));
+        .persist(List.<Object>copyOf(events))
+        .thenRun(() -> ask.reply().complete(answer.get()));
   }
 }

@@ -2,6 +2,7 @@ package dev.scheduler.server.http;
 
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.actor.PoolSetup;
 import dev.scheduler.core.tables.RejectionTable;
 import dev.scheduler.core.topic.Outgoing;
 import dev.scheduler.core.topic.Topic;
@@ -18,6 +19,7 @@ public final class Api {
   /** The publisher may block the calling thread. */
   public static List<Route> routes(
       Actors actors,
+      PoolSetup pools,
       Topic topic,
       Function<List<Outgoing>, CompletableFuture<Void>> publisher,
       RejectionTable rejections,
@@ -28,7 +30,7 @@ public final class Api {
             new SubmitRoute(directory.count(), publisher).routes(),
             new TaskRoutes(directory, clock).routes(),
             new ListRoutes(directory, rejections, clock).routes(),
-            new PoolRoutes(directory).routes(),
+            new PoolRoutes(directory, pools).routes(),
             new RosterRoutes(directory).routes(),
             new ClusterRoute(actors, topic).routes())
         .flatMap(List::stream)

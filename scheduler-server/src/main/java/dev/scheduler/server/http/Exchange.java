@@ -55,6 +55,11 @@ public final class Exchange {
     };
   }
 
+  /** Who is calling, as far as that is known. */
+  String caller() {
+    return Request.getRemoteAddr(request);
+  }
+
   @Nullable String header(String name) {
     return request.getHeaders().get(name);
   }

@@ -12,7 +12,9 @@ import dev.scheduler.core.record.Limits;
 import dev.scheduler.core.record.Names;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a request's JSON as it streams by. A wrong value gets a 400 that names its field. */
@@ -103,6 +105,22 @@ final class JsonBody {
       items.add(item.read(this));
     }
     return items;
+  }
+
+  /** An object as maps within maps, so many deep at most, with any other value as its text. */
+  Map<String, @Nullable Object> tree(int depth) throws IOException {
+    beginObject();
+    Map<String, @Nullable Object> tree = new LinkedHashMap<>();
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      field = Names.quote(name);
+      expect(!tree.containsKey(name), "given only once");
+      JsonToken token = parser.nextToken();
+      expect(
+          token.isScalarValue() || (token == JsonToken.START_OBJECT && depth > 1),
+          depth > 1 ? "an object or a plain value" : "a plain value");
+      tree.put(name, isNull() ? null : token.isScalarValue() ? parser.getText() : tree(depth - 1));
+    }
+    return tree;
   }
 
   /** Text, or a whole number's digits. */

@@ -1,68 +1,109 @@
 package dev.scheduler.server.http;
 
 import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.pool.PoolSettings;
-import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.actor.PoolSetup;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.grid.Usage;
+import dev.scheduler.core.pool.PoolView;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.Edits;
+import dev.scheduler.core.settings.Section;
+import dev.scheduler.core.settings.StoredSettings;
+import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.wire.Question;
-import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Reads and changes one pool. */
-record PoolRoutes(Directory directory) {
-  private static final List<String> FIELDS = List.of("paused", "lease");
+/** Lists, reads and changes pools. */
+record PoolRoutes(Directory directory, PoolSetup setup) {
+  private static final int DEEPEST_PATCH = 3;
 
   List<Route> routes() {
     return List.of(
-        Route.of(
-            "GET",
-            "/v1/pools/{pool}",
-            exchange -> patch(exchange.pool(), PoolSettings.Patch.NOTHING)),
-        Route.of(
-            "PATCH",
-            "/v1/pools/{pool}",
-            exchange ->
-                patch(exchange.pool(), JsonBody.read(exchange.body(), PoolRoutes::readPatch))));
+        new Route("GET", "/v1/pools", List.of("limit", "cursor"), this::list),
+        Route.of("GET", "/v1/pools/{pool}", exchange -> show(exchange.pool(), StoredSettings.NONE)),
+        Route.of("PATCH", "/v1/pools/{pool}", this::patch),
+        // For clients that cannot send PATCH, such as Java's HttpURLConnection.
+        Route.of("POST", "/v1/pools/{pool}", this::patch));
   }
 
-  private CompletableFuture<Reply> patch(String pool, PoolSettings.Patch patch) {
+  private CompletableFuture<Reply> list(Exchange exchange) {
+    String after = Paging.cursor(exchange.query().get("cursor"), Bytes::text).orElse("");
+    int limit = Paging.limit(exchange);
     return directory
-        .askPatiently(new Question.Patch(pool, patch))
-        .thenApply(
-            view ->
-                Reply.json(
-                    200,
-                    json -> {
-                      json.writeStringField("name", pool);
-                      json.writeBooleanField("paused", view.settings().paused());
-                      json.writeStringField("lease", Durations.format(view.settings().leaseMs()));
-                      json.writeNumberField("ready", view.ready());
-                      json.writeNumberField("running", view.running());
-                      json.writeNumberField("slots", view.slots());
-                      json.writeNumberField("desiredSlots", view.desiredSlots());
-                    }));
+        .askPatiently(new Question.Pools())
+        .thenCompose(
+            known -> {
+              Set<String> configured = setup.defaults().keySet();
+              List<String> names =
+                  Stream.concat(known.stream(), configured.stream())
+                      .filter(name -> !name.equals(Section.EACH) && name.compareTo(after) > 0)
+                      .distinct()
+                      .sorted()
+                      .toList();
+              List<String> page = names.subList(0, Math.min(limit, names.size()));
+              return Futures.each(
+                      page,
+                      name -> directory.askPatiently(new Question.View(name, StoredSettings.NONE)))
+                  .thenApply(
+                      views ->
+                          Reply.json(
+                              200,
+                              json -> {
+                                json.writeArrayFieldStart("pools");
+                                for (int i = 0; i < page.size(); i++) {
+                                  PoolView view = views.get(i);
+                                  // To look at a pool starts it, and a mistyped name should not be
+                                  // listed for that.
+                                  if (!view.total().equals(Usage.NONE)
+                                      || !view.changes().isEmpty()
+                                      || configured.contains(page.get(i))) {
+                                    json.writeStartObject();
+                                    PoolJson.writeSummary(json, page.get(i), view);
+                                    json.writeEndObject();
+                                  }
+                                }
+                                json.writeEndArray();
+                                Paging.writeCursor(
+                                    json,
+                                    names.size() > limit ? Bytes.utf8(page.get(limit - 1)) : null);
+                              }));
+            });
   }
 
-  /** As in any merge patch, null puts a field back to its default. */
-  private static PoolSettings.Patch readPatch(JsonBody in) throws IOException {
-    Boolean paused = null;
-    Long leaseMs = null;
-    in.beginObject();
-    for (String field = in.nextField(FIELDS); field != null; field = in.nextField(FIELDS)) {
-      if (field.equals("paused")) {
-        paused = in.isNull() ? PoolSettings.DEFAULT.paused() : in.flag();
-      } else {
-        leaseMs = in.isNull() ? PoolSettings.DEFAULT.leaseMs() : in.durationMs();
-      }
+  private CompletableFuture<Reply> patch(Exchange exchange) {
+    String pool = exchange.pool();
+    Map<String, @Nullable Object> patch =
+        JsonBody.read(exchange.body(), in -> in.tree(DEEPEST_PATCH));
+    List<Edit> edits = Problem.checking("", () -> Edits.of(patch, setup.policies().keySet()));
+    if (edits.size() > StoredSettings.MOST_VALUES) {
+      throw tooMany();
     }
-    if (leaseMs != null
-        && (leaseMs < PoolSettings.MIN_LEASE_MS || leaseMs > PoolSettings.MAX_LEASE_MS)) {
-      throw Problem.badRequest(
-          "lease must be from %s to %s"
-              .formatted(
-                  Durations.format(PoolSettings.MIN_LEASE_MS),
-                  Durations.format(PoolSettings.MAX_LEASE_MS)));
-    }
-    return new PoolSettings.Patch(paused, leaseMs);
+    return directory
+        .askPatiently(new Question.Configure(pool, exchange.caller(), edits))
+        .thenCompose(
+            stored -> {
+              if (!StoredSettings.merge(stored.values(), edits).equals(stored.values())) {
+                throw tooMany();
+              }
+              return show(pool, stored);
+            });
+  }
+
+  private CompletableFuture<Reply> show(String pool, StoredSettings atLeast) {
+    return directory
+        .askPatiently(new Question.View(pool, atLeast))
+        .thenApply(view -> Reply.json(200, json -> PoolJson.write(json, pool, view)));
+  }
+
+  private static Problem tooMany() {
+    return Problem.badRequest(
+        "a pool may have "
+            + StoredSettings.MOST_VALUES
+            + " values at most, so nothing was changed; put what is common under \"*\"");
   }
 }

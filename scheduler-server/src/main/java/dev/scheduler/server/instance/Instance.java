@@ -115,6 +115,7 @@ public final class Instance implements AutoCloseable {
                 settings.site(),
                 Duration.ofMillis(settings.sweepEveryMs()),
                 Supervision.DEFAULT,
+                settings.pools(),
                 metered,
                 topic,
                 topic::reader,
@@ -122,7 +123,14 @@ public final class Instance implements AutoCloseable {
                 meters,
                 clock),
         started -> {
-          http.serve(Api.routes(started, topic, topic::submit, new RejectionTable(store), clock));
+          http.serve(
+              Api.routes(
+                  started,
+                  settings.pools(),
+                  topic,
+                  topic::submit,
+                  new RejectionTable(store),
+                  clock));
           actors = started;
         });
     while (notReady().isPresent()) {

@@ -6,6 +6,7 @@ import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigUtil;
 import dev.scheduler.cassandra.CassandraSettings;
+import dev.scheduler.core.actor.PoolSetup;
 import dev.scheduler.core.record.Durations;
 import dev.scheduler.core.record.Names;
 import dev.scheduler.kafka.KafkaSettings;
@@ -39,7 +40,8 @@ public record Settings(
     long checkpointEveryMs,
     long sweepEveryMs,
     long keepFinishedMs,
-    long keepDeadMs) {
+    long keepDeadMs,
+    PoolSetup pools) {
 
   static final int DEFAULT_PARTITIONS = 32;
 
@@ -172,7 +174,8 @@ public record Settings(
         duration(config, "checkpoint-every", Duration.ofMinutes(1).toMillis()),
         duration(config, "sweep-every", Duration.ofHours(1).toMillis()),
         duration(config, "keep-finished", LONGEST_KEEP_MS),
-        duration(config, "keep-dead", LONGEST_KEEP_MS));
+        duration(config, "keep-dead", LONGEST_KEEP_MS),
+        PoolConfig.read(config));
   }
 
   private static int number(Config config, String key, int least, int most) {

@@ -35,6 +35,28 @@ class ClusterCommandsTest {
   }
 
   @Test
+  void assignmentsBecomeAMergePatchEvenWhereNamesHaveDots() {
+    service.answer(200, "{}");
+
+    service.run(
+        "pools",
+        "set",
+        "pdf",
+        "lease=1m",
+        "tenants.acme.com.weight=3",
+        "tenants.old.org=",
+        "types.a.rate=",
+        "--json");
+
+    assertThat(service.calls)
+        .containsExactly(
+            new ScriptedService.Call(
+                "POST /v1/pools/pdf",
+                Http.json(
+                    "{'lease':'1m','tenants':{'acme.com':{'weight':'3'},'old.org':null},'types':{'a':{'rate':null}}}")));
+  }
+
+  @Test
   void allPagesOfWorkersAreListed() {
     service.answer(200, Http.json("{'workers':[{'name':'one'}],'cursor':'next'}"));
     service.answer(200, Http.json("{'workers':[{'name':'two'}],'cursor':null}"));

@@ -50,6 +50,7 @@ class DocsIT {
   private static final Page CONCEPTS = Page.read("docs/concepts.md");
   private static final Page PRODUCING = Page.read("docs/producing.md");
   private static final Page WORKERS = Page.read("docs/workers.md");
+  private static final Page POOLS = Page.read("docs/pools.md");
   private static final Page CONFIGURATION = Page.read("docs/configuration.md");
 
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -83,7 +84,7 @@ class DocsIT {
                 "scheduler-tasks", "docs-tasks",
                 "name(\"scheduler\")", "name(\"docs\")"),
             Map.of("SCHEDULER_URL", instance.url(), "KAFKA", kafka));
-    for (Page page : List.of(README, CONCEPTS, PRODUCING, WORKERS, CONFIGURATION)) {
+    for (Page page : List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, CONFIGURATION)) {
       notRun.put(page, new ArrayList<>(page.examples("sh")));
       for (Example program : page.examples("java", "python")) {
         checkout.save(program);
@@ -117,9 +118,10 @@ class DocsIT {
   }
 
   @Test
-  void aPoolIsPaused() throws Exception {
-    run(CONCEPTS, "Queues and pools");
-    assertThat(get("/v1/pools/video").path("paused").asBoolean()).isTrue();
+  void poolsAreSetUpForPayrollAndPdfs() throws Exception {
+    run(POOLS, "An example", "An example", "An example");
+    assertThat(get("/v1/pools/payroll").at("/tenants/acme/reserved").asInt()).isEqualTo(1);
+    assertThat(get("/v1/pools/pdf").at("/tenants/globex/paused").asBoolean()).isTrue();
   }
 
   @Test
@@ -231,7 +233,8 @@ class DocsIT {
   @Test
   void theProbeAnswersAndTheTableOfMetricsIsComplete() throws Exception {
     run(CONFIGURATION, "Probes");
-    get("/v1/pools/default");
+    call("POST", "/v1/tasks", "{\"type\":\"t\",\"pool\":\"unserved\"}");
+    patiently().until(() -> call("GET", "/metrics", "").contains("scheduler_tenant_"));
     List<String> served =
         matches("(?m)^# TYPE (scheduler_\\w+)(?<!_max) ", call("GET", "/metrics", ""));
     assertThat(matches("`(scheduler_\\w+)`", CONFIGURATION.text()))

@@ -9,9 +9,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.scheduler.server.rig.Http;
 import dev.scheduler.server.rig.PlainWorker;
 import dev.scheduler.server.rig.TestService;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,6 +101,44 @@ class ClusterIT {
                     .asBoolean());
     worker.finish(task, "succeeded");
     assertThat(http(2).events(id)).containsExactly("scheduled", "started", "succeeded");
+  }
+
+  @Test
+  void sharesAndCapsHoldWithAWorkerOnEachInstance() {
+    String pool = unique("pool");
+    http(0)
+        .patch(
+            "/v1/pools/" + pool,
+            "{'tenants':{'gold':{'weight':3},'capped':{'weight':100,'maxRunning':2}}}")
+        .expect(200);
+    for (String tenant : List.of("gold", "plain", "capped")) {
+      http(1).submit(("{'type':'t','pool':'" + pool + "','tenant':'" + tenant + "'}").repeat(200));
+    }
+    eventually()
+        .until(() -> http(2).get("/v1/pools/" + pool).expect(200).path("ready").asInt() == 600);
+    List<Deque<JsonNode>> held =
+        Stream.<Deque<JsonNode>>generate(ArrayDeque::new).limit(3).toList();
+
+    // Each worker fills six slots, and then ends its oldest task before it takes another.
+    for (int turn = 0; turn < 60; turn++) {
+      PlainWorker worker = new PlainWorker(http(turn), pool, "w" + turn % 3);
+      Deque<JsonNode> own = held.get(turn % 3);
+      if (own.size() == 6) {
+        worker.finish(own.remove(), "succeeded");
+      }
+      own.add(worker.take(own.toArray(JsonNode[]::new)));
+
+      Map<String, Long> running =
+          held.stream()
+              .flatMap(Deque::stream)
+              .collect(
+                  Collectors.groupingBy(
+                      task -> task.path("tenant").asText(), Collectors.counting()));
+      assertThat(running.getOrDefault("capped", 0L)).isLessThanOrEqualTo(2);
+      if (turn >= 17) {
+        assertThat(running).isEqualTo(Map.of("gold", 12L, "plain", 4L, "capped", 2L));
+      }
+    }
   }
 
   @Test

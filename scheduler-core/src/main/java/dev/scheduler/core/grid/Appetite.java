@@ -1,4 +1,4 @@
-package dev.scheduler.core.pool;
+package dev.scheduler.core.grid;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -8,11 +8,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param capacity how many live attempts it may have in all; 0 while it has no poll open
  * @param types the only types that it takes, or null for all
+ * @param lingering whether it may still be running attempts that are no longer live
  */
-public record Appetite(int capacity, @Nullable Set<String> types) {
-  public static final Appetite NONE = new Appetite(0, null);
+public record Appetite(int capacity, @Nullable Set<String> types, boolean lingering) {
+  public static final Appetite NONE = new Appetite(0, null, false);
 
-  boolean takes(String type) {
+  public boolean takes(String type) {
     return types == null || types.contains(type);
   }
 }

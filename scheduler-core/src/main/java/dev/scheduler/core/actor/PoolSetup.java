@@ -1,0 +1,29 @@
+package dev.scheduler.core.actor;
+
+import dev.scheduler.core.grid.AllocationPolicy;
+import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.PoolSettings;
+import dev.scheduler.core.settings.Section;
+import dev.scheduler.core.settings.StoredSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What an instance's config file and class path give its pools.
+ *
+ * @param defaults by pool, with those of every pool under {@code *}
+ */
+public record PoolSetup(Map<String, AllocationPolicy> policies, Map<String, List<Edit>> defaults) {
+  /** The values in force, where those that are stored come last. */
+  List<Edit> values(String pool, StoredSettings stored) {
+    return StoredSettings.merge(
+        PoolSettings.DEFAULTS,
+        Stream.of(
+                defaults.getOrDefault(Section.EACH, List.of()),
+                defaults.getOrDefault(pool, List.of()),
+                stored.values())
+            .flatMap(List::stream)
+            .toList());
+  }
+}

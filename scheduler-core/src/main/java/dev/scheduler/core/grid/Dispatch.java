@@ -1,0 +1,241 @@
+package dev.scheduler.core.grid;
+
+import dev.scheduler.core.settings.PoolSettings;
+import dev.scheduler.core.settings.Section;
+import dev.scheduler.core.task.QueueKey;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pool's side of its {@link Grid}: tells it what is ready and what runs, and has its policy
+ * allocate.
+ */
+public final class Dispatch {
+  private final Grid grid;
+  private final Map<String, Seat> seats = new LinkedHashMap<>();
+  private @Nullable AllocationPolicy policy;
+  private long wallMs;
+
+  /** It grants nothing until it is configured. */
+  public Dispatch(int partitions, Grid.Orders orders, long nowMs) {
+    grid = new Grid(partitions, orders, 0);
+    wallMs = nowMs;
+  }
+
+  /** With no policy, as when this instance lacks the one that is set, nothing starts. */
+  public void configure(PoolSettings settings, @Nullable AllocationPolicy next) {
+    boolean reopen = !Objects.equals(next, policy) || settings.recycle() != grid.settings.recycle();
+    grid.settings = settings;
+    settings.tenants().keySet().stream()
+        .filter(name -> !name.equals(Section.EACH))
+        .forEach(grid::tenant);
+    grid.tenants.forEach(
+        (name, tenant) -> tenant.gate.configure(settings.tenant(name), grid.nowMs));
+    grid.types.forEach((name, gate) -> gate.configure(settings.type(name), grid.nowMs));
+    if (reopen) {
+      policy = next;
+      grid.forgetRankings();
+      grid.allocator = next == null ? null : next.open(grid);
+      seats.values().forEach(this::changed);
+    }
+    grid.review();
+  }
+
+  public void setTime(long nowMs) {
+    grid.refresh();
+    grid.nowMs += Math.max(0, nowMs - wallMs);
+    wallMs = nowMs;
+  }
+
+  /** Says whether every partition has named its running attempts. */
+  public void certain(boolean certain) {
+    if (certain != grid.certain) {
+      grid.certain = certain;
+      grid.review();
+    }
+  }
+
+  public long ready() {
+    return grid.ready;
+  }
+
+  public void offer(QueueKey queue, int partition, long count) {
+    grid.offer(queue, partition, count);
+  }
+
+  public void withdraw(int partition) {
+    List.copyOf(grid.queues.keySet()).forEach(queue -> grid.offer(queue, partition, 0));
+  }
+
+  /** Counts a worker's slots as taken by a queue's tasks, or with a negative count, as freed. */
+  public void occupy(String worker, QueueKey queue, int count) {
+    grid.tenant(queue.tenant()).gate.busy += count;
+    grid.type(queue.type()).busy += count;
+    grid.touch(queue.tenant());
+    change(
+        worker,
+        seat -> {
+          if (count > 0) {
+            seat.note(queue.tenant());
+          }
+          seat.taken += count;
+        });
+  }
+
+  /** Counts starts against a queue's rates, or with a negative count, hands them back. */
+  public void useRate(QueueKey queue, int count) {
+    grid.tenant(queue.tenant()).gate.use(count, grid.nowMs);
+    grid.type(queue.type()).use(count, grid.nowMs);
+    grid.touch(queue.tenant());
+  }
+
+  /** Whether a task of this queue that might be running must count as running. */
+  public boolean strict(QueueKey queue) {
+    return grid.settings.tenant(queue.tenant()).capped()
+        || grid.settings.type(queue.type()).capped()
+        || (grid.allocator != null && grid.allocator.exclusive());
+  }
+
+  public Appetite appetiteOf(String worker) {
+    Seat seat = seats.get(worker);
+    return seat == null ? Appetite.NONE : seat.appetite;
+  }
+
+  public void appetite(String worker, Appetite appetite) {
+    change(
+        worker,
+        seat -> {
+          seat.appetite = appetite;
+          seat.capacity = appetite.capacity();
+          seat.lingering = appetite.lingering();
+        });
+  }
+
+  /** An attempt has ended that the worker may still be running. Its next appetite says. */
+  public void linger(String worker) {
+    change(
+        worker,
+        seat -> {
+          seat.capacity--;
+          seat.lingering = true;
+        });
+  }
+
+  public void slots(String worker, int slots) {
+    change(worker, seat -> seat.slots = slots);
+  }
+
+  /** Whoever polls under this name from now on is another process. */
+  public void left(String worker) {
+    change(
+        worker,
+        seat -> {
+          seat.retired = false;
+          seat.bound = false;
+          seat.served = null;
+        });
+  }
+
+  /** Answers {@link Grid.Orders#bind}, with null if that has failed. */
+  public void bound(String worker, @Nullable String tenant) {
+    if (seats.containsKey(worker)) {
+      change(
+          worker,
+          seat -> {
+            seat.binding = false;
+            seat.bound = tenant != null;
+            if (tenant != null) {
+              seat.noteServed(tenant);
+            }
+          });
+    }
+  }
+
+  /** Forgets a worker, unless it has attempts or grants. Returns whether it did. */
+  public boolean forget(String worker) {
+    Seat seat = seats.get(worker);
+    if (seat != null && seat.taken > 0) {
+      return false;
+    }
+    appetite(worker, Appetite.NONE);
+    slots(worker, 0);
+    seats.remove(worker);
+    return true;
+  }
+
+  /** Grants all that can start now, and returns how long until a rate admits more. */
+  public long allocate() {
+    AllocationPolicy.Allocator allocator = grid.allocator;
+    if (allocator == null
+        || grid.settings.paused()
+        || grid.ready == 0
+        || (allocator.exclusive() && !grid.certain)) {
+      return Long.MAX_VALUE;
+    }
+    allocator.allocate();
+    long atMs = grid.nextOpeningMs();
+    return atMs == Long.MAX_VALUE ? atMs : atMs - grid.nowMs;
+  }
+
+  public void tick() {
+    Optional.ofNullable(grid.allocator).ifPresent(AllocationPolicy.Allocator::tick);
+    grid.review();
+  }
+
+  public long slots() {
+    return seats.values().stream().mapToLong(Seat::slots).sum();
+  }
+
+  /**
+   * The counts of each tenant that has tasks or slots. What a type's limits admit goes to the
+   * first.
+   */
+  public Map<String, Usage> usage(Map<String, Long> running) {
+    Map<String, Usage> all = new TreeMap<>();
+    Map<String, Long> typeRoom = new HashMap<>();
+    for (Tenant tenant : grid.tenants.values()) {
+      long room = grid.settings.paused() ? 0 : tenant.gate.room(grid.nowMs, true);
+      long wanting = 0;
+      for (Offers queue : tenant.queues) {
+        String type = queue.key.type();
+        long left =
+            typeRoom.computeIfAbsent(type, any -> (long) grid.type(type).room(grid.nowMs, true));
+        long admitted = Math.min(queue.total, Math.min(left, room - wanting));
+        typeRoom.put(type, left - admitted);
+        wanting += admitted;
+      }
+      long live = running.getOrDefault(tenant.name(), 0L);
+      Usage usage =
+          new Usage(
+              tenant.ready,
+              live,
+              grid.allocator == null ? live : grid.allocator.slots(tenant),
+              tenant.busy() + wanting);
+      if (!usage.equals(Usage.NONE)) {
+        all.put(tenant.name(), usage);
+      }
+    }
+    return all;
+  }
+
+  private void change(String worker, Consumer<Seat> change) {
+    Seat seat = seats.computeIfAbsent(worker, Seat::new);
+    grid.unusedSlots -= seat.unused();
+    change.accept(seat);
+    grid.unusedSlots += seat.unused();
+    changed(seat);
+  }
+
+  private void changed(Seat seat) {
+    if (grid.allocator != null) {
+      grid.allocator.changed(seat);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.scheduler.core.pool;
+
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.settings.StoredSettings;
+import dev.scheduler.core.store.Change;
+import dev.scheduler.core.store.Shelf;
+import dev.scheduler.core.store.Store;
+import dev.scheduler.core.store.Table;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** What a pool reads when it starts: a copy of its settings, and whose its recycled workers are. */
+public record PoolTables(Store store, String pool) {
+  private static final Shelf SETTINGS = new Shelf(Table.SETTINGS, Shelf.SHARED, 0);
+  private static final Shelf BINDINGS = new Shelf(Table.SETTINGS, Shelf.SHARED, 1);
+  private static final int VERSION = 1;
+  private static final int BINDING_SECONDS = 365 * 24 * 3_600;
+
+  public CompletableFuture<StoredSettings> load() {
+    return store
+        .get(SETTINGS, List.of(Bytes.utf8(pool)))
+        .thenApply(
+            rows ->
+                rows.isEmpty()
+                    ? StoredSettings.NONE
+                    : StoredSettings.read(new ByteReader(rows.get(0).value())));
+  }
+
+  /** The version is the stamp, so a former owner's late write undoes nothing. */
+  public CompletableFuture<Void> save(StoredSettings settings) {
+    return store.write(
+        SETTINGS,
+        List.of(new Change.Put(Bytes.utf8(pool), settings.write(new ByteWriter()).toBytes())),
+        settings.version());
+  }
+
+  /** Gives the tenant that a worker serves, which is this one unless it has had another. */
+  public CompletableFuture<String> bind(String worker, String tenant, long nowMs) {
+    return store
+        .get(BINDINGS, List.of(key(worker)))
+        .thenCompose(
+            rows -> {
+              if (!rows.isEmpty()) {
+                return CompletableFuture.completedFuture(
+                    new ByteReader(rows.get(0).value()).version(VERSION).text());
+              }
+              Change put =
+                  new Change.Put(
+                      key(worker),
+                      new ByteWriter().tag(VERSION).text(tenant).toBytes(),
+                      BINDING_SECONDS);
+              return store.write(BINDINGS, List.of(put), nowMs * 1_000).thenApply(done -> tenant);
+            });
+  }
+
+  public CompletableFuture<Void> unbind(String worker, long nowMs) {
+    return store.write(BINDINGS, List.of(new Change.Delete(key(worker))), nowMs * 1_000);
+  }
+
+  private Bytes key(String worker) {
+    return new ByteWriter().text(pool).text(worker).toBytes();
+  }
+}

@@ -1,0 +1,36 @@
+package dev.scheduler.core.settings;
+
+import dev.scheduler.core.record.Names;
+import java.util.List;
+import java.util.Locale;
+
+/** What a setting is about. */
+public enum Section {
+  POOL,
+  TENANTS,
+  TYPES;
+
+  /** The name under which each tenant's or each type's defaults stand. */
+  public static final String EACH = "*";
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public List<Field> fields() {
+    return switch (this) {
+      case POOL -> List.of(Field.PAUSED, Field.LEASE, Field.ALLOCATION, Field.RECYCLE);
+      case TENANTS ->
+          List.of(Field.WEIGHT, Field.RESERVED, Field.MAX_RUNNING, Field.RATE, Field.PAUSED);
+      case TYPES -> List.of(Field.MAX_RUNNING, Field.RATE, Field.PAUSED);
+    };
+  }
+
+  void checkName(String name) {
+    if (this == TENANTS && !name.equals(EACH)) {
+      Names.checkName("tenant", name);
+    } else if (this == TYPES) {
+      Names.checkText("type", name);
+    }
+  }
+}
