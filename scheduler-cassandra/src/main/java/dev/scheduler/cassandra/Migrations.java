@@ -60,7 +60,7 @@ final class Migrations {
             shelves("lines", HINTS),
             shelves("line_heads", TRUTH),
             shelves("finished", SPENT),
-            shelves("schedules", TRUTH),
+            shelves("schedules", HINTS),
             shelves("rejections", SPENT),
             shelves("settings", TRUTH),
             table("leases", "name text PRIMARY KEY, holder text", TRUTH),

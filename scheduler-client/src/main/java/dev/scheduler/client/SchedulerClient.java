@@ -102,6 +102,16 @@ public final class SchedulerClient {
     return status(call(Request.of("POST", task.target("/retry"))));
   }
 
+  /** The default tenant's recurring schedules. */
+  public Schedules schedules() {
+    return schedules(Task.DEFAULT_NAME);
+  }
+
+  /** A tenant's recurring schedules. */
+  public Schedules schedules(String tenant) {
+    return new Schedules(this::call, Forms.name("tenant", tenant));
+  }
+
   private static TaskStatus status(Reply reply) {
     requireOk(reply);
     return new TaskStatus(reply.text());

@@ -266,9 +266,22 @@ public final class Task {
           taskId, Objects.requireNonNullElse(tenant, DEFAULT_NAME), orderingKey, record);
     }
 
-    private void write(JsonGenerator json, String taskId) throws IOException {
+    /** The record as a schedule's task. */
+    String template() {
+      if (id != null || runAt != null || delay != null) {
+        throw new IllegalArgumentException(
+            "a schedule's task has no id, runAt or delay: each run gets its own");
+      }
+      return new String(Json.object(json -> write(json, null)), UTF_8);
+    }
+
+    String tenantOrDefault() {
+      return Objects.requireNonNullElse(tenant, DEFAULT_NAME);
+    }
+
+    private void write(JsonGenerator json, @Nullable String taskId) throws IOException {
       Json.optional(json, "op", op);
-      json.writeStringField("id", taskId);
+      Json.optional(json, "id", taskId);
       Json.optional(json, "type", type);
       Json.optional(json, "tenant", tenant);
       Json.optional(json, "pool", pool);

@@ -199,6 +199,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
           new Partition.Ports(
               environment.store(),
               environment.topic(),
+              directory,
               this,
               environment.meters().partition(id),
               work -> self.tell(new Resume(work)),

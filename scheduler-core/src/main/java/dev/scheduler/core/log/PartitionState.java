@@ -5,6 +5,7 @@ import dev.scheduler.core.store.Store;
 import dev.scheduler.core.tables.FinishedTable;
 import dev.scheduler.core.tables.LaneTables;
 import dev.scheduler.core.tables.Layout;
+import dev.scheduler.core.tables.ScheduleTable;
 import dev.scheduler.core.tables.TaskTables;
 import dev.scheduler.core.task.PartitionClock;
 import dev.scheduler.core.topic.IntakeState;
@@ -18,7 +19,8 @@ public record PartitionState(
     IntakeState intake,
     TaskTables tasks,
     LaneTables lanes,
-    FinishedTable finished) {
+    FinishedTable finished,
+    ScheduleTable schedules) {
 
   public static PartitionState empty(
       Store store, Layout layout, PartitionClock clock, Consumer<String> damage) {
@@ -29,6 +31,7 @@ public record PartitionState(
         new IntakeState(),
         new TaskTables(store, layout),
         new LaneTables(store, layout, damage),
-        new FinishedTable(store, layout, damage));
+        new FinishedTable(store, layout, damage),
+        new ScheduleTable(store, layout));
   }
 }

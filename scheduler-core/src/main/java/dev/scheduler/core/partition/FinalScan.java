@@ -39,7 +39,7 @@ final class FinalScan {
     ledger
         .memory()
         .tasks()
-        .filter(task -> !task.open() && filter.matches(task))
+        .filter(task -> !task.open() && !task.key().timer() && filter.matches(task))
         .forEach(task -> shortlist.add(Candidates.position(task), task.key()));
     List<State> states =
         filter.statuses().stream()

@@ -164,7 +164,7 @@ final class Intake {
     }
     boolean stored =
         old == null
-            ? ledger.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec))
+            ? ledger.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
             : ledger.put(Event.REPLACED, lifecycle.replace(old, spec));
     if (stored && record.runAtMs() == null && record.delayMs() == null) {
       state.tookImmediate(spec.runAtMs());

@@ -10,6 +10,7 @@ import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
+import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.record.Names;
 import dev.scheduler.core.tables.LaneKey;
 import dev.scheduler.core.tables.RejectionTable;
@@ -34,6 +35,8 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   private final Evictor evictor;
   private final PoolLinks links;
   private final Commands commands;
+  private final Timers timers;
+  private final ScheduleDesk schedules;
   private long readSinceSteadyMs;
 
   Ownership(
@@ -65,6 +68,8 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
     links = new PoolLinks(ledger, outbox, queues::ready);
     attempts = new Attempts(ledger, links, queues);
     commands = new Commands(ledger, links);
+    timers = new Timers(ledger, new RunHomes(ports.partitions(), retries), budget);
+    schedules = new ScheduleDesk(ledger, timers);
     audit = new Audit(ledger, links, budget, recovered.epoch());
     Arrivals arrivals =
         new Arrivals(
@@ -85,6 +90,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
     }
     queues.review(links);
     attempts.endOverdue();
+    timers.ring();
     if (!loader.reading()) {
       evictor.run(loader.pass());
     }
@@ -111,7 +117,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
         ledger.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
     return Math.min(
         steadyMs - ledger.steadyMs(),
-        Math.min(queues.nextMs(), attempts.nextMs()) - ledger.nowMs());
+        Math.min(Math.min(queues.nextMs(), attempts.nextMs()), timers.nextMs()) - ledger.nowMs());
   }
 
   @Override
@@ -158,6 +164,11 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   @Override
   public TopicPosition position() {
     return ledger.state().intake().position();
+  }
+
+  @Override
+  public ScheduleCall.Desk schedules() {
+    return schedules;
   }
 
   @Override

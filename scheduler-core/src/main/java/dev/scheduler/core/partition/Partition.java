@@ -6,6 +6,7 @@ import dev.scheduler.core.log.PartitionState;
 import dev.scheduler.core.log.Takeover;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.store.Store;
 import dev.scheduler.core.task.PartitionClock;
@@ -36,6 +37,7 @@ public final class Partition {
   public record Ports(
       Store store,
       Topic topic,
+      Partitions partitions,
       Outbox outbox,
       Observer observer,
       Executor inbox,

@@ -45,6 +45,16 @@ final class Retries implements Store {
     return result;
   }
 
+  /** Brings the outcome of a call that is not repeated to the partition's thread. */
+  <T> CompletableFuture<T> once(CompletableFuture<T> call) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    Futures.listen(
+        call,
+        value -> onOwnThread(() -> result.complete(value)),
+        error -> onOwnThread(() -> result.completeExceptionally(error)));
+    return result;
+  }
+
   long nextSteadyMs() {
     return alarms.isEmpty() ? Long.MAX_VALUE : alarms.peek().atSteadyMs();
   }
@@ -105,12 +115,7 @@ final class Retries implements Store {
    */
   @Override
   public CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
-    CompletableFuture<List<Bytes>> result = new CompletableFuture<>();
-    Futures.listen(
-        store.keys(shelf, from, to, limit),
-        keys -> onOwnThread(() -> result.complete(keys)),
-        error -> onOwnThread(() -> result.completeExceptionally(error)));
-    return result;
+    return once(store.keys(shelf, from, to, limit));
   }
 
   @Override

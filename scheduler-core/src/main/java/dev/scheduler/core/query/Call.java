@@ -12,12 +12,22 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A question or an order for one partition. Its answer waits for a fenced commit. */
-public sealed interface Call<R> {
+public sealed interface Call<R>
+    permits Call.Reach,
+        Call.Epoch,
+        Call.Report,
+        Call.Find,
+        Call.Act,
+        Call.Scan,
+        Call.Visit,
+        ScheduleCall {
   void run(Handler handler, Consumer<R> reply);
 
   /** Answers calls. */
   interface Handler {
     TopicPosition position();
+
+    ScheduleCall.Desk schedules();
 
     void epoch(Consumer<Long> reply);
 

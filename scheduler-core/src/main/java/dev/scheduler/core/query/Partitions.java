@@ -1,5 +1,7 @@
 package dev.scheduler.core.query;
 
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -15,4 +17,8 @@ public interface Partitions {
    * @param after if given, the partition first reads its Kafka partition up to here
    */
   <R> CompletableFuture<R> call(int partition, @Nullable TopicPosition after, Call<R> call);
+
+  default int homeOf(TaskKey key) {
+    return Routing.home(key.routingKey(), count());
+  }
 }

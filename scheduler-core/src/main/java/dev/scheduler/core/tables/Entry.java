@@ -12,6 +12,9 @@ public record Entry(LaneKey lane, Position position) {
     if (task == null || !task.pending()) {
       return List.of();
     }
+    if (task.key().timer()) {
+      return List.of(new Entry(new LaneKey.Timers(), new Position(task.dueAtMs(), task.serial())));
+    }
     List<Entry> entries = new ArrayList<>(3);
     if (task.placement() == Task.Placement.BEHIND) {
       entries.add(new Entry(LaneKey.Line.of(task.key()), Position.byRunAt(task)));

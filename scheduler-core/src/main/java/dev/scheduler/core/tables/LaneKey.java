@@ -28,6 +28,9 @@ public sealed interface LaneKey {
     }
   }
 
+  /** The schedules' timers, by when they are due. */
+  record Timers() implements LaneKey {}
+
   static LaneKey read(ByteReader in) {
     int tag = in.tag();
     return switch (tag) {
@@ -36,6 +39,7 @@ public sealed interface LaneKey {
       case 2 -> new Retrying(QueueKey.read(in));
       case 3 -> new Expiry();
       case 4 -> new Line(in.text(), in.text());
+      case 5 -> new Timers();
       default -> throw new MalformedException("there is no kind of lane " + tag);
     };
   }
@@ -51,7 +55,7 @@ public sealed interface LaneKey {
     } else if (this instanceof Line line) {
       return out.tag(4).text(line.tenant()).text(line.orderingKey());
     }
-    return out.tag(3);
+    return out.tag(this instanceof Timers ? 5 : 3);
   }
 
   /** The queue whose tasks lists find in this lane, if there is one. */

@@ -18,9 +18,9 @@ public final class Lifecycle {
     this.random = random;
   }
 
-  public Task schedule(TaskKey key, TaskSpec spec) {
+  public Task schedule(TaskKey key, TaskSpec spec, String detail) {
     Draft task = new Draft(key, spec);
-    note(task, Event.SCHEDULED, "");
+    note(task, Event.SCHEDULED, detail);
     return begin(task, spec);
   }
 

@@ -10,6 +10,9 @@ import java.util.Comparator;
  * @param orderingKey empty for none
  */
 public record TaskKey(String tenant, String orderingKey, String id) implements Comparable<TaskKey> {
+  /** Starts the id of a schedule's timer. No task's id can, since it is a control character. */
+  public static final String TIMER_MARK = "\1";
+
   private static final Comparator<TaskKey> ORDER =
       Comparator.comparing(TaskKey::id)
           .thenComparing(TaskKey::tenant)
@@ -23,6 +26,11 @@ public record TaskKey(String tenant, String orderingKey, String id) implements C
 
   public ByteWriter write(ByteWriter out) {
     return out.text(id).text(tenant).text(orderingKey);
+  }
+
+  /** Whether it names no task, but the timer as which a schedule is stored. */
+  public boolean timer() {
+    return id.startsWith(TIMER_MARK);
   }
 
   public boolean ordered() {

@@ -31,7 +31,7 @@ public record TaskSpec(
     return expireAfterMs == null ? Long.MAX_VALUE : runAtMs + expireAfterMs;
   }
 
-  TaskSpec withRunAt(long ms) {
+  public TaskSpec withRunAt(long ms) {
     return new TaskSpec(
         type, pool, priority, payload, ms, retry, timeoutMs, expireAfterMs, revision, traceparent);
   }

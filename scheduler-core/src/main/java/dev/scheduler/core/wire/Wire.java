@@ -19,9 +19,14 @@ import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.roster.RollCall;
 import dev.scheduler.core.roster.WorkerEvent;
+import dev.scheduler.core.schedule.Order;
+import dev.scheduler.core.schedule.Plan;
+import dev.scheduler.core.schedule.ScheduleKey;
+import dev.scheduler.core.schedule.Timing;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Field;
 import dev.scheduler.core.settings.Section;
@@ -138,7 +143,23 @@ public final class Wire {
           Edit.class,
           Section.class,
           Field.class,
-          Usage.class);
+          Usage.class,
+          ScheduleCall.Save.class,
+          ScheduleCall.Saved.class,
+          ScheduleCall.Effect.class,
+          ScheduleCall.Steer.class,
+          ScheduleCall.Verb.class,
+          ScheduleCall.Keys.class,
+          ScheduleCall.Summaries.class,
+          ScheduleCall.Make.class,
+          ScheduleCall.Runs.class,
+          ScheduleCall.Statuses.class,
+          ScheduleKey.class,
+          Plan.class,
+          Plan.Overlap.class,
+          Plan.Missed.class,
+          Timing.class,
+          Order.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -1,6 +1,7 @@
 package dev.scheduler.core.partition;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.pool.Assignment;
@@ -75,7 +76,7 @@ final class Rig implements Partitions {
       partition.close();
     }
     Partition.Ports ports =
-        new Partition.Ports(connection, heard, heard, heard, inbox::add, random);
+        new Partition.Ports(connection, heard, this, heard, heard, inbox::add, random);
     partition = new Partition(0, settings, ports, nowMs);
     settle();
   }

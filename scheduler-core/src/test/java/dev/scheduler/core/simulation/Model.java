@@ -73,9 +73,11 @@ final class Model {
     String fault =
         switch (step.event()) {
           case SCHEDULED, DUPLICATE, REPLACED ->
-              named
-                  ? transition.byRecord(records.remove().submission())
-                  : "G1, G6: the next record is " + next;
+              Recurring.made(key)
+                  ? Recurring.fault(old, task, tasks())
+                  : named
+                      ? transition.byRecord(records.remove().submission())
+                      : "G1, G6: the next record is " + next;
           case CANCELLED, CANCEL_REQUESTED -> {
             if (named && next.op() == TaskRecord.Op.CANCEL) {
               records.remove();

@@ -70,7 +70,8 @@ final class Owner implements Outbox, Observer {
             keepMs,
             keepMs);
     Partition.Ports ports =
-        new Partition.Ports(store, world.topic(), this, this, this::input, timeline.random);
+        new Partition.Ports(
+            store, world.topic(), cluster, this, this, this::input, timeline.random);
     partition = new Partition(id, settings, ports, clockMs());
     feed = new Feed(world, id, settings.budget(), batch -> input(() -> partition.receive(batch)));
   }

@@ -48,10 +48,13 @@ final class Simulation {
       workload.pileUp();
     }
     workload.run();
+    Recurring recurring = new Recurring(world, cluster);
+    recurring.start(FAULTS_MS);
     timeline.runFor(FAULTS_MS);
     world.faults().end();
     timeline.runFor(FaultyStore.LATEST_LANDING_MS + 10_000);
     drain();
+    recurring.finish();
     startOnTime();
     new Readback(world, cluster).check();
     cluster.crashAll();

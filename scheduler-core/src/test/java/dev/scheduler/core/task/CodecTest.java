@@ -79,7 +79,7 @@ class CodecTest {
     PartitionClock clock = new PartitionClock(0);
     Lifecycle lifecycle = new Lifecycle("one", clock, random);
     List<Event> ends = List.of(Event.SUCCEEDED, Event.FAILED, Event.RELEASED, Event.LOST);
-    Task task = lifecycle.schedule(KEY, random.nextBoolean() ? SPEC : TaskSpec.unknown(0));
+    Task task = lifecycle.schedule(KEY, random.nextBoolean() ? SPEC : TaskSpec.unknown(0), "");
     for (int step = 0; step < 60; step++) {
       clock.set(random.nextInt(7_000));
       Outcome outcome =

@@ -124,6 +124,20 @@ final class JsonObject {
     return objects;
   }
 
+  /** The strings of an array. */
+  List<String> texts(String field) {
+    List<String> texts = new ArrayList<>();
+    try (JsonParser parser = FACTORY.createParser(json(field))) {
+      parser.nextToken();
+      while (parser.nextToken() == JsonToken.VALUE_STRING) {
+        texts.add(parser.getText());
+      }
+    } catch (IOException e) {
+      throw unreadable(e);
+    }
+    return texts;
+  }
+
   private static String valueAt(JsonParser parser, String json) throws IOException {
     int start = (int) parser.currentTokenLocation().getCharOffset();
     parser.skipChildren().finishToken();

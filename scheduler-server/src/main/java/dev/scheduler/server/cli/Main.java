@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       WorkerCommand.class,
       WorkersCommand.class,
       PoolsCommand.class,
+      SchedulesCommand.class,
       ClusterCommand.class
     })
 public final class Main {

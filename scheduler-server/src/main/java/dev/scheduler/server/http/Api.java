@@ -30,6 +30,7 @@ public final class Api {
             new SubmitRoute(directory.count(), publisher).routes(),
             new TaskRoutes(directory, clock).routes(),
             new ListRoutes(directory, rejections, clock).routes(),
+            new ScheduleRoutes(directory, clock).routes(),
             new PoolRoutes(directory, pools).routes(),
             new RosterRoutes(directory).routes(),
             new ClusterRoute(actors, topic).routes())

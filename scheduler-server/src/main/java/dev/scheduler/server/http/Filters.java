@@ -69,7 +69,7 @@ final class Filters {
     return value == null ? null : Problem.checking(field, () -> Names.checkName(field, value));
   }
 
-  private static long time(Map<String, String> fields, String field, long absent) {
+  static long time(Map<String, String> fields, String field, long absent) {
     String value = fields.get(field);
     return value == null
         ? absent

@@ -12,6 +12,7 @@ import dev.scheduler.core.record.Limits;
 import dev.scheduler.core.record.Names;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,10 +156,14 @@ final class JsonBody {
 
   /** Any value's JSON text, as it was written. */
   String raw() throws IOException {
+    return new String(rawBytes(), UTF_8);
+  }
+
+  byte[] rawBytes() throws IOException {
     int start = (int) parser.currentTokenLocation().getByteOffset();
     expect(start >= 0, "in UTF-8");
     parser.skipChildren().finishToken();
-    return new String(bytes, start, (int) parser.currentLocation().getByteOffset() - start, UTF_8);
+    return Arrays.copyOfRange(bytes, start, (int) parser.currentLocation().getByteOffset());
   }
 
   private void expect(boolean holds, String what) {

@@ -31,8 +31,21 @@ final class TaskJson {
     json.writeStringField("pool", orNull(spec.pool()));
     json.writeStringField("state", Status.of(task, nowMs).label());
     json.writeNumberField("attempts", task.attempts());
-    json.writeNumberField("priority", spec.priority());
     json.writeStringField("runAt", Times.format(spec.runAtMs()));
+    writeOptions(json, spec);
+    if (task.state() == State.RETRYING) {
+      json.writeStringField("nextAttemptAt", time(task.dueAtMs()));
+    } else if (task.attempt() != null) {
+      json.writeStringField("worker", task.attempt().worker());
+    } else if (!task.open()) {
+      json.writeStringField("endedAt", time(task.endedAtMs()));
+    }
+    json.writeStringField("error", task.error());
+  }
+
+  /** Writes how a task is to be run. */
+  static void writeOptions(JsonGenerator json, TaskSpec spec) throws IOException {
+    json.writeNumberField("priority", spec.priority());
     json.writeObjectFieldStart("retry");
     json.writeNumberField("maxAttempts", spec.retry().maxAttempts());
     json.writeStringField("backoff", Durations.format(spec.retry().backoffMs()));
@@ -44,14 +57,6 @@ final class TaskJson {
         spec.expireAfterMs() == null ? null : Durations.format(spec.expireAfterMs()));
     json.writeObjectField("revision", spec.revision());
     json.writeStringField("traceparent", spec.traceparent());
-    if (task.state() == State.RETRYING) {
-      json.writeStringField("nextAttemptAt", time(task.dueAtMs()));
-    } else if (task.attempt() != null) {
-      json.writeStringField("worker", task.attempt().worker());
-    } else if (!task.open()) {
-      json.writeStringField("endedAt", time(task.endedAtMs()));
-    }
-    json.writeStringField("error", task.error());
   }
 
   static void writeWhole(JsonGenerator json, Task task, int partition, long nowMs)
@@ -83,7 +88,7 @@ final class TaskJson {
     return Times.format(Math.min(ms, Times.MAX_MS));
   }
 
-  private static @Nullable String orNull(String text) {
+  static @Nullable String orNull(String text) {
     return text.isEmpty() ? null : text;
   }
 }

@@ -51,6 +51,7 @@ class DocsIT {
   private static final Page PRODUCING = Page.read("docs/producing.md");
   private static final Page WORKERS = Page.read("docs/workers.md");
   private static final Page POOLS = Page.read("docs/pools.md");
+  private static final Page SCHEDULES = Page.read("docs/schedules.md");
   private static final Page CONFIGURATION = Page.read("docs/configuration.md");
 
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -84,7 +85,8 @@ class DocsIT {
                 "scheduler-tasks", "docs-tasks",
                 "name(\"scheduler\")", "name(\"docs\")"),
             Map.of("SCHEDULER_URL", instance.url(), "KAFKA", kafka));
-    for (Page page : List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, CONFIGURATION)) {
+    for (Page page :
+        List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, SCHEDULES, CONFIGURATION)) {
       notRun.put(page, new ArrayList<>(page.examples("sh")));
       for (Example program : page.examples("java", "python")) {
         checkout.save(program);
@@ -122,6 +124,19 @@ class DocsIT {
     run(POOLS, "An example", "An example", "An example");
     assertThat(get("/v1/pools/payroll").at("/tenants/acme/reserved").asInt()).isEqualTo(1);
     assertThat(get("/v1/pools/pdf").at("/tenants/globex/paused").asBoolean()).isTrue();
+  }
+
+  @Test
+  void schedulesAreSavedTriedAndApplied() throws Exception {
+    run(
+        SCHEDULES,
+        "A first schedule",
+        "A first schedule",
+        "Cron expressions",
+        "From a file",
+        "In Java");
+    assertThat(get("/v1/schedules").findValuesAsText("id"))
+        .containsExactly("invoices", "sync", "cleanup", "report");
   }
 
   @Test

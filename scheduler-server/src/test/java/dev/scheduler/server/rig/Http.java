@@ -42,6 +42,10 @@ public record Http(Supplier<String> url) {
     return raw("POST", path, BodyPublishers.ofString(json(body)));
   }
 
+  public Response put(String path, String body) {
+    return raw("PUT", path, BodyPublishers.ofString(json(body)));
+  }
+
   public Response patch(String path, String body) {
     return raw("PATCH", path, BodyPublishers.ofString(json(body)));
   }

@@ -1,0 +1,191 @@
+package dev.scheduler.core.partition;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.ScheduleCall;
+import dev.scheduler.core.query.Status;
+import dev.scheduler.core.schedule.Decisions;
+import dev.scheduler.core.schedule.Schedule;
+import dev.scheduler.core.schedule.ScheduleKey;
+import dev.scheduler.core.schedule.Timer;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.TaskSpec;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Saves, steers and lists this partition's schedules, and makes the runs whose home it is. */
+record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
+  @Override
+  public void save(ScheduleCall.Save save, Consumer<ScheduleCall.Saved> reply) {
+    withTimer(
+        save.key(),
+        () -> {
+          Schedule old = timers.schedule(save.key().timer());
+          Schedule saved =
+              old == null
+                  ? Decisions.create(save.key(), save.plan(), ledger.nowMs())
+                  : Decisions.replan(old, save.plan(), ledger.nowMs());
+          if (save.paused() != null) {
+            saved = Decisions.pause(saved, save.paused(), ledger.nowMs());
+          }
+          if (saved.equals(old) && stored(save.key()).spec().equals(save.spec())) {
+            ledger.reply(
+                reply, new ScheduleCall.Saved(stored(save.key()), ScheduleCall.Effect.UNCHANGED));
+            return;
+          }
+          Task timer = timers.timer(saved, save.spec(), serial());
+          if (!save.dryRun()) {
+            ledger.memory().apply(timer);
+          }
+          ledger.reply(
+              reply,
+              new ScheduleCall.Saved(
+                  timer, old == null ? ScheduleCall.Effect.CREATED : ScheduleCall.Effect.UPDATED));
+        });
+  }
+
+  @Override
+  public void steer(ScheduleCall.Steer steer, Consumer<Answer> reply) {
+    withTimer(
+        steer.key(),
+        () -> {
+          Schedule old = timers.schedule(steer.key().timer());
+          if (old == null) {
+            ledger.reply(reply, new Answer.Missing());
+            return;
+          }
+          long nowMs = ledger.nowMs();
+          Schedule changed =
+              switch (steer.verb()) {
+                case READ, DELETE -> old;
+                case PAUSE, RESUME ->
+                    Decisions.pause(old, steer.verb() == ScheduleCall.Verb.PAUSE, nowMs);
+                case RUN -> Decisions.runNow(old, nowMs);
+              };
+          if (!changed.equals(old)) {
+            ledger.memory().apply(timers.timer(changed, stored(steer.key()).spec(), serial()));
+          }
+          ledger.reply(reply, new Answer.Found(stored(steer.key()), true));
+          if (steer.verb() == ScheduleCall.Verb.DELETE) {
+            ledger.memory().apply(Timer.deleted(steer.key(), serial(), nowMs));
+          }
+        });
+  }
+
+  @Override
+  public void names(ScheduleCall.Keys call, Consumer<List<ScheduleKey>> reply) {
+    // Memory first: a timer that leaves it during the read is in the table by then.
+    List<ScheduleKey> cached =
+        ledger
+            .memory()
+            .tasks()
+            .filter(
+                task ->
+                    task.key().timer()
+                        && task.open()
+                        && (!call.sameTenant()
+                            || task.key().tenant().equals(call.after().tenant())))
+            .map(timer -> ScheduleKey.of(timer.key()))
+            .filter(key -> key.compareTo(call.after()) > 0)
+            .toList();
+    ledger.watch(
+        ledger
+            .state()
+            .schedules()
+            .after(call.after(), call.sameTenant(), call.limit())
+            .thenAccept(
+                stored ->
+                    ledger.reply(
+                        reply,
+                        Stream.concat(cached.stream(), stored.stream())
+                            .sorted()
+                            .distinct()
+                            .limit(call.limit())
+                            .toList())));
+  }
+
+  @Override
+  public void summaries(List<ScheduleKey> keys, Consumer<List<Task>> reply) {
+    List<Task> found = new ArrayList<>();
+    ledger
+        .jobs()
+        .forEach(
+            keys,
+            key -> {
+              if (!ledger.has(key.timer())) {
+                return false;
+              }
+              Schedule schedule = timers.schedule(key.timer());
+              if (schedule != null) {
+                found.add(Timer.of(schedule, stored(key).summary().spec(), 0, 0));
+              }
+              return true;
+            },
+            () -> ledger.reply(reply, found));
+  }
+
+  @Override
+  public void make(List<ScheduleCall.Runs> runs, Consumer<Boolean> reply) {
+    List<Map.Entry<TaskKey, TaskSpec>> tasks =
+        runs.stream()
+            .flatMap(
+                some ->
+                    some.orders().stream()
+                        .map(
+                            order ->
+                                Map.entry(order.key(), some.spec().withRunAt(order.runAtMs()))))
+            .toList();
+    ledger
+        .jobs()
+        .forEach(
+            tasks,
+            task ->
+                ledger.has(task.getKey())
+                    && (ledger.get(task.getKey()) != null
+                        || ledger.put(
+                            Event.SCHEDULED,
+                            ledger
+                                .lifecycle()
+                                .schedule(task.getKey(), task.getValue(), "by its schedule"))),
+            () -> ledger.reply(reply, true));
+  }
+
+  @Override
+  public void statuses(List<TaskKey> keys, Consumer<Map<TaskKey, Status>> reply) {
+    Map<TaskKey, Status> found = new LinkedHashMap<>();
+    ledger
+        .jobs()
+        .forEach(
+            keys,
+            key -> {
+              if (!ledger.has(key)) {
+                return false;
+              }
+              Task task = ledger.get(key);
+              if (task != null) {
+                found.put(key, Status.of(task, ledger.nowMs()));
+              }
+              return true;
+            },
+            () -> ledger.reply(reply, found));
+  }
+
+  private void withTimer(ScheduleKey key, Runnable work) {
+    ledger.jobs().forEach(List.of(key.timer()), ledger::has, work);
+  }
+
+  private Task stored(ScheduleKey key) {
+    return requireNonNull(ledger.get(key.timer()));
+  }
+
+  private long serial() {
+    return ledger.state().clock().nextSerial();
+  }
+}

@@ -1,0 +1,251 @@
+package dev.scheduler.core.partition;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.scheduler.core.bytes.MalformedException;
+import dev.scheduler.core.memory.Budget;
+import dev.scheduler.core.memory.Lane;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.schedule.Decisions;
+import dev.scheduler.core.schedule.Schedule;
+import dev.scheduler.core.schedule.ScheduleKey;
+import dev.scheduler.core.schedule.Timer;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.tables.LaneKey;
+import dev.scheduler.core.task.PartitionClock;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.TaskSpec;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fires the schedules that are due. A firing asks whether the last run is final, commits its
+ * decision, and only then has the runs made at their homes. That is repeated until it is confirmed,
+ * and a home ignores an identity that it has, so each nominal time gives one task whatever fails in
+ * between.
+ */
+final class Timers {
+  /**
+   * When a timer rings again if its firing has not ended. That is the retry, also after a takeover.
+   */
+  private static final long AGAIN_MS = 1_000;
+
+  private static final long DAMAGED_AGAIN_MS = 3_600_000;
+  private static final long LEAST_RECHECK_MS = 50;
+  private static final long MOST_RECHECK_MS = 5_000;
+
+  /** A time that has waited this long is missed, even if other schedules were served meanwhile. */
+  private static final long LONGEST_DELAY_MS = 300_000;
+
+  private static final LaneKey LANE = new LaneKey.Timers();
+
+  private final Ledger ledger;
+  private final RunHomes homes;
+  private final Budget budget;
+  private final Set<TaskKey> firing = new HashSet<>();
+  private long firingBytes;
+  private long workedAtMs = Long.MIN_VALUE / 2;
+  private long awakeSinceMs;
+
+  Timers(Ledger ledger, RunHomes homes, Budget budget) {
+    this.ledger = ledger;
+    this.homes = homes;
+    this.budget = budget;
+  }
+
+  /**
+   * When {@link #ring} next has work. One that is overdue waits for something whose end wakes the
+   * partition.
+   */
+  long nextMs() {
+    Lane lane = ledger.memory().lane(LANE);
+    return lane == null || lane.floor().atMs() <= ledger.nowMs()
+        ? Long.MAX_VALUE
+        : lane.floor().atMs();
+  }
+
+  void ring() {
+    Lane lane = ledger.memory().lane(LANE);
+    while (lane != null && lane.floor().atMs() <= ledger.nowMs() && hasRoom()) {
+      ledger.memory().serve(lane);
+      Task timer = ledger.loader().first(lane);
+      if (timer == null) {
+        break;
+      }
+      ledger.memory().apply(Timer.dueAt(timer, ledger.nowMs() + AGAIN_MS));
+      if (!firing.contains(timer.key())) {
+        begin(timer);
+      }
+    }
+    homes.flush();
+  }
+
+  /** The timer of a schedule, due when that next needs attention. */
+  Task timer(Schedule schedule, TaskSpec spec, long serial) {
+    long nowMs = ledger.nowMs();
+    long dueAtMs = schedule.nextMs();
+    if (!schedule.owed().isEmpty()) {
+      dueAtMs = nowMs + AGAIN_MS;
+    } else if (!schedule.queued().isEmpty()) {
+      // The longer that a run has taken, the less a moment more matters to the next.
+      long waitedMs = nowMs - serial / PartitionClock.SERIALS_PER_MS;
+      dueAtMs =
+          Math.min(
+              dueAtMs, nowMs + Math.max(LEAST_RECHECK_MS, Math.min(waitedMs / 4, MOST_RECHECK_MS)));
+    }
+    return Timer.of(schedule, spec, serial, dueAtMs);
+  }
+
+  /**
+   * The schedule under a loaded key. Null if there is none, or none that this instance can read.
+   */
+  @Nullable Schedule schedule(TaskKey key) {
+    Task timer = ledger.get(key);
+    if (timer == null || !timer.open()) {
+      return null;
+    }
+    try {
+      Schedule schedule = Timer.read(timer);
+      var unused = ZoneId.of(schedule.plan().timing().zone());
+      return schedule;
+    } catch (MalformedException | DateTimeException e) {
+      ledger
+          .observer()
+          .damaged(
+              "schedule "
+                  + Names.quote(ScheduleKey.of(key).id())
+                  + " of tenant "
+                  + key.tenant()
+                  + " cannot be read: "
+                  + e.getMessage());
+      return null;
+    }
+  }
+
+  private boolean hasRoom() {
+    return !ledger.journal().full()
+        && firing.size() < budget.roundTasks()
+        && firingBytes < budget.unreadBytes();
+  }
+
+  private void begin(Task timer) {
+    TaskKey key = timer.key();
+    Schedule schedule = schedule(key);
+    if (schedule == null) {
+      ledger.memory().apply(Timer.dueAt(timer, ledger.nowMs() + DAMAGED_AGAIN_MS));
+      return;
+    }
+    firing.add(key);
+    firingBytes += timer.contentBytes();
+    Runnable end =
+        () -> {
+          firing.remove(key);
+          firingBytes -= timer.contentBytes();
+        };
+    if (!schedule.owed().isEmpty()) {
+      deliver(schedule, timer.spec(), end);
+    } else if (schedule.inTheWay().isEmpty()) {
+      decide(schedule, /* busy= */ false, end);
+    } else {
+      Futures.listen(
+          homes.anyOpen(schedule.inTheWay()),
+          busy ->
+              resume(
+                  key,
+                  end,
+                  now -> {
+                    // A run by hand may have come in between.
+                    if (now.inTheWay().equals(schedule.inTheWay())) {
+                      decide(now, busy, end);
+                    } else {
+                      end.run();
+                    }
+                  }),
+          error -> failed(error, end));
+    }
+  }
+
+  private void decide(Schedule old, boolean busy, Runnable end) {
+    long nowMs = ledger.nowMs();
+    Schedule decided =
+        Decisions.fire(old, busy, Math.max(awakeSinceMs(), nowMs - LONGEST_DELAY_MS), nowMs);
+    TaskSpec spec = store(decided, /* newRuns= */ !decided.owed().isEmpty());
+    deliver(decided, spec, end);
+  }
+
+  private void deliver(Schedule schedule, TaskSpec spec, Runnable end) {
+    ledger
+        .journal()
+        .afterCommit(
+            () -> {
+              awakeSinceMs = awakeSinceMs();
+              workedAtMs = ledger.nowMs();
+              if (schedule.owed().isEmpty()) {
+                end.run();
+                return;
+              }
+              Futures.listen(
+                  homes.make(spec, schedule.owed()),
+                  made ->
+                      resume(
+                          schedule.key().timer(),
+                          end,
+                          now -> {
+                            store(Decisions.delivered(now, schedule.owed()), /* newRuns= */ false);
+                            end.run();
+                          }),
+                  error -> failed(error, end));
+            });
+  }
+
+  /** Goes on with the schedule as it is by now, if it still exists. */
+  private void resume(TaskKey key, Runnable end, Consumer<Schedule> step) {
+    ledger
+        .jobs()
+        .add(
+            () -> {
+              if (!ledger.has(key)) {
+                return false;
+              }
+              Schedule schedule = schedule(key);
+              if (schedule == null) {
+                end.run();
+              } else {
+                step.accept(schedule);
+              }
+              return true;
+            });
+  }
+
+  /** A timer's serial dates its last run. */
+  private TaskSpec store(Schedule schedule, boolean newRuns) {
+    Task old = requireNonNull(ledger.get(schedule.key().timer()));
+    ledger
+        .memory()
+        .apply(
+            timer(
+                schedule,
+                old.spec(),
+                newRuns ? ledger.state().clock().nextSerial() : old.serial()));
+    return old.spec();
+  }
+
+  /**
+   * Downtime is a stretch in which no decision was committed. So a schedule that is late only
+   * because a great many are due at once misses nothing.
+   */
+  private long awakeSinceMs() {
+    long nowMs = ledger.nowMs();
+    return nowMs - workedAtMs > Decisions.DOWNTIME_MS ? nowMs : Math.min(awakeSinceMs, nowMs);
+  }
+
+  private void failed(Throwable cause, Runnable end) {
+    ledger.observer().retrying(cause);
+    end.run();
+  }
+}

@@ -1,0 +1,150 @@
+package dev.scheduler.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.schedule.ScheduleKey;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(
+    name = "apply",
+    description = {
+      "Makes the schedules match a file.",
+      "In each tenant that the file has, it deletes those that the file lacks. If any schedule is wrong, nothing changes."
+    })
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class ApplyCommand implements Runnable {
+  @ParentCommand SchedulesCommand parent;
+
+  @Parameters(
+      paramLabel = "FILE",
+      description = "JSON: schedules with their ids. - is standard input.")
+  String file;
+
+  @Option(
+      names = "--tenant",
+      paramLabel = "NAME",
+      description = "The tenant of those that name none. It counts as one that the file has.")
+  @Nullable String tenant;
+
+  @Option(names = "--dry-run", description = "Only shows what would change.")
+  boolean dryRun;
+
+  @Option(names = "--keep-others", description = "Deletes nothing.")
+  boolean keepOthers;
+
+  @Mixin ServiceOptions options;
+
+  @Override
+  public void run() {
+    List<ScheduleFile.Entry> entries =
+        ScheduleFile.read(bytes(), requireNonNullElse(tenant, "default"));
+    ScheduleApi api = parent.api(options);
+    Map<ScheduleKey, JsonObject> planned = new LinkedHashMap<>();
+    entries.forEach(entry -> planned.put(entry.key(), put(api, entry, /* dry= */ true)));
+    List<ScheduleKey> others = keepOthers ? List.of() : others(api, planned.keySet());
+    Table table = Table.headed("TENANT", "ID", dryRun ? "WOULD BE" : "EFFECT", "NEXT");
+    List<String> changes = new ArrayList<>();
+    try {
+      for (ScheduleFile.Entry entry : entries) {
+        JsonObject plan = requireNonNull(planned.get(entry.key()));
+        JsonObject schedule =
+            dryRun || plan.text("effect").equals("unchanged")
+                ? plan
+                : put(api, entry, /* dry= */ false);
+        note(table, changes, entry.key(), plan.text("effect"), ScheduleView.next(schedule));
+      }
+      for (ScheduleKey key : others) {
+        if (!dryRun) {
+          api.call("DELETE", key.tenant(), key.id(), "");
+        }
+        note(table, changes, key, "deleted", "");
+      }
+    } finally {
+      // What was done before a failure is shown too.
+      if (parent.json) {
+        parent
+            .out()
+            .println(
+                "{\"dryRun\":" + dryRun + ",\"schedules\":[" + String.join(",\n", changes) + "]}");
+      } else {
+        table.print(parent.out());
+      }
+    }
+  }
+
+  private List<ScheduleKey> others(ScheduleApi api, Set<ScheduleKey> wanted) {
+    Set<String> tenants =
+        wanted.stream().map(ScheduleKey::tenant).collect(Collectors.toCollection(TreeSet::new));
+    if (tenant != null || tenants.isEmpty()) {
+      tenants.add(requireNonNullElse(tenant, "default"));
+    }
+    List<ScheduleKey> others = new ArrayList<>();
+    for (String name : tenants) {
+      api.pages(
+          name,
+          page ->
+              page.forEach(
+                  schedule ->
+                      others.add(new ScheduleKey(schedule.text("tenant"), schedule.text("id")))));
+    }
+    // Also keeps the "*" of a list, which means every tenant, from deleting anything.
+    return others.stream()
+        .filter(key -> tenants.contains(key.tenant()) && !wanted.contains(key))
+        .toList();
+  }
+
+  private static JsonObject put(ScheduleApi api, ScheduleFile.Entry entry, boolean dry) {
+    try {
+      return api.put(entry.key().tenant(), entry.key().id(), entry.json().getBytes(UTF_8), dry);
+    } catch (CommandFailure e) {
+      throw new CommandFailure(
+          "%s (line %d): %s; %s"
+              .formatted(
+                  Names.quote(entry.key().id()),
+                  entry.line(),
+                  e.getMessage(),
+                  dry ? "nothing was changed" : "apply the file again"),
+          e);
+    }
+  }
+
+  private static void note(
+      Table table, List<String> changes, ScheduleKey key, String effect, String next) {
+    table.add(key.tenant(), key.id(), effect, next);
+    changes.add(
+        new String(
+            JsonObject.write(
+                json -> {
+                  json.writeStringField("tenant", key.tenant());
+                  json.writeStringField("id", key.id());
+                  json.writeStringField("effect", effect);
+                }),
+            UTF_8));
+  }
+
+  private byte[] bytes() {
+    try (InputStream in = file.equals("-") ? System.in : new FileInputStream(file)) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new CommandFailure("cannot read " + e.getMessage(), e);
+    }
+  }
+}

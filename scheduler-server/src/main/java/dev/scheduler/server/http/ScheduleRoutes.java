@@ -1,0 +1,194 @@
+package dev.scheduler.server.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.cron.Zones;
+import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.ScheduleCall;
+import dev.scheduler.core.query.ScheduleQueries;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.schedule.Order;
+import dev.scheduler.core.schedule.Schedule;
+import dev.scheduler.core.schedule.ScheduleKey;
+import dev.scheduler.core.schedule.Timer;
+import dev.scheduler.core.schedule.Timing;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.wire.Question;
+import java.time.Clock;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Saves, lists and steers schedules, and tries out cron expressions. */
+record ScheduleRoutes(Directory directory, Clock clock) {
+  private static final String ONE = "/v1/schedules/{id}";
+  private static final List<String> TENANT = List.of("tenant");
+  private static final int MOST_TIMES = 1_000;
+  private static final long STATUS_WAIT_MS = 1_000;
+
+  List<Route> routes() {
+    return List.of(
+        new Route("GET", "/v1/cron", List.of("expression", "zone", "after", "count"), this::cron),
+        new Route("GET", "/v1/schedules", List.of("tenant", "limit", "cursor"), this::list),
+        new Route("PUT", ONE, List.of("tenant", "dryRun"), this::save),
+        new Route("GET", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.READ)),
+        new Route("DELETE", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.DELETE)),
+        new Route(
+            "POST", ONE + "/pause", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.PAUSE)),
+        new Route(
+            "POST", ONE + "/resume", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.RESUME)),
+        new Route(
+            "POST", ONE + "/run", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.RUN)));
+  }
+
+  private CompletableFuture<Reply> cron(Exchange exchange) {
+    Map<String, String> query = new HashMap<>(exchange.query());
+    query.values().removeIf(String::isBlank);
+    String expression = query.get("expression");
+    if (expression == null) {
+      throw Problem.badRequest("expression is required, such as ?expression=30+2+*+*+*");
+    }
+    // A query turns the '+' of an offset into a space unless it is encoded.
+    ZoneId zone =
+        Problem.checking(
+            "zone",
+            () ->
+                Zones.parse(
+                    query.getOrDefault("zone", Zones.DEFAULT).replaceFirst(" (?=\\d)", "+")));
+    String count = query.getOrDefault("count", "5").strip();
+    if (!count.matches("0*[1-9]\\d{0,3}") || Integer.parseInt(count) > MOST_TIMES) {
+      throw Problem.badRequest(
+          "count must be a whole number from 1 to " + MOST_TIMES + ", not " + Names.quote(count));
+    }
+    long firstMs =
+        ScheduleBody.firstTime(
+            "expression", expression, zone, Filters.time(query, "after", clock.millis()));
+    List<Long> times =
+        new Timing(expression, 0, zone.getId(), null, null)
+            .series(0)
+            .from(firstMs)
+            .limit(Integer.parseInt(count))
+            .boxed()
+            .toList();
+    return completedFuture(Reply.json(200, json -> ScheduleJson.writeTimes(json, "next", times)));
+  }
+
+  private CompletableFuture<Reply> list(Exchange exchange) {
+    String given = exchange.query().getOrDefault("tenant", "");
+    boolean oneTenant = !given.isEmpty() && !given.equals("*");
+    ScheduleKey after =
+        Paging.cursor(exchange.query().get("cursor"), ScheduleKey::read)
+            .orElseGet(() -> new ScheduleKey(oneTenant ? tenant(exchange) : "", ""));
+    if (oneTenant && !after.tenant().equals(given)) {
+      throw Problem.badRequest("cursor is from the list of another tenant");
+    }
+    return new ScheduleQueries(directory)
+        .list(after, oneTenant, Paging.limit(exchange))
+        .thenApply(
+            page ->
+                Reply.json(
+                    200,
+                    json -> {
+                      json.writeArrayFieldStart("schedules");
+                      for (Task timer : page.timers()) {
+                        json.writeStartObject();
+                        ScheduleJson.writeSummary(json, Timer.read(timer), timer.spec());
+                        json.writeEndObject();
+                      }
+                      json.writeEndArray();
+                      Paging.writeCursor(json, page.last() == null ? null : page.last().bytes());
+                    }));
+  }
+
+  private CompletableFuture<Reply> save(Exchange exchange) {
+    ScheduleKey key = key(exchange);
+    return atHome(
+            key.timer(),
+            ScheduleBody.read(key, exchange.body(), exchange.flag("dryRun"), clock.millis()))
+        .thenCompose(
+            saved ->
+                show(
+                    saved.timer(),
+                    json -> json.writeStringField("effect", ScheduleJson.label(saved.effect()))));
+  }
+
+  private CompletableFuture<Reply> steer(Exchange exchange, ScheduleCall.Verb verb) {
+    ScheduleKey key = key(exchange);
+    return atHome(key.timer(), new ScheduleCall.Steer(key, verb))
+        .thenCompose(
+            answer -> {
+              if (!(answer instanceof Answer.Found found)) {
+                throw new Problem(
+                    404,
+                    "there is no schedule " + Names.quote(key.id()) + " in tenant " + key.tenant());
+              }
+              return verb == ScheduleCall.Verb.RUN
+                  ? hasten(found.task())
+                  : show(found.task(), json -> {});
+            });
+  }
+
+  /**
+   * Makes a run by hand before the answer. Should that fail, the schedule owes it and makes it
+   * itself.
+   */
+  private CompletableFuture<Reply> hasten(Task timer) {
+    List<Order> owed = Timer.read(timer).owed();
+    Order run = owed.get(owed.size() - 1);
+    return atHome(
+            run.key(),
+            new ScheduleCall.Make(List.of(new ScheduleCall.Runs(timer.spec(), List.of(run)))))
+        .exceptionally(error -> false)
+        .thenCompose(made -> show(timer, json -> json.writeStringField("run", run.key().id())));
+  }
+
+  /** The runs' states are left out rather than waited for. */
+  private CompletableFuture<Reply> show(Task timer, Reply.Fields more) {
+    Schedule schedule = Timer.read(timer);
+    return new ScheduleQueries(directory)
+        .statuses(
+            schedule.recent().stream()
+                .filter(run -> run.fate().made())
+                .map(schedule::task)
+                .toList())
+        .completeOnTimeout(Map.of(), STATUS_WAIT_MS, TimeUnit.MILLISECONDS)
+        .exceptionally(error -> Map.of())
+        .thenApply(
+            statuses ->
+                Reply.json(
+                    200,
+                    json -> {
+                      ScheduleJson.writeWhole(json, schedule, timer.spec(), statuses);
+                      more.write(json);
+                    }));
+  }
+
+  private <R> CompletableFuture<R> atHome(TaskKey key, Call<R> call) {
+    return directory.askPatiently(new Question.OfPartition<>(directory.homeOf(key), null, call));
+  }
+
+  private static ScheduleKey key(Exchange exchange) {
+    String id = exchange.path("id");
+    if (id.codePointCount(0, id.length()) > ScheduleKey.LONGEST_ID) {
+      throw Problem.badRequest(
+          "id may have "
+              + ScheduleKey.LONGEST_ID
+              + " characters at most, since each run's id adds its time");
+    }
+    return new ScheduleKey(
+        tenant(exchange), Problem.checking("id", () -> Names.checkText("id", id)));
+  }
+
+  private static String tenant(Exchange exchange) {
+    String given = exchange.query().getOrDefault("tenant", "");
+    return given.isEmpty()
+        ? "default"
+        : Problem.checking("tenant", () -> Names.checkName("tenant", given));
+  }
+}
