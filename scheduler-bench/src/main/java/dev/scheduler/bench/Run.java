@@ -1,4 +1,5 @@
 package dev.scheduler.bench;
+import dev.scheduler.bench.workload.Recurring;
 
 import dev.scheduler.bench.ours.OurSide;
 import dev.scheduler.bench.peer.Peer;
@@ -70,7 +71,14 @@ record Run(Method method, boolean keep, Report report) {
         });
   }
 
-  private Series warmedUp(String name, Side side) {
+  void schedules() {
+withOurSide("schedules", Waiting.JVM_OPTIONS, side -> {
+  report.verified(OurSide.NAME, "warm-up", new Series(side, method, (workload, figure) -> {}).warmUp());
+  report.add(OurSide.NAME, Workload.SCHEDULES, new Recurring(side, method.backlog()).run());
+});
+}
+
+private Series warmedUp(String name, Side side) {
     Series series =
         new Series(side, method, (workload, figure) -> report.add(name, workload, figure));
     report.verified(name, "warm-up", series.warmUp());

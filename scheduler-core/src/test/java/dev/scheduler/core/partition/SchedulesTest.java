@@ -233,7 +233,8 @@ class SchedulesTest {
     put(plan("* * * * *", Plan.Overlap.QUEUE, Plan.Missed.ALL));
     rig.pass(2 * MINUTE);
     Task timer = ((Answer.Found) call(new ScheduleCall.Steer(KEY, ScheduleCall.Verb.READ))).task();
-    assertThat(HexFormat.of().formatHex(timer.result().array())).isEqualTo("FIXTURE");
+    assertThat(HexFormat.of().formatHex(timer.result().array())).isEqualTo("01122a202a202a202a202a000655544300000101000080c0e285e36800c0bcf885e368028093f185e368"
++ "0002347340323032372d30312d31355430383a30313a30302e3030305a0e64656661756c740002c0e9e985e3680000");
     assertThat(Timer.read(timer).queued()).containsExactly(startMs + 2 * MINUTE);
   }
 
