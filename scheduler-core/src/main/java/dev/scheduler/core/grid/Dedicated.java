@@ -3,16 +3,17 @@ package dev.scheduler.core.grid;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.scheduler.core.grid.Holds.Hold;
+import dev.scheduler.core.grid.Holds.Kind;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,9 @@ public final class Dedicated implements AllocationPolicy.Allocator {
    */
   private static final long REPLACEMENT_MS = 60_000;
 
+  /** How many more workers may drain for a tenant with none, because the first takes long. */
+  private static final int MOST_STALLED = 2;
+
   public static final class Policy implements AllocationPolicy {
     @Override
     public String name() {
@@ -45,19 +49,12 @@ public final class Dedicated implements AllocationPolicy.Allocator {
     }
   }
 
-  /** A worker counts for a tenant. If {@code promised}, it does not run that tenant's tasks yet. */
-  private record Hold(String tenant, int slots, boolean promised, long sinceMs) {}
-
-  /** What one tenant holds. */
-  private static final class Holds {
-    int workers;
-    int slots;
-    int promisedSlots;
-  }
-
   private final Grid grid;
   private final Ranking all;
   private final Ranking owed;
+
+  /** The tenants that could use more than they are promised. */
+  private final Ranking wanting;
 
   /** The tenants that have a worker of their own with a free slot. */
   private final Ranking seated;
@@ -69,19 +66,21 @@ public final class Dedicated implements AllocationPolicy.Allocator {
   /** Workers with a free slot that can serve no other tenant as they are. */
   private final SeatQueue committed = new SeatQueue();
 
+  private final Set<Seat> seats = new LinkedHashSet<>();
+
+  /** The empty workers that can meet a reservation, and the busy ones that drain to meet one. */
   private final Set<Seat> idle = new HashSet<>();
-  private final Map<Seat, Hold> holds = new HashMap<>();
 
-  /** Each worker's last hold, which outlasts a moment of idleness. */
-  private final Map<Seat, Hold> tenures = new LinkedHashMap<>();
-
-  private final Map<String, Holds> byTenant = new HashMap<>();
+  private final Set<Seat> becomingIdle = new HashSet<>();
+  private final Holds holds;
   private final Deque<Hold> replacements = new ArrayDeque<>();
 
   private Dedicated(Grid grid) {
     this.grid = grid;
+    holds = new Holds(grid);
     all = grid.rank(tenant -> true);
     owed = grid.rank(tenant -> tenant.unmet() > 0);
+    wanting = grid.rank(tenant -> !promisedEnough(tenant));
     seated = grid.rank(tenant -> open.containsKey(tenant.name()));
   }
 
@@ -92,34 +91,38 @@ public final class Dedicated implements AllocationPolicy.Allocator {
 
   @Override
   public int held(Tenant tenant) {
-    return holdsOf(tenant).workers;
+    return holds.workers(tenant, Kind.SERVING)
+        + holds.workers(tenant, Kind.BINDING)
+        + holds.workers(tenant, Kind.PROMISED);
   }
 
   @Override
   public int slots(Tenant tenant) {
-    return holdsOf(tenant).slots;
+    return holds.slots(tenant, Kind.SERVING);
   }
 
   @Override
   public void changed(Seat seat) {
+    Hold hold = holds.current(seat);
     if (seat.empty() && !seat.binding) {
-      release(seat);
-    } else if (!holds.containsKey(seat)
-        && seat.occupant != null
-        && !seat.occupant.equals(Seat.SEVERAL)
-        && !seat.empty()) {
-      hold(seat, seat.occupant, false);
+      holds.release(seat);
+      becomingIdle.remove(seat);
+    } else if (hold != null && hold.slots() != seat.slots()) {
+      holds.hold(seat, hold.tenant(), hold.kind());
+    } else if (hold == null && !seat.empty()) {
+      keep(seat);
     }
-
     if (seat.empty() && seat.slots() == 0) {
-      tenures.remove(seat);
+      holds.forget(seat);
+      seats.remove(seat);
+    } else {
+      seats.add(seat);
     }
-    if (seat.empty() && seat.slots() > 0 && !seat.binding) {
+    if (seat.empty() && seat.slots() > 0 && !seat.binding && canBeReserve(seat)) {
       idle.add(seat);
     } else {
       idle.remove(seat);
     }
-
     String own = seat.free() == 0 ? null : ownTenant(seat);
     fresh.put(seat, seat.free() > 0 && own == null);
     committed.put(seat, own != null && seat.empty());
@@ -142,9 +145,19 @@ public final class Dedicated implements AllocationPolicy.Allocator {
   public void tick() {
     while (!replacements.isEmpty()
         && grid.nowMs() - replacements.element().sinceMs() > REPLACEMENT_MS) {
-      count(replacements.remove(), -1);
+      holds.count(replacements.remove(), -1);
     }
-    Stream.concat(tenures.keySet().stream(), idle.stream()).toList().forEach(this::changed);
+    for (Seat seat : List.copyOf(seats)) {
+      // It served its tenant before recycling was turned on.
+      if (grid.settings().recycle()
+          && seat.served != null
+          && !seat.bound
+          && !seat.binding
+          && seat.slots() > 0) {
+        bind(seat, seat.served);
+      }
+      changed(seat);
+    }
   }
 
   /** The tenant that a worker can serve without a drain or a retirement, or null for any. */
@@ -157,35 +170,31 @@ public final class Dedicated implements AllocationPolicy.Allocator {
   /** Decides whose a worker is, and returns whether that has led to anything. */
   private boolean serve(Seat seat) {
     String own = ownTenant(seat);
-    if (own == null && !tenures.containsKey(seat) && !replacements.isEmpty()) {
-      Hold awaited = replacements.remove();
-      count(awaited, -1);
-      tenures.put(seat, new Hold(awaited.tenant(), 0, false, grid.nowMs()));
-    }
-    release(seat);
-    Tenant tenant = choose(seat, own);
+    Tenant favourite = favourite(seat, own);
+    holds.release(seat);
+    Tenant stalled = stalledFor(seat);
+    Tenant tenant = stalled != null ? stalled : choose(seat, own, favourite);
     if (tenant == null) {
-      if (!seat.empty() && !Seat.SEVERAL.equals(own)) {
-        hold(seat, requireNonNull(own), false);
-      }
+      keep(seat);
       return false;
     }
-
     boolean recycle = grid.settings().recycle();
     if (!seat.holdsOnly(tenant)) {
-      hold(seat, tenant.name(), true);
+      holds.hold(seat, tenant.name(), stalled != null ? Kind.STALLED : Kind.PROMISED);
       return false;
     } else if (recycle && seat.served != null && !seat.served.equals(tenant.name())) {
-      replacements.add(new Hold(tenant.name(), seat.slots(), true, grid.nowMs()));
-      count(replacements.getLast(), 1);
+      replacements.add(new Hold(tenant.name(), seat.slots(), Kind.PROMISED, grid.nowMs()));
+      holds.count(replacements.getLast(), 1);
       grid.retire(seat);
     } else if (recycle && !seat.bound) {
-      // A pool that moves must still know whose the worker was.
-      hold(seat, tenant.name(), true);
-      seat.binding = true;
-      grid.orders.bind(seat.worker(), tenant.name());
+      if (holds.slots(tenant, Kind.BINDING) >= grid.demand(tenant)) {
+        keep(seat);
+        return false;
+      }
+      holds.hold(seat, tenant.name(), Kind.BINDING);
+      bind(seat, tenant.name());
     } else {
-      hold(seat, tenant.name(), false);
+      holds.hold(seat, tenant.name(), Kind.SERVING);
       int granted;
       do {
         granted = grid.grant(seat, tenant, seat.free());
@@ -195,63 +204,96 @@ public final class Dedicated implements AllocationPolicy.Allocator {
     return true;
   }
 
-  private @Nullable Tenant choose(Seat seat, @Nullable String own) {
-    Ranking ranking = idle.size() - (idle.contains(seat) ? 1 : 0) >= grid.unmet() ? all : owed;
-    Hold tenure = tenures.get(seat);
-    Tenant best =
-        ranking.next(
-            seat,
-            tenure != null && grid.nowMs() - tenure.sinceMs() < TENURE_MS
-                ? grid.tenants.get(tenure.tenant())
-                : null);
-    if (best == null || own == null || own.equals(best.name())) {
-      return best;
+  /**
+   * The tenant that gets a worker unless another is more entitled: its last one for a while, or one
+   * that awaits a new worker.
+   */
+  private @Nullable Tenant favourite(Seat seat, @Nullable String own) {
+    Hold last = holds.last(seat);
+    if (own == null && last == null && !replacements.isEmpty()) {
+      Hold awaited = replacements.remove();
+      holds.count(awaited, -1);
+      return grid.tenants.get(awaited.tenant());
     }
-    boolean providedFor =
-        holdsOf(best).promisedSlots >= best.ready()
-            || (fresh.suits(best) && (idle.size() > grid.unmet() || best.unmet() > 0));
-    if (!providedFor) {
-      return best;
-    }
-    Tenant current = grid.tenants.get(own);
-    return current != null && ranking.lists(seat, current) ? current : null;
+    return last != null
+            && (last.kind() == Kind.PROMISED || grid.nowMs() - last.sinceMs() < TENURE_MS)
+        ? grid.tenants.get(last.tenant())
+        : null;
   }
 
-  private void hold(Seat seat, String tenant, boolean promised) {
-    Hold tenure = tenures.get(seat);
-    // The time of a drain is not part of the next tenant's tenure.
-    boolean goesOn = tenure != null && tenure.tenant().equals(tenant) && !tenure.promised();
-    Hold hold =
-        new Hold(
-            tenant,
-            seat.slots(),
-            promised,
-            goesOn ? requireNonNull(tenure).sinceMs() : grid.nowMs());
-    holds.put(seat, hold);
-    tenures.put(seat, hold);
-    count(hold, 1);
+  /**
+   * The tenant with no worker for which this one has long been draining. It stays theirs until they
+   * have one.
+   */
+  private @Nullable Tenant stalledFor(Seat seat) {
+    Hold last = holds.last(seat);
+    Tenant tenant = last == null ? null : grid.tenants.get(last.tenant());
+    if (last == null
+        || tenant == null
+        || holds.workers(tenant, Kind.SERVING) > 0
+        || !all.lists(seat, tenant)) {
+      return null;
+    }
+    boolean stalls =
+        last.kind() == Kind.PROMISED
+            && grid.nowMs() - last.sinceMs() >= TENURE_MS
+            && holds.workers(tenant, Kind.STALLED) < MOST_STALLED;
+    return stalls || last.kind() == Kind.STALLED ? tenant : null;
   }
 
-  private void release(Seat seat) {
-    Hold hold = holds.remove(seat);
-    if (hold != null) {
-      count(hold, -1);
+  private @Nullable Tenant choose(Seat seat, @Nullable String own, @Nullable Tenant favourite) {
+    becomingIdle.remove(seat);
+    int otherReserves =
+        idle.size() - (idle.contains(seat) ? 1 : 0) + (seat.empty() ? 0 : becomingIdle.size());
+    boolean spare = otherReserves >= grid.unmet() || !canBeReserve(seat);
+    Ranking ranking = spare ? all : owed;
+    Tenant best = ranking.next(seat, favourite);
+    if (spare && best != null && changesHands(own, best) && promisedEnough(best)) {
+      best = wanting.next(seat, favourite);
+    }
+    if (best != null && changesHands(own, best) && providedFor(best)) {
+      Tenant current = grid.tenants.get(own);
+      best = current != null && ranking.lists(seat, current) ? current : null;
+    }
+    if (best == null && !spare && !seat.empty()) {
+      becomingIdle.add(seat);
+    }
+    return best;
+  }
+
+  private static boolean changesHands(@Nullable String own, Tenant tenant) {
+    return own != null && !own.equals(tenant.name());
+  }
+
+  private boolean promisedEnough(Tenant tenant) {
+    int promised = holds.slots(tenant, Kind.PROMISED) + holds.slots(tenant, Kind.BINDING);
+    return promised > 0 && promised >= grid.demand(tenant);
+  }
+
+  /** Whether a tenant needs no worker to drain or retire for it. */
+  private boolean providedFor(Tenant tenant) {
+    return promisedEnough(tenant)
+        || (fresh.suits(tenant) && (idle.size() > grid.unmet() || tenant.unmet() > 0));
+  }
+
+  /** Under recycling, a used worker is at hand only for the tenant that it has served. */
+  private boolean canBeReserve(Seat seat) {
+    return !grid.settings().recycle()
+        || seat.served == null
+        || grid.settings().tenant(seat.served).reserved() > 0;
+  }
+
+  /** A worker that gets nothing new still counts for the tenant whose tasks it runs. */
+  private void keep(Seat seat) {
+    if (!seat.empty() && seat.occupant != null && !seat.occupant.equals(Seat.SEVERAL)) {
+      holds.hold(seat, seat.occupant, Kind.SERVING);
     }
   }
 
-  private void count(Hold hold, int sign) {
-    Holds counts = byTenant.computeIfAbsent(hold.tenant(), any -> new Holds());
-    counts.workers += sign;
-    counts.slots += hold.promised() ? 0 : sign * hold.slots();
-    counts.promisedSlots += hold.promised() ? sign * hold.slots() : 0;
-    if (counts.workers == 0) {
-      byTenant.remove(hold.tenant());
-    }
-    grid.touch(hold.tenant());
-  }
-
-  private Holds holdsOf(Tenant tenant) {
-    return byTenant.getOrDefault(tenant.name(), new Holds());
+  /** A pool that moves must still know whose the worker was. */
+  private void bind(Seat seat, String tenant) {
+    seat.binding = true;
+    grid.orders.bind(seat.worker(), tenant);
   }
 
   /** Lists a worker as having room for a tenant, or for none. */

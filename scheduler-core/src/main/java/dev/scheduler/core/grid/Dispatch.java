@@ -89,6 +89,13 @@ public final class Dispatch {
         });
   }
 
+  /** Counts a grant as on its way, or with a negative count, as settled. */
+  public void grant(String worker, QueueKey queue, int count) {
+    grid.tenant(queue.tenant()).gate.granted += count;
+    grid.type(queue.type()).granted += count;
+    occupy(worker, queue, count);
+  }
+
   /** Counts starts against a queue's rates, or with a negative count, hands them back. */
   public void useRate(QueueKey queue, int count) {
     grid.tenant(queue.tenant()).gate.use(count, grid.nowMs);
@@ -115,6 +122,9 @@ public final class Dispatch {
           seat.appetite = appetite;
           seat.capacity = appetite.capacity();
           seat.lingering = appetite.lingering();
+          if (!appetite.equals(Appetite.NONE)) {
+            seat.usable = appetite.lingering() ? appetite.capacity() : Integer.MAX_VALUE;
+          }
         });
   }
 
@@ -124,6 +134,7 @@ public final class Dispatch {
         worker,
         seat -> {
           seat.capacity--;
+          seat.usable = Math.min(seat.usable, seat.slots) - 1;
           seat.lingering = true;
         });
   }
@@ -180,6 +191,9 @@ public final class Dispatch {
       return Long.MAX_VALUE;
     }
     allocator.allocate();
+    grid.types
+        .values()
+        .forEach(gate -> gate.turns.scarce = gate.room(grid.nowMs, grid.certain) == 0);
     long atMs = grid.nextOpeningMs();
     return atMs == Long.MAX_VALUE ? atMs : atMs - grid.nowMs;
   }

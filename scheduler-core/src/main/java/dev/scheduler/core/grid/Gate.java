@@ -7,7 +7,11 @@ import java.util.Objects;
 final class Gate {
   private static final long BURST_MS = 1_000;
 
+  final Turns turns = new Turns();
   Quota quota;
+
+  /** Starts that are granted and not yet answered. */
+  int granted;
 
   /** Live attempts, and those that are granted. */
   int busy;
@@ -35,7 +39,12 @@ final class Gate {
     double byRate =
         quota.rate() == null
             ? Integer.MAX_VALUE
-            : (nowMs - earliestMs(nowMs)) / intervalMs() + 1e-3;
+            : Math.min(
+                    // Grants that a stalled partition holds would otherwise pile up, and start all
+                    // at once.
+                    Math.max(1, BURST_MS / intervalMs()) - granted,
+                    (nowMs - earliestMs(nowMs)) / intervalMs())
+                + 1e-3;
     return (int) Math.max(0, Math.min(quota.maxRunning() - busy, byRate));
   }
 
@@ -50,6 +59,10 @@ final class Gate {
   long opensAtMs(long nowMs) {
     long atMs = (long) Math.ceil(usedUpToMs + intervalMs());
     return quota.rate() != null && atMs > nowMs ? atMs : Long.MAX_VALUE;
+  }
+
+  boolean limited() {
+    return quota.capped() || quota.rate() != null;
   }
 
   /** Whether a new gate would do as well. */

@@ -1,5 +1,7 @@
 package dev.scheduler.core.grid;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.task.QueueKey;
 import java.util.ArrayList;
@@ -114,25 +116,36 @@ public final class Grid {
    * many.
    */
   public int grant(Seat seat, Tenant tenant, int most) {
-    int room = Math.min(Math.min(most, seat.free()), tenant.gate.room(nowMs, certain));
-    for (Offers queue : tenant.queues) {
-      int count =
-          seat.appetite.takes(queue.key.type()) ? Math.min(room, typeRoom(queue.key.type())) : 0;
-      if (count > 0) {
-        int partition = queue.nextPartition();
-        count = (int) Math.min(count, queue.counts[partition]);
-        tenant.queues.remove(queue);
-        queue.turn = ++turns;
-        tenant.queues.add(queue);
-        tenant.turn = ++turns;
-        currentUsage = Math.max(currentUsage, tenant.usage);
-        tenant.usage = Math.max(tenant.usage, currentUsage - MOST_CREDIT_MS);
-        offer(queue.key, partition, queue.counts[partition] - count);
-        orders.start(queue.key, partition, seat.worker(), count);
-        return count;
-      }
+    Offers queue = urgent(seat, tenant);
+    return queue == null ? 0 : start(seat, tenant, queue, most);
+  }
+
+  /**
+   * If a tenant's next task is of a type that is at its limit, starts one of that type for the
+   * tenant whose turn it is. Returns whether it did.
+   */
+  public boolean grantInTurn(Seat seat, Tenant tenant) {
+    Offers wanted = urgent(seat, tenant);
+    if (wanted == null || !type(wanted.key.type()).turns.scarce) {
+      return false;
     }
-    return 0;
+    String type = wanted.key.type();
+    Turns line = type(type).turns;
+    Tenant first = line.first(other -> other.contending && urgentOf(seat, other, type) != null);
+    if (first == null || start(seat, first, requireNonNull(urgentOf(seat, first, type)), 1) == 0) {
+      return false;
+    }
+    line.took(first);
+    return true;
+  }
+
+  /** How many more tasks a tenant could start now, if there were slots. */
+  public long demand(Tenant tenant) {
+    long admitted =
+        tenant.queues.stream()
+            .mapToLong(queue -> Math.min(queue.total, typeRoom(queue.key.type())))
+            .sum();
+    return Math.min(admitted, tenant.gate.room(nowMs, certain));
   }
 
   /** Tells a worker to finish what it holds and exit. */
@@ -185,6 +198,49 @@ public final class Grid {
     }
   }
 
+  private @Nullable Offers urgent(Seat seat, Tenant tenant) {
+    for (Offers queue : tenant.queues) {
+      if (seat.appetite.takes(queue.key.type()) && typeRoom(queue.key.type()) > 0) {
+        return queue;
+      }
+    }
+    return null;
+  }
+
+  /** A tenant's queue of a type, unless the worker could start one of a higher priority. */
+  private @Nullable Offers urgentOf(Seat seat, Tenant tenant, String type) {
+    Offers urgent = urgent(seat, tenant);
+    return urgent == null
+        ? null
+        : tenant.queues.stream()
+            .filter(
+                queue ->
+                    queue.key.priority() == urgent.key.priority() && queue.key.type().equals(type))
+            .findFirst()
+            .orElse(null);
+  }
+
+  private int start(Seat seat, Tenant tenant, Offers queue, int most) {
+    int room =
+        Math.min(
+            Math.min(most, seat.free()),
+            Math.min(tenant.gate.room(nowMs, certain), typeRoom(queue.key.type())));
+    if (room <= 0) {
+      return 0;
+    }
+    int partition = queue.nextPartition();
+    int count = (int) Math.min(room, queue.counts[partition]);
+    tenant.queues.remove(queue);
+    queue.turn = ++turns;
+    tenant.queues.add(queue);
+    tenant.turn = ++turns;
+    currentUsage = Math.max(currentUsage, tenant.usage);
+    tenant.usage = Math.max(tenant.usage, currentUsage - MOST_CREDIT_MS);
+    offer(queue.key, partition, queue.counts[partition] - count);
+    orders.start(queue.key, partition, seat.worker(), count);
+    return count;
+  }
+
   void forgetRankings() {
     rankings.clear();
   }
@@ -195,15 +251,27 @@ public final class Grid {
   void review() {
     touched.addAll(tenants.values());
     refresh();
+    long waitingWeight =
+        tenants.values().stream()
+            .filter(tenant -> tenant.contending)
+            .mapToLong(Tenant::weight)
+            .sum();
     for (Tenant tenant : List.copyOf(tenants.values())) {
       boolean reserves =
           tenant.gate.quota.reserved() > 0 && settings.tenants().containsKey(tenant.name());
       if (tenant.ready == 0 && tenant.held == 0 && tenant.gate.atRest(nowMs) && !reserves) {
+        // Its lead goes to those that wait, or tenants that come and go would always be ahead of
+        // them.
+        currentUsage +=
+            Math.max(0, tenant.usage - currentUsage)
+                * tenant.weight()
+                / (waitingWeight + tenant.weight());
         tenants.remove(tenant.name());
         unmet -= tenant.unmet;
       }
     }
     types.values().removeIf(gate -> gate.atRest(nowMs));
+    types.values().forEach(gate -> gate.turns.forgetIdle());
   }
 
   /** When a rate next admits a task. */
@@ -240,6 +308,12 @@ public final class Grid {
       tenant.usage = Math.max(tenant.usage, currentUsage);
     }
     tenant.contending = contending;
+    for (Offers queue : tenant.queues) {
+      Gate gate = type(queue.key.type());
+      if (contending && gate.limited()) {
+        gate.turns.join(tenant);
+      }
+    }
     if (tenant.alarmAtMs != Long.MAX_VALUE) {
       alarms.remove(tenant);
     }

@@ -11,6 +11,10 @@ public final class Seat {
   int capacity;
   int slots;
   int taken;
+
+  /** Its slots less those of attempts that are not live, as of its last poll. */
+  int usable = Integer.MAX_VALUE;
+
   boolean lingering;
   boolean retired;
   boolean binding;
@@ -49,7 +53,7 @@ public final class Seat {
   }
 
   int unused() {
-    return Math.max(0, slots() - taken);
+    return Math.max(0, Math.min(slots(), usable) - taken);
   }
 
   void note(String tenant) {

@@ -47,8 +47,10 @@ public final class Shared implements AllocationPolicy.Allocator {
       if (tenant == null) {
         break;
       }
-      long share = Math.max(1, (long) free * tenant.weight() / ranking.weight());
-      grid.grant(seat, tenant, (int) Math.min(share, spare + tenant.unmet()));
+      if (spare == 0 || !grid.grantInTurn(seat, tenant)) {
+        long share = Math.max(1, (long) free * tenant.weight() / ranking.weight());
+        grid.grant(seat, tenant, (int) Math.min(share, spare + tenant.unmet()));
+      }
     }
     return seat.free() < free;
   }

@@ -206,7 +206,7 @@ public final class Pool {
     Source.Granted granted = source.grants.remove(number);
     if (granted != null) {
       PoolRequest.Grant grant = granted.grant();
-      dispatch.occupy(grant.worker(), grant.queue(), -grant.count());
+      dispatch.grant(grant.worker(), grant.queue(), -grant.count());
       dispatch.useRate(grant.queue(), answered ? -grant.count() : 0);
     }
   }
@@ -234,7 +234,7 @@ public final class Pool {
     public void start(QueueKey queue, int partition, String worker, int count) {
       PoolRequest.Grant grant = new PoolRequest.Grant(++lastGrant, queue, worker, count);
       sources.get(partition).grants.put(grant.number(), new Source.Granted(grant, allocatingAtMs));
-      dispatch.occupy(worker, queue, count);
+      dispatch.grant(worker, queue, count);
       dispatch.useRate(queue, count);
       outbox.toPartition(partition, grant);
     }

@@ -2,6 +2,7 @@ package dev.scheduler.core.grid;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.task.QueueKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -145,5 +146,146 @@ class PoliciesTest {
     farm.pass(3_000);
 
     assertThat(List.of(farm.runningOf("a"), farm.runningOf("b"))).containsOnly(4L);
+  }
+
+  @Test
+  void aTenantWithALongTaskStillGetsItsTurnAtALimitedType() {
+    Farm farm =
+        new Farm(
+            Map.of(
+                "types",
+                Map.of("t", Map.of("rate", "10/s")),
+                "tenants",
+                Map.of("acme", Map.of("weight", 3))));
+    farm.hire(1, 40);
+    farm.submit(new QueueKey("p", "acme", "render", 0), 10, HOUR_MS);
+    farm.submit("globex", 1_000_000, 50);
+    farm.pass(2_000);
+    farm.started.clear();
+    farm.submit("acme", 1_000_000, 50);
+    farm.pass(20_000);
+    assertThat(farm.started)
+        .filteredOn(run -> run.tenant().equals("acme"))
+        .hasSizeBetween(145, 155);
+  }
+
+  @Test
+  void tenantsThatComeAndGoDoNotStarveOneWithABacklog() {
+    Farm farm = new Farm(Map.of());
+    farm.hire(1, 1);
+    farm.submit("steady", 1_000_000, 2_000);
+    for (int visitor = 0; visitor < 100; visitor++) {
+      farm.submit("visitor-" + visitor, visitor < 3 ? 2 : 1, 2_000);
+      farm.pass(2_000);
+    }
+    assertThat(farm.started).filteredOn(run -> run.tenant().equals("steady")).hasSizeGreaterThan(4);
+  }
+
+  @Test
+  void aSlotThatAStaleAttemptFillsIsNoReserve() {
+    Farm farm = new Farm(Map.of("tenants", Map.of("vip", Map.of("reserved", 2))));
+    farm.hire(1, 10);
+    farm.pool.dispatch().appetite("w0", new Appetite(3, null, true));
+    farm.submit("hog", 100, HOUR_MS);
+    farm.pass(1_000);
+    assertThat(farm.runningOf("hog")).isEqualTo(1);
+  }
+
+  @Test
+  void grantsThatAreNotAnsweredDoNotPileUpUnderARate() {
+    Farm farm = new Farm(Map.of("types", Map.of("t", Map.of("rate", "10/s"))));
+    farm.hire(1, 100);
+    farm.submit("a", 1_000, HOUR_MS);
+    for (; farm.nowMs < 4_000; farm.nowMs += Farm.STEP_MS) {
+      farm.pool.allocate(farm.nowMs);
+    }
+    assertThat(farm.pool.usage(farm.nowMs).get("a").slots()).isEqualTo(10);
+  }
+
+  @Test
+  void recyclingBindsAndRetiresOnlyAsManyWorkersAsATenantCanUse() {
+    Farm farm =
+        new Farm(
+            Map.of(
+                "allocation",
+                "dedicated",
+                "recycle",
+                true,
+                "tenants",
+                Map.of("capped", Map.of("maxRunning", 1))));
+    farm.hire(20, 4);
+    farm.submit("first", 1, 100);
+    farm.pass(1_000);
+    assertThat(farm.bindings).hasSize(1);
+    farm.submit("first", 80, 100);
+    farm.pass(20_000);
+    farm.submit("capped", 1_000, 100);
+    farm.pass(5_000);
+    assertThat(farm.retired).hasSize(1);
+  }
+
+  @Test
+  void aWorkerThatServedBeforeRecyclingWasTurnedOnIsBoundToo() {
+    Farm farm = new Farm(Map.of());
+    farm.hire(1, 1);
+    farm.submit("first", 1, 100);
+    farm.pass(1_000);
+    farm.configure(Map.of("allocation", "dedicated", "recycle", true));
+    farm.pass(1_000);
+    assertThat(farm.bindings).isEqualTo(Map.of("w0", "first"));
+  }
+
+  @Test
+  void underRecyclingTheReserveIsAWorkerThatItsTenantMayUse() {
+    Farm farm =
+        new Farm(
+            Map.of(
+                "allocation",
+                "dedicated",
+                "recycle",
+                true,
+                "tenants",
+                Map.of("vip", Map.of("reserved", 1))));
+    farm.hire(2, 1);
+    farm.submit("first", 1, 100);
+    farm.pass(1_000);
+    farm.submit("second", 1, HOUR_MS);
+    farm.pass(1_000);
+    assertThat(farm.retired).hasSize(1);
+    farm.submit("vip", 1, HOUR_MS);
+    farm.pass(Farm.STEP_MS);
+    assertThat(farm.runningOf("vip")).isEqualTo(1);
+  }
+
+  @Test
+  void aDrainThatALongTaskHoldsUpIsJoinedByAnother() {
+    Farm farm = new Farm(Map.of("allocation", "dedicated"));
+    farm.hire(1, 2);
+    farm.submit("first", 1, HOUR_MS);
+    farm.pass(100);
+    farm.submit("first", 1_000_000, 1_000);
+    farm.pass(500);
+    farm.hire(3, 2);
+    farm.pass(100);
+    farm.submit("second", 1, 1_000);
+    farm.pass(15_000);
+    assertThat(farm.started).filteredOn(run -> run.tenant().equals("second")).hasSize(1);
+  }
+
+  @Test
+  void onlyAsManyWorkersDrainAsANewReservationNeeds() {
+    Farm farm = new Farm(Map.of("allocation", "dedicated"));
+    farm.hire(5, 2);
+    for (int i = 0; i < 5; i++) {
+      farm.submit("first", 1, HOUR_MS);
+      farm.pass(Farm.STEP_MS);
+      farm.submit("first", 1, 1_000);
+      farm.pass(Farm.STEP_MS);
+    }
+    farm.submit("first", 1_000_000, 1_000);
+    farm.configure(
+        Map.of("allocation", "dedicated", "tenants", Map.of("vip", Map.of("reserved", 1))));
+    farm.pass(5_000);
+    assertThat(farm.runningOf("first")).isEqualTo(9);
   }
 }
