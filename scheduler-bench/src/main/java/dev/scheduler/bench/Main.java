@@ -50,7 +50,7 @@ import picocli.CommandLine.Spec;
       "  idleCpuPercent  The instance, with 100 idle workers and a million future tasks",
       "  loaded          As endToEnd, with 10 million tasks already stored",
       "  waiting         Heap and recovery time by backlog, in a 512 MiB heap. Only with --only",
-"  schedules       Of a million schedules, the time to start a tenth that share an instant. The same",
+      "  schedules       Of a million schedules, the time to start a tenth that share an instant. The same",
       "",
       "JAVA_OPTS goes to the instance, and WORKER_JAVA_OPTS to each side's worker process.",
       "POSTGRES_BIN names the folder of PostgreSQL's programs, if they are not Debian's.",
@@ -163,8 +163,8 @@ public final class Main implements Callable<Integer> {
 
   public static void main(String[] arguments) {
     // The JDK keeps five idle connections by default, and many threads save schedules.
-System.setProperty("http.maxConnections", "4000");
-System.exit(commandLine().execute(arguments));
+    System.setProperty("http.maxConnections", "4000");
+    System.exit(commandLine().execute(arguments));
   }
 
   static CommandLine commandLine() {
@@ -195,7 +195,7 @@ System.exit(commandLine().execute(arguments));
     Set<Workload> workloads =
         quick ? Workload.quick() : only.isEmpty() ? Workload.standard() : EnumSet.copyOf(only);
     boolean waiting = workloads.remove(Workload.WAITING);
-boolean schedules = workloads.remove(Workload.SCHEDULES);
+    boolean schedules = workloads.remove(Workload.SCHEDULES);
     Set<Workload> compared =
         peers == Peers.NONE ? EnumSet.noneOf(Workload.class) : EnumSet.copyOf(workloads);
     compared.removeAll(Set.of(Workload.HALF_RATE, Workload.MANY_TENANTS, Workload.POOL_DECISIONS));
@@ -224,8 +224,11 @@ boolean schedules = workloads.remove(Workload.SCHEDULES);
     if (waiting) {
       kinds.forEach(kind -> run.waiting(kind, sizes.stream().sorted().distinct().toList()));
     }
-    if (schedules) { run.schedules(); }
-if (Site.exiting()) { return ExitCode.SOFTWARE;
+    if (schedules) {
+      run.schedules();
+    }
+    if (Site.exiting()) {
+      return ExitCode.SOFTWARE;
     }
     report.printSummary();
     if (json != null) {

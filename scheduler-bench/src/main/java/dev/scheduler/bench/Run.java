@@ -1,5 +1,4 @@
 package dev.scheduler.bench;
-import dev.scheduler.bench.workload.Recurring;
 
 import dev.scheduler.bench.ours.OurSide;
 import dev.scheduler.bench.peer.Peer;
@@ -10,6 +9,7 @@ import dev.scheduler.bench.side.Side;
 import dev.scheduler.bench.workload.Figure;
 import dev.scheduler.bench.workload.Kind;
 import dev.scheduler.bench.workload.Method;
+import dev.scheduler.bench.workload.Recurring;
 import dev.scheduler.bench.workload.Series;
 import dev.scheduler.bench.workload.Waiting;
 import dev.scheduler.bench.workload.Workload;
@@ -72,13 +72,17 @@ record Run(Method method, boolean keep, Report report) {
   }
 
   void schedules() {
-withOurSide("schedules", Waiting.JVM_OPTIONS, side -> {
-  report.verified(OurSide.NAME, "warm-up", new Series(side, method, (workload, figure) -> {}).warmUp());
-  report.add(OurSide.NAME, Workload.SCHEDULES, new Recurring(side, method.backlog()).run());
-});
-}
+    withOurSide(
+        "schedules",
+        Waiting.JVM_OPTIONS,
+        side -> {
+          report.verified(
+              OurSide.NAME, "warm-up", new Series(side, method, (workload, figure) -> {}).warmUp());
+          report.add(OurSide.NAME, Workload.SCHEDULES, new Recurring(side, method.backlog()).run());
+        });
+  }
 
-private Series warmedUp(String name, Side side) {
+  private Series warmedUp(String name, Side side) {
     Series series =
         new Series(side, method, (workload, figure) -> report.add(name, workload, figure));
     report.verified(name, "warm-up", series.warmUp());

@@ -22,7 +22,8 @@ record Target(String text, Optional<Boolean> met) {
       case LOADED -> share(80, ours, ownEndToEnd);
       case IDLE -> new Target("under 3%", Optional.of(ours < 3));
       case MANY_TENANTS -> share(50, ours, ownEndToEnd);
-      case POOL_DECISIONS, HALF_RATE, DUE_NOW, WAITING, SCHEDULES -> new Target("", Optional.empty());
+      case POOL_DECISIONS, HALF_RATE, DUE_NOW, WAITING, SCHEDULES ->
+          new Target("", Optional.empty());
     };
   }
 

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.scheduler.client.transport.Reply;
 import dev.scheduler.client.transport.Request;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,12 +81,11 @@ public final class Schedules {
     return new ScheduleStatus(read(call("POST", id, "/resume")));
   }
 
-  /**
-   * Makes one more run now, and gives its task's id. If an answer is lost, the repeated call makes
-   * another.
-   */
+  /** Makes one more run now, and gives its task's id. */
   public String run(String id) {
-    return read(call("POST", id, "/run")).path("run").asText();
+    // With its time named, the run is made once, however often the call is repeated.
+    String at = "&at=" + Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    return read(service.apply(Request.of("POST", target(id, "/run") + at))).path("run").asText();
   }
 
   /** Deletes a schedule, if there is one. Tasks that it has made stay. */

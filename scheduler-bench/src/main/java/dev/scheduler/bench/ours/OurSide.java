@@ -1,6 +1,4 @@
 package dev.scheduler.bench.ours;
-import dev.scheduler.client.Schedules;
-import dev.scheduler.client.SchedulerClient;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,6 +11,8 @@ import dev.scheduler.bench.side.BenchTask;
 import dev.scheduler.bench.side.Side;
 import dev.scheduler.bench.worker.WorkerProcess;
 import dev.scheduler.client.KafkaTaskProducer;
+import dev.scheduler.client.SchedulerClient;
+import dev.scheduler.client.Schedules;
 import dev.scheduler.client.Task;
 import java.io.IOException;
 import java.io.InputStream;
@@ -113,12 +113,17 @@ public final class OurSide implements Side {
     send(OurWorker.STUCK_TYPE, task);
   }
 
-  public Schedules schedules() { return SchedulerClient.builder(url).build().schedules(); }
+  public Schedules schedules() {
+    return SchedulerClient.builder(url).build().schedules();
+  }
 
-/** A schedule's task that the workers count as this one. */
-public static Task.Builder template(BenchTask task) { return Task.builder(OurWorker.TYPE).payloadJson(new String(task.payload(), ISO_8859_1)); }
+  /** A schedule's task that the workers count as this one. */
+  public static Task.Builder template(BenchTask task) {
+    return Task.builder(OurWorker.TYPE).payloadJson(new String(task.payload(), ISO_8859_1));
+  }
 
-@Override public long stored() {
+  @Override
+  public long stored() {
     try (InputStream metrics = URI.create(url + "/metrics").toURL().openStream()) {
       return number(SCHEDULED, new String(metrics.readAllBytes(), UTF_8), "/metrics");
     } catch (IOException e) {

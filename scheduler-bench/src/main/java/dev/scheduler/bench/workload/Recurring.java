@@ -1,26 +1,30 @@
 package dev.scheduler.bench.workload;
-import java.util.concurrent.ExecutorService;
-import dev.scheduler.bench.worker.Verdict;
-import java.time.ZoneOffset;
-import java.util.Locale;
-import java.util.concurrent.Executors;
-import java.util.function.LongFunction;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
-import dev.scheduler.bench.side.BenchTask;
-import dev.scheduler.bench.process.Time;
-import dev.scheduler.bench.process.BenchException;
-import java.util.stream.Stream;
-import java.util.concurrent.CompletableFuture;
-import dev.scheduler.bench.worker.Staff;
+
 import dev.scheduler.bench.ours.OurSide;
+import dev.scheduler.bench.process.BenchException;
+import dev.scheduler.bench.process.Time;
+import dev.scheduler.bench.side.BenchTask;
+import dev.scheduler.bench.worker.Staff;
+import dev.scheduler.bench.worker.Verdict;
 import dev.scheduler.client.Schedule;
 import dev.scheduler.client.Schedules;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
 
-/** Many yearly schedules with the default policies, of which a tenth share an instant that comes during the run. */
+/**
+ * Many yearly schedules with the default policies, of which a tenth share an instant that comes
+ * during the run.
+ */
 public record Recurring(OurSide side, long size) {
   private static final int SAVERS = 256;
   private static final long SPARE_SECONDS = 20;
@@ -31,16 +35,28 @@ public record Recurring(OurSide side, long size) {
     Instant later = Instant.now().plus(Duration.ofDays(2));
     save(size - together, number -> yearly(BenchTask.future(), later.plusSeconds(number)));
     double saveSeconds = Time.secondsSince(began);
-    Instant due = Instant.now().plusSeconds((long) (saveSeconds / 6) + SPARE_SECONDS).truncatedTo(ChronoUnit.SECONDS);
+    Instant due =
+        Instant.now()
+            .plusSeconds((long) (saveSeconds / 6) + SPARE_SECONDS)
+            .truncatedTo(ChronoUnit.SECONDS);
     save(together, number -> yearly(BenchTask.at(number, due.toEpochMilli()), due));
     double heapMiB = side.liveHeapBytes() / (double) (1 << 20);
     side.workers().begin(Staff.FULL);
-    if (Instant.now().isAfter(due)) { throw new BenchException("the schedules were not all saved before their time"); }
+    if (Instant.now().isAfter(due)) {
+      throw new BenchException("the schedules were not all saved before their time");
+    }
     new Driver(side).drain(together);
     Verdict verdict = side.workers().end(together);
-    return new Figure(verdict.worstMs() / 1_000,
-        String.format(Locale.ROOT, "to start %,d, half of them in %.1f s; %,d take %.0f MiB of heap, and were saved at %s",
-            together, verdict.p50Ms() / 1_000, size, heapMiB, Workload.Unit.RATE.print((size - together) / saveSeconds)),
+    return new Figure(
+        verdict.worstMs() / 1_000,
+        String.format(
+            Locale.ROOT,
+            "to start %,d, half of them in %.1f s; %,d take %.0f MiB of heap, and were saved at %s",
+            together,
+            verdict.p50Ms() / 1_000,
+            size,
+            heapMiB,
+            Workload.Unit.RATE.print((size - together) / saveSeconds)),
         verdict.faults(together));
   }
 
@@ -52,12 +68,18 @@ public record Recurring(OurSide side, long size) {
   private void save(long count, LongFunction<Schedule> schedule) {
     Schedules schedules = side.schedules();
     AtomicLong next = new AtomicLong();
-    Runnable saver = () -> {
-      for (long number; (number = next.getAndIncrement()) < count; ) { schedules.put(schedule.apply(number)); }
-    };
+    Runnable saver =
+        () -> {
+          for (long number; (number = next.getAndIncrement()) < count; ) {
+            schedules.put(schedule.apply(number));
+          }
+        };
     ExecutorService threads = Executors.newFixedThreadPool(SAVERS);
     try {
-      Stream.generate(() -> CompletableFuture.runAsync(saver, threads)).limit(SAVERS).toList().forEach(CompletableFuture::join);
+      Stream.generate(() -> CompletableFuture.runAsync(saver, threads))
+          .limit(SAVERS)
+          .toList()
+          .forEach(CompletableFuture::join);
     } finally {
       threads.shutdownNow();
     }

@@ -85,7 +85,8 @@ public final class Series {
       case DUE_NOW -> paced(PACED_PER_SECOND, 0);
       case IDLE -> idle();
       case LOADED -> loaded();
-      case WAITING, SCHEDULES -> throw new IllegalArgumentException(workload + " needs servers of its own");
+      case WAITING, SCHEDULES ->
+          throw new IllegalArgumentException(workload + " needs servers of its own");
     };
   }
 

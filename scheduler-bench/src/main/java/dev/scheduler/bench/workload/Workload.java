@@ -18,14 +18,14 @@ public enum Workload {
   IDLE("idleCpuPercent", Unit.CPU),
   LOADED("loaded", Unit.RATE),
   WAITING("waiting", Unit.RATE),
-SCHEDULES("schedules", Unit.SECONDS);
+  SCHEDULES("schedules", Unit.SECONDS);
 
   /** What a figure means, and how it is printed. */
   public enum Unit {
     RATE("%,.0f/s"),
     LATENESS("%,.1f ms"),
     CPU("%.1f%%"),
-SECONDS("%.1f s");
+    SECONDS("%.1f s");
 
     private final String format;
 

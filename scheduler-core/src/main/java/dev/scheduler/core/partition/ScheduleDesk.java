@@ -40,7 +40,7 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
                 reply, new ScheduleCall.Saved(stored(save.key()), ScheduleCall.Effect.UNCHANGED));
             return;
           }
-          Task timer = timers.timer(saved, save.spec(), serial());
+          Task timer = timer(saved, save.spec());
           if (!save.dryRun()) {
             ledger.memory().apply(timer);
           }
@@ -67,10 +67,10 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
                 case READ, DELETE -> old;
                 case PAUSE, RESUME ->
                     Decisions.pause(old, steer.verb() == ScheduleCall.Verb.PAUSE, nowMs);
-                case RUN -> Decisions.runNow(old, nowMs);
+                case RUN -> Decisions.runNow(old, steer.askedAtMs(), nowMs);
               };
           if (!changed.equals(old)) {
-            ledger.memory().apply(timers.timer(changed, stored(steer.key()).spec(), serial()));
+            ledger.memory().apply(timer(changed, stored(steer.key()).spec()));
           }
           ledger.reply(reply, new Answer.Found(stored(steer.key()), true));
           if (steer.verb() == ScheduleCall.Verb.DELETE) {
@@ -175,6 +175,17 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
               return true;
             },
             () -> ledger.reply(reply, found));
+  }
+
+  /**
+   * A change never puts a timer's next ring off, or a stream of changes would keep it from firing.
+   */
+  private Task timer(Schedule schedule, TaskSpec spec) {
+    Task old = ledger.get(schedule.key().timer());
+    Task timer = timers.timer(schedule, spec, serial());
+    return old != null && old.open() && old.dueAtMs() < timer.dueAtMs()
+        ? Timer.dueAt(timer, old.dueAtMs())
+        : timer;
   }
 
   private void withTimer(ScheduleKey key, Runnable work) {

@@ -20,6 +20,7 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,7 @@ final class Timers {
 
   private static final long DAMAGED_AGAIN_MS = 3_600_000;
   private static final long LEAST_RECHECK_MS = 50;
-  private static final long MOST_RECHECK_MS = 5_000;
+  private static final long MOST_RECHECK_MS = 60_000;
 
   /** A time that has waited this long is missed, even if other schedules were served meanwhile. */
   private static final long LONGEST_DELAY_MS = 300_000;
@@ -96,7 +97,8 @@ final class Timers {
       long waitedMs = nowMs - serial / PartitionClock.SERIALS_PER_MS;
       dueAtMs =
           Math.min(
-              dueAtMs, nowMs + Math.max(LEAST_RECHECK_MS, Math.min(waitedMs / 4, MOST_RECHECK_MS)));
+              dueAtMs,
+              nowMs + Math.max(LEAST_RECHECK_MS, Math.min(waitedMs / 10, MOST_RECHECK_MS)));
     }
     return Timer.of(schedule, spec, serial, dueAtMs);
   }
@@ -149,11 +151,9 @@ final class Timers {
         };
     if (!schedule.owed().isEmpty()) {
       deliver(schedule, timer.spec(), end);
-    } else if (schedule.inTheWay().isEmpty()) {
-      decide(schedule, /* busy= */ false, end);
     } else {
       Futures.listen(
-          homes.anyOpen(schedule.inTheWay()),
+          busy(schedule),
           busy ->
               resume(
                   key,
@@ -168,6 +168,18 @@ final class Timers {
                   }),
           error -> failed(error, end));
     }
+  }
+
+  /**
+   * Waits for the store even if no run is in the way, so that nothing is decided during its outage.
+   */
+  private CompletableFuture<Boolean> busy(Schedule schedule) {
+    if (!schedule.inTheWay().isEmpty()) {
+      return homes.anyOpen(schedule.inTheWay());
+    }
+    CompletableFuture<Boolean> free = new CompletableFuture<>();
+    ledger.reply(free::complete, false);
+    return free;
   }
 
   private void decide(Schedule old, boolean busy, Runnable end) {
@@ -236,8 +248,8 @@ final class Timers {
   }
 
   /**
-   * Downtime is a stretch in which no decision was committed. So a schedule that is late only
-   * because a great many are due at once misses nothing.
+   * Downtime is a stretch in which no decision was committed, or a run's home did not answer. So a
+   * schedule that is late only because a great many are due at once misses nothing.
    */
   private long awakeSinceMs() {
     long nowMs = ledger.nowMs();
@@ -245,6 +257,7 @@ final class Timers {
   }
 
   private void failed(Throwable cause, Runnable end) {
+    awakeSinceMs = ledger.nowMs();
     ledger.observer().retrying(cause);
     end.run();
   }

@@ -57,8 +57,12 @@ public sealed interface ScheduleCall<R> extends Call<R> {
     }
   }
 
-  /** Gives the schedule's timer as it then is, or as it last was if it is deleted. */
-  record Steer(ScheduleKey key, Verb verb) implements ScheduleCall<Answer> {
+  /**
+   * Gives the schedule's timer as it then is, or as it last was if it is deleted.
+   *
+   * @param askedAtMs names a run by hand, so that asking again makes no second one
+   */
+  record Steer(ScheduleKey key, Verb verb, long askedAtMs) implements ScheduleCall<Answer> {
     @Override
     public void run(Handler handler, Consumer<Answer> reply) {
       handler.schedules().steer(this, reply);

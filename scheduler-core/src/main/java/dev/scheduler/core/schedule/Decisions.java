@@ -61,7 +61,11 @@ public final class Decisions {
     if (!plan.timing().equals(old.plan().timing())) {
       next.savedAtMs =
           plan.timing().everyMs() == old.plan().timing().everyMs() ? old.savedAtMs() : nowMs;
-      next.restart(nowMs);
+      // A time that has come and is in both timings is still to be decided on.
+      boolean kept =
+          old.nextMs() <= nowMs
+              && plan.timing().series(next.savedAtMs).after(old.nextMs() - 1) == old.nextMs();
+      next.restart(kept ? old.nextMs() - 1 : nowMs);
     }
     return next.build();
   }
@@ -73,23 +77,20 @@ public final class Decisions {
       next.restart(nowMs);
       next.queued.forEach(atMs -> next.note(atMs, atMs, Run.Fate.PAUSED));
       next.queued.clear();
+      if (old.nextMs() <= nowMs) {
+        next.note(old.nextMs(), old.nextMs(), Run.Fate.PAUSED);
+      }
     }
     return next.build();
   }
 
-  /**
-   * Adds a run, as the last of those owed, whatever the overlap policy says and also while paused.
-   */
-  public static Schedule runNow(Schedule old, long nowMs) {
+  /** Adds a run, whatever the overlap policy says and also while paused. */
+  public static Schedule runNow(Schedule old, long askedAtMs, long nowMs) {
     Decisions next = new Decisions(old);
-    // Its id must be its own: no earlier run by hand, and no nominal time.
-    long atMs =
-        old.recent().stream()
-            .filter(run -> run.fate() == Run.Fate.MANUAL)
-            .mapToLong(run -> run.atMs() + 1)
-            .reduce(nowMs, Math::max);
-    atMs += old.series().after(atMs - 1) == atMs ? 1 : 0;
-    next.order(atMs, nowMs, Run.Fate.MANUAL);
+    long atMs = old.byHandMs(askedAtMs);
+    if (!old.recent().contains(new Run(atMs, atMs, Run.Fate.MANUAL))) {
+      next.order(atMs, nowMs, Run.Fate.MANUAL);
+    }
     return next.build();
   }
 
@@ -143,17 +144,23 @@ public final class Decisions {
   }
 
   private void admit(long atMs, boolean busy, boolean makingUp) {
-    if (plan.overlap() == Plan.Overlap.SKIP && !makingUp && (busy || !queued.isEmpty())) {
+    if (plan.overlap() == Plan.Overlap.SKIP
+        && !makingUp
+        && (busy || !queued.isEmpty() || !owed.isEmpty())) {
       note(atMs, atMs, Run.Fate.OVERLAPPED);
     } else if (plan.overlap() != Plan.Overlap.ALLOW && queued.size() >= MOST_QUEUED) {
       note(atMs, atMs, Run.Fate.CROWDED);
     } else {
       queued.add(atMs);
+      release(busy);
     }
   }
 
   private void release(boolean busy) {
-    int room = plan.overlap() == Plan.Overlap.ALLOW ? MOST_OWED : busy || !owed.isEmpty() ? 0 : 1;
+    int room =
+        plan.overlap() == Plan.Overlap.ALLOW
+            ? Math.max(0, MOST_OWED - owed.size())
+            : busy || !owed.isEmpty() ? 0 : 1;
     List<Long> released = queued.subList(0, Math.min(room, queued.size()));
     for (long atMs : released) {
       watched.clear();

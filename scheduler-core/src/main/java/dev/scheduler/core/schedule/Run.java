@@ -12,7 +12,7 @@ public record Run(long atMs, long throughMs, Fate fate) {
     MANUAL("made", "run by hand"),
     OVERLAPPED("skipped", "the run before it was not final"),
     CROWDED("skipped", "too many runs were queued already"),
-    PAUSED("skipped", "the schedule was paused while it was queued"),
+    PAUSED("skipped", "the schedule was paused before its task was made"),
     MISSED("missed", "the service was away");
 
     public final String outcome;

@@ -44,6 +44,11 @@ public record Schedule(
     return key.run(plan.orderingKey(), run.atMs());
   }
 
+  /** The time in the id of a run by hand, which is never a nominal one. */
+  public long byHandMs(long askedAtMs) {
+    return series().after(askedAtMs - 1) == askedAtMs ? askedAtMs + 1 : askedAtMs;
+  }
+
   /** The tasks whose state the next decision depends on. */
   public List<TaskKey> inTheWay() {
     return plan.overlap() == Plan.Overlap.ALLOW ? List.of() : watched;

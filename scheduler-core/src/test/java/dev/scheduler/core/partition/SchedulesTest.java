@@ -9,6 +9,7 @@ import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.ScheduleQueries;
 import dev.scheduler.core.record.Times;
+import dev.scheduler.core.schedule.Decisions;
 import dev.scheduler.core.schedule.Plan;
 import dev.scheduler.core.schedule.Run;
 import dev.scheduler.core.schedule.Schedule;
@@ -18,6 +19,7 @@ import dev.scheduler.core.schedule.Timing;
 import dev.scheduler.core.task.Event;
 import dev.scheduler.core.task.HistoryEntry;
 import dev.scheduler.core.task.RetryPolicy;
+import dev.scheduler.core.task.State;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskSpec;
 import java.util.ArrayList;
@@ -79,7 +81,7 @@ class SchedulesTest {
     put(plan("@daily", Plan.Overlap.SKIP, Plan.Missed.LATEST));
     rig.checkpointAndRestart();
     steer(ScheduleCall.Verb.DELETE);
-    assertThat(call(new ScheduleCall.Steer(KEY, ScheduleCall.Verb.READ)))
+    assertThat(call(new ScheduleCall.Steer(KEY, ScheduleCall.Verb.READ, rig.nowMs)))
         .isEqualTo(new Answer.Missing());
     put(plan("* * * * *", Plan.Overlap.SKIP, Plan.Missed.LATEST));
     rig.pass(MINUTE);
@@ -104,7 +106,7 @@ class SchedulesTest {
     rig.checkpointAndRestart();
     for (int minute = 1; minute <= 3; minute++) {
       assertThat(rig.runAll()).containsExactly(id(minute));
-      rig.pass(5_000);
+      rig.pass(15_000);
     }
   }
 
@@ -113,9 +115,12 @@ class SchedulesTest {
   void afterCassandraWasAwayItGoesOnByItsPolicy(Plan.Missed policy, int firstRun, int lastMissed) {
     put(plan("* * * * *", Plan.Overlap.ALLOW, policy));
     rig.checkpointAndRestart();
+    rig.pass(50_000);
+    // This brings the timer into memory, where it is when its time comes.
+    steer(ScheduleCall.Verb.READ);
     rig.connection.writesFail = true;
     rig.connection.failingReads = Integer.MAX_VALUE;
-    rig.pass(5 * MINUTE + 20_000);
+    rig.pass(4 * MINUTE + 30_000);
     rig.connection.writesFail = false;
     rig.connection.failingReads = 0;
     rig.pass(MINUTE);
@@ -142,6 +147,40 @@ class SchedulesTest {
     assertThat(rig.runAll()).containsExactly(id(1));
     rig.pass(1_000);
     assertThat(rig.runAll()).containsExactly(id(2));
+  }
+
+  @Test
+  void aChangeOfTimingKeepsATimeThatHasComeAndIsInBoth() {
+    Plan plan = plan("* * * * *", Plan.Overlap.SKIP, Plan.Missed.LATEST);
+    Schedule due = Decisions.create(KEY, plan, startMs);
+    assertThat(
+            Decisions.replan(
+                    due,
+                    plan("1-30 * * * *", plan.overlap(), plan.missed()),
+                    startMs + MINUTE + 500)
+                .nextMs())
+        .isEqualTo(startMs + MINUTE);
+    assertThat(
+            Decisions.replan(
+                    due,
+                    plan("2-30 * * * *", plan.overlap(), plan.missed()),
+                    startMs + MINUTE + 500)
+                .nextMs())
+        .isEqualTo(startMs + 2 * MINUTE);
+  }
+
+  @Test
+  void runsByHandAreMadeOnceEachAndDoNotPutTheScheduleOff() {
+    put(plan("* * * * *", Plan.Overlap.ALLOW, Plan.Missed.SKIP));
+    rig.pass(MINUTE - 2_000);
+    for (int i = 0; i < 8; i++) {
+      steer(ScheduleCall.Verb.RUN);
+      steer(ScheduleCall.Verb.RUN);
+      rig.pass(500);
+    }
+    assertThat(rig.get(id(1)).state()).isEqualTo(State.WAITING);
+    rig.pass(1_000);
+    assertThat(rig.runAll()).hasSize(9);
   }
 
   @Test
@@ -216,7 +255,7 @@ class SchedulesTest {
             call(
                 new ScheduleCall.Save(
                     key, plan("@hourly", Plan.Overlap.SKIP, Plan.Missed.SKIP), SPEC, null, false)));
-    call(new ScheduleCall.Steer(keys.get(1), ScheduleCall.Verb.DELETE));
+    call(new ScheduleCall.Steer(keys.get(1), ScheduleCall.Verb.DELETE, rig.nowMs));
     ScheduleQueries.Page page = rig.await(new ScheduleQueries(rig).list(keys.get(0), true, 1_000));
     assertThat(page.timers())
         .extracting(timer -> ScheduleKey.of(timer.key()))
@@ -232,9 +271,13 @@ class SchedulesTest {
   void theBytesOfVersionOneAreRead() {
     put(plan("* * * * *", Plan.Overlap.QUEUE, Plan.Missed.ALL));
     rig.pass(2 * MINUTE);
-    Task timer = ((Answer.Found) call(new ScheduleCall.Steer(KEY, ScheduleCall.Verb.READ))).task();
-    assertThat(HexFormat.of().formatHex(timer.result().array())).isEqualTo("01122a202a202a202a202a000655544300000101000080c0e285e36800c0bcf885e368028093f185e368"
-+ "0002347340323032372d30312d31355430383a30313a30302e3030305a0e64656661756c740002c0e9e985e3680000");
+    Task timer =
+        ((Answer.Found) call(new ScheduleCall.Steer(KEY, ScheduleCall.Verb.READ, rig.nowMs)))
+            .task();
+    assertThat(HexFormat.of().formatHex(timer.result().array()))
+        .isEqualTo(
+            "01122a202a202a202a202a000655544300000101000080c0e285e36800c0bcf885e368028093f185e368"
+                + "0002347340323032372d30312d31355430383a30313a30302e3030305a0e64656661756c740002c0e9e985e3680000");
     assertThat(Timer.read(timer).queued()).containsExactly(startMs + 2 * MINUTE);
   }
 
@@ -247,7 +290,7 @@ class SchedulesTest {
   }
 
   private Schedule steer(ScheduleCall.Verb verb) {
-    return Timer.read(((Answer.Found) call(new ScheduleCall.Steer(KEY, verb))).task());
+    return Timer.read(((Answer.Found) call(new ScheduleCall.Steer(KEY, verb, rig.nowMs))).task());
   }
 
   private <R> R call(Call<R> call) {

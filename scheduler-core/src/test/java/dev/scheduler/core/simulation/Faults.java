@@ -24,7 +24,7 @@ final class Faults {
     NEWS_LOST(0.02),
     MISROUTED(0.3),
     REPLY_LOST(0.04),
-    WORKER_DEATH(0.02),
+    WORKER_DEATH(0.06),
     ATTEMPT_TROUBLE(0.4);
 
     private final double chance;

@@ -135,7 +135,7 @@ final class Recurring {
             cluster.call(
                 cluster.homeOf(key.timer()),
                 null,
-                new ScheduleCall.Steer(key, ScheduleCall.Verb.READ)));
+                new ScheduleCall.Steer(key, ScheduleCall.Verb.READ, 0)));
     return Timer.read(((Answer.Found) answer).task());
   }
 }

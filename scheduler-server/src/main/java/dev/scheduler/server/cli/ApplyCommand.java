@@ -56,6 +56,10 @@ final class ApplyCommand implements Runnable {
   public void run() {
     List<ScheduleFile.Entry> entries =
         ScheduleFile.read(bytes(), requireNonNullElse(tenant, "default"));
+    if (entries.isEmpty() && tenant == null) {
+      throw new CommandFailure(
+          "the file has no schedules; to delete all those of a tenant, give --tenant");
+    }
     ScheduleApi api = parent.api(options);
     Map<ScheduleKey, JsonObject> planned = new LinkedHashMap<>();
     entries.forEach(entry -> planned.put(entry.key(), put(api, entry, /* dry= */ true)));
@@ -93,8 +97,8 @@ final class ApplyCommand implements Runnable {
   private List<ScheduleKey> others(ScheduleApi api, Set<ScheduleKey> wanted) {
     Set<String> tenants =
         wanted.stream().map(ScheduleKey::tenant).collect(Collectors.toCollection(TreeSet::new));
-    if (tenant != null || tenants.isEmpty()) {
-      tenants.add(requireNonNullElse(tenant, "default"));
+    if (tenant != null) {
+      tenants.add(tenant);
     }
     List<ScheduleKey> others = new ArrayList<>();
     for (String name : tenants) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.client.transport.Request;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -18,7 +20,9 @@ record ScheduleApi(Service service) {
   }
 
   JsonObject call(String method, @Nullable String tenant, String id, String suffix) {
-    return service.call(Request.of(method, target(tenant, id, suffix)));
+    // With its time named, a run by hand is made once, however often the call is repeated.
+    String at = suffix.equals("/run") ? "&at=" + Instant.now().truncatedTo(ChronoUnit.MILLIS) : "";
+    return service.call(Request.of(method, target(tenant, id, suffix) + at));
   }
 
   void pages(@Nullable String tenant, Consumer<List<JsonObject>> each) {

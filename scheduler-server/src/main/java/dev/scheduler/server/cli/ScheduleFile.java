@@ -79,19 +79,26 @@ final class ScheduleFile {
       throw new CommandFailure("line " + line + ": a schedule is a JSON object");
     }
     boolean wrapper = false;
+    String other = null;
     Map<String, String> names = new HashMap<>();
     for (String field; (field = parser.nextFieldName()) != null; parser.skipChildren()) {
       JsonToken value = parser.nextToken();
       if (field.equals("schedules")) {
         wrapper = true;
         readValue(parser);
-      } else if (value.isScalarValue()
-          && value != JsonToken.VALUE_NULL
-          && !parser.getText().isEmpty()) {
+      } else if (value != JsonToken.VALUE_NULL && !parser.getText().isEmpty()) {
+        other = field;
         names.put(Names.fold(field), parser.getText());
       }
     }
-    if (!wrapper) {
+    if (wrapper && other != null) {
+      throw new CommandFailure(
+          "line "
+              + line
+              + ": "
+              + Names.quote(other)
+              + " cannot stand beside schedules; give it in each schedule");
+    } else if (!wrapper) {
       add(names, line, text.substring(start, (int) parser.currentLocation().getCharOffset()));
     }
   }

@@ -87,6 +87,9 @@ final class ScheduleBody {
         readField(field, in);
       }
     }
+    require(
+        !seen.contains("next") || seen.contains("runs"),
+        "this is an entry of a list, which lacks the task's payload; get the schedule by its id");
     return this;
   }
 
@@ -171,7 +174,7 @@ final class ScheduleBody {
   private void requireTenant(String field, String tenant) {
     require(
         tenant.equals(key.tenant()),
-        "%s is %s, but the schedule's is %s; choose that with ?tenant="
+        "%s is %s, but the schedule's is %s; choose that with ?tenant=, or in a file with a tenant beside the id"
             .formatted(field, Names.quote(tenant), key.tenant()));
   }
 

@@ -44,7 +44,10 @@ record ScheduleRoutes(Directory directory, Clock clock) {
         new Route(
             "POST", ONE + "/resume", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.RESUME)),
         new Route(
-            "POST", ONE + "/run", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.RUN)));
+            "POST",
+            ONE + "/run",
+            List.of("tenant", "at"),
+            exchange -> steer(exchange, ScheduleCall.Verb.RUN)));
   }
 
   private CompletableFuture<Reply> cron(Exchange exchange) {
@@ -120,7 +123,8 @@ record ScheduleRoutes(Directory directory, Clock clock) {
 
   private CompletableFuture<Reply> steer(Exchange exchange, ScheduleCall.Verb verb) {
     ScheduleKey key = key(exchange);
-    return atHome(key.timer(), new ScheduleCall.Steer(key, verb))
+    long askedAtMs = Filters.time(exchange.query(), "at", clock.millis());
+    return atHome(key.timer(), new ScheduleCall.Steer(key, verb, askedAtMs))
         .thenCompose(
             answer -> {
               if (!(answer instanceof Answer.Found found)) {
@@ -129,7 +133,7 @@ record ScheduleRoutes(Directory directory, Clock clock) {
                     "there is no schedule " + Names.quote(key.id()) + " in tenant " + key.tenant());
               }
               return verb == ScheduleCall.Verb.RUN
-                  ? hasten(found.task())
+                  ? hasten(found.task(), askedAtMs)
                   : show(found.task(), json -> {});
             });
   }
@@ -138,14 +142,13 @@ record ScheduleRoutes(Directory directory, Clock clock) {
    * Makes a run by hand before the answer. Should that fail, the schedule owes it and makes it
    * itself.
    */
-  private CompletableFuture<Reply> hasten(Task timer) {
-    List<Order> owed = Timer.read(timer).owed();
-    Order run = owed.get(owed.size() - 1);
-    return atHome(
-            run.key(),
-            new ScheduleCall.Make(List.of(new ScheduleCall.Runs(timer.spec(), List.of(run)))))
+  private CompletableFuture<Reply> hasten(Task timer, long askedAtMs) {
+    Schedule schedule = Timer.read(timer);
+    TaskKey run = schedule.key().run(schedule.plan().orderingKey(), schedule.byHandMs(askedAtMs));
+    List<Order> owed = schedule.owed().stream().filter(order -> order.key().equals(run)).toList();
+    return atHome(run, new ScheduleCall.Make(List.of(new ScheduleCall.Runs(timer.spec(), owed))))
         .exceptionally(error -> false)
-        .thenCompose(made -> show(timer, json -> json.writeStringField("run", run.key().id())));
+        .thenCompose(made -> show(timer, json -> json.writeStringField("run", run.id())));
   }
 
   /** The runs' states are left out rather than waited for. */

@@ -59,8 +59,18 @@ class ApplyCommandIT {
     assertThat(apply(schedule("b", "@yearly") + schedule("b", "@yearly"))).isEqualTo(1);
     assertThat(apply("[" + schedule("b", "@yearly"))).isEqualTo(1);
     assertThat(apply("\n")).isEqualTo(1);
+    assertThat(apply("{'tenant':'other','schedules':[]}")).isEqualTo(1);
+    assertThat(apply(TestService.shared().http().get("/v1/schedules?tenant=" + tenant).body()))
+        .isEqualTo(1);
     assertThat(printed.toString())
-        .containsSubsequence("line 2", "minute field", "line 1 too", "not valid JSON", "is empty");
+        .containsSubsequence(
+            "line 2",
+            "minute field",
+            "line 1 too",
+            "not valid JSON",
+            "is empty",
+            "beside schedules",
+            "lacks the task's payload");
     assertThat(ids()).containsExactly("a");
   }
 
