@@ -32,7 +32,7 @@ class CronTest {
       """)
   void theNextTimesAreVixieCrons(String expression, String zone, String after, String expected) {
     long ms = Times.parseMs(after);
-    for (String time : expected.split(" ")) {
+    for (String time : expected.split(" ", -1)) {
       ms = Cron.parse(expression).nextMs(ms, Zones.parse(zone).getRules());
       assertThat(Times.format(ms)).isEqualTo(Times.format(Times.parseMs(time)));
     }
