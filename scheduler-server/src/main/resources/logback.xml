@@ -4,7 +4,7 @@
     <encoder>
       <charset>UTF-8</charset>
       <!-- Control characters are masked, so that no user's text can forge a line. -->
-      <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSS'Z'",UTC} %-5level %logger{0} %replace(%msg){'\p{Cc}', ' '}%n</pattern>
+      <pattern>%d{"yyyy-MM-dd'T'HH:mm:ss.SSS'Z'",UTC} %-5level %logger{0} %replace(%replace(%msg %kvp){'\p{Cc}', ' '}){' $', ''}%n</pattern>
     </encoder>
   </appender>
 

@@ -63,6 +63,8 @@ final class Migrations {
             shelves("schedules", HINTS),
             shelves("rejections", SPENT),
             shelves("settings", TRUTH),
+            shelves("events", SPENT),
+            shelves("failures", SPENT),
             table("leases", "name text PRIMARY KEY, holder text", TRUTH),
             table(
                 "members",

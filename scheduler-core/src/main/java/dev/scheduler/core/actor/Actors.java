@@ -46,6 +46,14 @@ public final class Actors {
     return ClusterView.of(directory.count(), heard, peers.others(true));
   }
 
+  /** The names of the instances that have fallen silent without leaving. */
+  public List<String> silent() {
+    return directory.peers.others(true).stream()
+        .filter(peer -> !peer.leaving())
+        .map(Message.Presence::name)
+        .toList();
+  }
+
   /** Lets the other instances know whether Cassandra answers this one. */
   public void reachesStore(boolean reaches) {
     reachesStore = reaches;

@@ -14,6 +14,7 @@ import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.wire.Message;
 import dev.scheduler.core.wire.Question;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -21,11 +22,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches partitions, pools and the registry, on whichever instance they run. */
 public final class Directory implements Partitions {
   private static final long PATIENCE_MS = 5_000;
+
+  private static final long INSTANCE_PATIENCE_MS = 2_000;
 
   final Residents residents;
   final Routes routes = new Routes();
@@ -34,6 +38,9 @@ public final class Directory implements Partitions {
   private final Network network;
   private final int count;
   private final CatchUp catchUp;
+  private volatile Function<Question.OfInstance<?>, CompletableFuture<?>> ownAnswers =
+      question ->
+          CompletableFuture.failedFuture(new UnavailableException("the instance is starting"));
   private final Map<Long, CompletableFuture<Object>> requests = new ConcurrentHashMap<>();
 
   /** Starts at random, so that no answer meant for a predecessor at this address is taken. */
@@ -79,6 +86,23 @@ public final class Directory implements Partitions {
     return route == null
         ? CompletableFuture.failedFuture(Routes.vacant(home))
         : ask(route, question);
+  }
+
+  /** The answers of the other instances that give one in time. */
+  @SuppressWarnings("unchecked") // Whoever answers a question gives a value of its type.
+  public <R> CompletableFuture<List<R>> askOthers(Question.OfInstance<R> question) {
+    return Futures.each(
+            peers.addresses(),
+            peer ->
+                request(peer, question)
+                    .orTimeout(INSTANCE_PATIENCE_MS, TimeUnit.MILLISECONDS)
+                    .handle((answer, error) -> Optional.ofNullable((R) answer)))
+        .thenApply(answers -> answers.stream().flatMap(Optional::stream).toList());
+  }
+
+  /** Has the other instances' questions about this one answered. */
+  public void answerWith(Function<Question.OfInstance<?>, CompletableFuture<?>> answers) {
+    ownAnswers = answers;
   }
 
   int home(String pool) {
@@ -160,6 +184,10 @@ public final class Directory implements Partitions {
    * Never passes a request on, so that instances whose routes differ cannot send one in circles.
    */
   private void answer(String peer, Message.Request request) {
+    if (request.question() instanceof Question.OfInstance<?> own) {
+      respond(peer, request, ownAnswers.apply(own), "the instance");
+      return;
+    }
     int home = request.question().home(count);
     Routes.Route route = routes.to(home);
     CompletableFuture<?> answer =
@@ -167,6 +195,11 @@ public final class Directory implements Partitions {
             ? ask(route, request.question())
             : CompletableFuture.failedFuture(
                 new UnavailableException(Routes.name(home) + " has moved"));
+    respond(peer, request, answer, Routes.name(home));
+  }
+
+  private void respond(
+      String peer, Message.Request request, CompletableFuture<?> answer, String who) {
     Futures.listen(
         answer,
         value -> network.send(peer, new Message.Response(request.id(), value)),
@@ -175,7 +208,6 @@ public final class Directory implements Partitions {
                 peer,
                 new Message.Refusal(
                     request.id(),
-                    requireNonNullElse(
-                        error.getMessage(), Routes.name(home) + " did not answer in time"))));
+                    requireNonNullElse(error.getMessage(), who + " did not answer in time"))));
   }
 }

@@ -108,7 +108,8 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
   @Override
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
-        .onAnyMessage(this::handle)
+        .onAnyMessage(
+            environment.meters().actorLog().around("Guardian", this::handle, command -> List.of()))
         .onSignal(ChildFailed.class, this::escalated)
         .onSignal(Terminated.class, stopped -> this)
         .onSignal(
@@ -210,7 +211,9 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
             failed.getRef().path().name(),
             Durations.format(rest.toMillis()),
             failed.cause().toString());
-    environment.meters().escalated();
+    environment
+        .meters()
+        .escalated(failed.getRef().path().name().replaceFirst("~\\d+$", ""), failed.cause());
     ActorRef<?> child = failed.getRef();
     Runnable resume = child.equals(residents.intake) ? this::startIntake : tenancy.rest(child);
     getContext().scheduleOnce(rest, getContext().getSelf(), new Rested(resume));

@@ -15,6 +15,7 @@ import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.topic.TopicReader;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -106,7 +107,15 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   @Override
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
-        .onAnyMessage(this::handle)
+
+        // A poll is mostly waiting, and is always in the mailbox.
+        .onAnyMessage(
+            meters
+                .actorLog()
+                .around(
+                    "Guardian/Intake",
+                    this::handle,
+                    command -> command instanceof PollAgain ? null : List.of()))
         .onSignal(PreRestart.class, signal -> close())
         .onSignal(PostStop.class, signal -> close())
         .build();

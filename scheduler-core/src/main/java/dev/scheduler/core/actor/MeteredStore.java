@@ -1,10 +1,12 @@
 package dev.scheduler.core.actor;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.diagnosis.Measure;
 import dev.scheduler.core.store.Change;
 import dev.scheduler.core.store.Row;
 import dev.scheduler.core.store.Shelf;
 import dev.scheduler.core.store.Store;
+import dev.scheduler.core.store.Table;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.List;
@@ -18,9 +20,11 @@ import java.util.concurrent.TimeUnit;
 public final class MeteredStore implements Store {
   private final Store store;
   private final MeterRegistry registry;
+  private final Vitals vitals;
   private final Map<String, Map<String, Timer>> timers = new ConcurrentHashMap<>();
 
-  public MeteredStore(Store store, MeterRegistry registry) {
+  public MeteredStore(Store store, MeterRegistry registry, Vitals vitals) {
+    this.vitals = vitals;
     this.store = store;
     this.registry = registry;
   }
@@ -74,6 +78,16 @@ public final class MeteredStore implements Store {
                         .tags("operation", operation, "table", table.toLowerCase(Locale.ROOT))
                         .register(registry));
     return call.whenComplete(
-        (result, error) -> timer.record(System.nanoTime() - startNanos, TimeUnit.NANOSECONDS));
+        (result, error) -> {
+          long nanos = System.nanoTime() - startNanos;
+          timer.record(nanos, TimeUnit.NANOSECONDS);
+          // The two calls of a commit. Other writes queue behind them by design.
+          if (operation.equals("get")
+              ? table.equals("owners")
+              : operation.equals("write") && table.equals(Table.LOG.name())) {
+            vitals.add(Measure.STORE_CALLS, 1);
+            vitals.add(Measure.STORE_MS, TimeUnit.NANOSECONDS.toMillis(nanos));
+          }
+        });
   }
 }

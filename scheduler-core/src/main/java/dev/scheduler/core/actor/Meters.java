@@ -2,86 +2,69 @@ package dev.scheduler.core.actor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.partition.Observer;
-import dev.scheduler.core.query.Status;
-import dev.scheduler.core.tables.Rejection;
 import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.State;
 import dev.scheduler.core.task.Task;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.LongStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An instance's metrics, and the log lines of what its partitions observe. */
+/**
+ * Where an instance's actors tell what they do. It outlasts them, through every rejoining of the
+ * cluster.
+ */
 public final class Meters {
-  private static final Logger LOG = LoggerFactory.getLogger("dev.scheduler.Partition");
+  private static final Logger LOG = LoggerFactory.getLogger("dev.scheduler.Pool");
   private static final Logger SWEEPER_LOG = LoggerFactory.getLogger(Sweeper.class);
   private static final long WARN_EVERY_NANOS = Duration.ofSeconds(5).toNanos();
-  private static final Duration[] DELAY_BUCKETS =
-      LongStream.of(
-              1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 2_500, 5_000, 15_000, 60_000, 300_000,
-              3_600_000)
-          .mapToObj(Duration::ofMillis)
-          .toArray(Duration[]::new);
+
+  /** Hears each step of the tasks that have a trace context. */
+  public interface Spans {
+    void happened(int partition, Event event, Task task);
+  }
+
+  final TaskMeters tasks;
+  final Spans spans;
+  final Counter retries;
 
   private final MeterRegistry registry;
   private final Clock clock;
-  private final Map<Event, Counter> events = new EnumMap<>(Event.class);
-  private final Map<State, Counter> finished = new EnumMap<>(State.class);
-
+  private final Vitals vitals = new Vitals();
+  private final Timeline timeline;
+  private final ActorLog actorLog;
   private final Map<Integer, AtomicLong> memory = new ConcurrentHashMap<>();
   private final Map<String, Long> warnedAtNanos = new ConcurrentHashMap<>();
   private final Map<String, Counter> restarts = new HashMap<>();
-  private final Timer taskDelay;
-  private final Timer fetchDelay;
-  private final Counter forwards;
-  private final Counter rejections;
-  private final Counter expiredRecords;
-  private final Counter damage;
-  private final Counter retries;
   private final Counter repairs;
   private final Counter escalations;
 
-  public Meters(MeterRegistry registry, Clock clock) {
+  public Meters(String instance, MeterRegistry registry, Spans spans, Clock clock) {
     this.registry = registry;
+    this.spans = spans;
     this.clock = clock;
-    for (Event event : Event.values()) {
-      events.put(event, counter("task.events", "Steps in tasks' lives", "event", event.label()));
-    }
-    for (Status status : Status.values()) {
-      if (status.state.isFinal()) {
-        finished.put(
-            status.state,
-            counter("tasks.finished", "Tasks that became final", "state", status.label()));
-      }
-    }
-    taskDelay = delay("task.delay", "A first attempt's start minus its runAt");
-    fetchDelay = delay("fetch.delay", "When a record was read minus when it was published");
-    forwards = counter("records.forwarded", "Records passed on to their home partition");
-    rejections = counter("records.rejected", "Invalid records");
-    expiredRecords = counter("records.expired", "Records that Kafka's retention deleted unread");
-    damage = counter("damaged.rows", "Stored rows that were missing or could not be decoded");
+    tasks = new TaskMeters(registry);
+    timeline = new Timeline(instance, clock);
+    actorLog = new ActorLog(instance, clock);
     retries =
-        counter("call.retries", "Calls to Kafka or Cassandra that failed and were made again");
-    repairs = counter("sweeper.repairs", "Lost messages and index entries that were made up for");
-    escalations = counter("actor.escalations", "Actors that failed past their limit of restarts");
+        tasks.counter(
+            "call.retries", "Calls to Kafka or Cassandra that failed and were made again");
+    repairs =
+        tasks.counter("sweeper.repairs", "Lost messages and index entries that were made up for");
+    escalations =
+        tasks.counter("actor.escalations", "Actors that failed past their limit of restarts");
     for (String actor :
         List.of("Intake", "Partition", "Pool", "Slave", "Sweeper", "SlaveRegistry")) {
       restarts.put(
-          actor, counter("actor.restarts", "Actors started again after a failure", "actor", actor));
+          actor,
+          tasks.counter("actor.restarts", "Actors started again after a failure", "actor", actor));
     }
     Gauge.builder(
             "scheduler.memory.bytes",
@@ -91,8 +74,24 @@ public final class Meters {
         .register(registry);
   }
 
-  Observer partition(int id) {
-    return new PartitionObserver(id);
+  public Vitals vitals() {
+    return vitals;
+  }
+
+  public Timeline timeline() {
+    return timeline;
+  }
+
+  public ActorLog actorLog() {
+    return actorLog;
+  }
+
+  PartitionWatch partition(int id) {
+    return new PartitionWatch(id, this, clock);
+  }
+
+  PoolGauges pool(String name) {
+    return new PoolGauges(registry, name);
   }
 
   void memory(int partition, long bytes) {
@@ -101,15 +100,19 @@ public final class Meters {
 
   void repaired(String what) {
     repairs.increment();
+    timeline.add("sweeper-repair", "Sweeper", what);
     SWEEPER_LOG.warn("Repaired: {}", what);
   }
 
+  /** Counts under the actor's kind, which starts its name. */
   public void restarted(String actor) {
-    requireNonNull(restarts.get(actor)).increment();
+    requireNonNull(restarts.get(ActorLog.kind(actor))).increment();
+    timeline.add("actor-restarted", actor, "");
   }
 
-  void escalated() {
+  void escalated(String actor, Throwable cause) {
     escalations.increment();
+    timeline.add("actor-escalated", actor, cause.toString());
   }
 
   void settingsFailed(String pool, Throwable cause) {
@@ -119,26 +122,8 @@ public final class Meters {
     }
   }
 
-  PoolGauges pool(String name) {
-    return new PoolGauges(registry, name);
-  }
-
-  private Counter counter(String name, String description, String... tags) {
-    return Counter.builder("scheduler." + name)
-        .description(description)
-        .tags(tags)
-        .register(registry);
-  }
-
-  private Timer delay(String name, String description) {
-    return Timer.builder("scheduler." + name)
-        .description(description)
-        .serviceLevelObjectives(DELAY_BUCKETS)
-        .register(registry);
-  }
-
   /** A fault tends to repeat at a great rate, and the counters have every time. */
-  private boolean mayWarn(String kind) {
+  boolean mayWarn(String kind) {
     long now = System.nanoTime();
     Long last = warnedAtNanos.get(kind);
     boolean may = last == null || now - last > WARN_EVERY_NANOS;
@@ -146,70 +131,5 @@ public final class Meters {
       warnedAtNanos.put(kind, now);
     }
     return may;
-  }
-
-  private final class PartitionObserver implements Observer {
-    private final int id;
-
-    PartitionObserver(int id) {
-      this.id = id;
-    }
-
-    @Override
-    public void happened(Event event, Task task) {
-      requireNonNull(events.get(event)).increment();
-      if (event == Event.STARTED && task.attempts() == 1) {
-        taskDelay.record(clock.millis() - task.spec().runAtMs(), TimeUnit.MILLISECONDS);
-      } else if (!task.open() && event != Event.DUPLICATE) {
-        requireNonNull(finished.get(task.state())).increment();
-      }
-    }
-
-    @Override
-    public void fetched(long delayMs) {
-      fetchDelay.record(delayMs, TimeUnit.MILLISECONDS);
-    }
-
-    @Override
-    public void forwarded() {
-      forwards.increment();
-    }
-
-    @Override
-    public void rejected(Rejection rejection) {
-      rejections.increment();
-      if (mayWarn("rejected")) {
-        LOG.warn(
-            "Rejected the record at offset {} of partition {}; GET /v1/rejections says why",
-            rejection.offset(),
-            id);
-      }
-    }
-
-    @Override
-    public void recordsExpired(long count) {
-      expiredRecords.increment((double) count);
-      LOG.error(
-          "Kafka's retention deleted {} records of partition {} before they were read", count, id);
-    }
-
-    @Override
-    public void damaged(String what) {
-      damage.increment();
-      LOG.error("In partition {}, {}", id, what);
-    }
-
-    @Override
-    public void repaired(String what) {
-      Meters.this.repaired("in partition " + id + ", " + what);
-    }
-
-    @Override
-    public void retrying(Throwable cause) {
-      retries.increment();
-      if (mayWarn(cause.getClass().getName())) {
-        LOG.warn("Partition {} will try a call again: {}", id, cause.toString());
-      }
-    }
   }
 }

@@ -76,6 +76,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   private final ActorRef<Guardian.Command> guardian;
 
   private final TimerScheduler<Command> timers;
+  private final PartitionWatch watch;
   private @Nullable Partition partition;
   private @Nullable Subscription subscription;
   private Holding holding;
@@ -94,7 +95,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     return environment
         .supervision()
         .supervise(
-            "Partition",
+            "Partition-" + id,
             environment.meters(),
             Behaviors.<Command>setup(
                 context ->
@@ -123,13 +124,18 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     this.environment = environment;
     this.directory = directory;
     this.guardian = guardian;
+    watch = environment.meters().partition(id);
     holding = new Holding(id, 0, Holding.Phase.UNOWNED);
   }
 
   @Override
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
-        .onAnyMessage(this::handle)
+        .onAnyMessage(
+            environment
+                .meters()
+                .actorLog()
+                .around("Guardian/Partition-" + id, this::handle, command -> watch.takeTouched()))
         .onSignal(PreRestart.class, signal -> retire())
         .onSignal(PostStop.class, signal -> retire())
         .build();
@@ -201,7 +207,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
               environment.topic(),
               directory,
               this,
-              environment.meters().partition(id),
+              watch,
               work -> self.tell(new Resume(work)),
               new Secrets());
       partition = new Partition(id, environment.settings(), ports, environment.clock().millis());
@@ -298,6 +304,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   private void stand(long epoch, Holding.Phase phase) {
     holding = new Holding(id, epoch, phase);
+    environment.meters().timeline().moved(id, phase);
     guardian.tell(new Guardian.Standing(getContext().getSelf(), holding, false));
   }
 }

@@ -78,6 +78,14 @@ final class Peers {
         .toList();
   }
 
+  /** The addresses of the other instances that have spoken lately. */
+  synchronized List<String> addresses() {
+    return heard.entrySet().stream()
+        .filter(peer -> !peer.getValue().silent())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   synchronized boolean allHeardSince(long nanos) {
     return heard.values().stream().allMatch(peer -> peer.atNanos() - nanos > 0);
   }

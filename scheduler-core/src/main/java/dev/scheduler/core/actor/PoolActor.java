@@ -9,6 +9,7 @@ import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import akka.actor.typed.javadsl.TimerScheduler;
+import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.grid.AllocationPolicy;
 import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.grid.Usage;
@@ -24,6 +25,7 @@ import dev.scheduler.core.pool.WorkerLoad;
 import dev.scheduler.core.roster.RollCall;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.QueueKey;
 import dev.scheduler.core.task.RunningAttempt;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
@@ -58,6 +60,8 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   record View(StoredSettings atLeast, CompletableFuture<PoolView> replyTo) implements Command {}
 
   record Loads(CompletableFuture<Map<String, WorkerLoad>> replyTo) implements Command {}
+
+  record Explain(QueueKey queue, CompletableFuture<HoldUp> replyTo) implements Command {}
 
   record Remind(CompletableFuture<Boolean> replyTo) implements Command {}
 
@@ -107,7 +111,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     return environment
         .supervision()
         .supervise(
-            "Pool",
+            "Pool-" + name,
             environment.meters(),
             Behaviors.<Command>setup(
                 context ->
@@ -160,7 +164,17 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   @Override
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
-        .onAnyMessage(this::handle)
+        .onAnyMessage(
+            environment
+                .meters()
+                .actorLog()
+                .around(
+                    "Guardian/Pool-" + name,
+                    this::handle,
+                    command ->
+                        command instanceof Updated updated
+                            ? ActorLog.tasksOf(updated.update().news())
+                            : List.of()))
         .onSignal(PostStop.class, signal -> close())
         .onSignal(PreRestart.class, signal -> close())
         .build();
@@ -198,6 +212,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
 
   private Behavior<Command> close() {
     gauges.close();
+    environment.meters().vitals().pool(name, null);
     return this;
   }
 
@@ -237,6 +252,12 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
               .toList());
     } else if (command instanceof View view) {
       settings.after(view.atLeast(), view.replyTo(), this::view);
+    } else if (command instanceof Explain explain) {
+      pool.dispatch().setTime(nowMs);
+      settings.after(
+          StoredSettings.NONE,
+          explain.replyTo(),
+          () -> pool.dispatch().obstacles().of(explain.queue()));
     } else if (command instanceof Loads loads) {
       loads.replyTo().complete(loads());
     } else if (command instanceof Remind remind) {
@@ -259,7 +280,12 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
       case TICK -> {
         pool.tick(nowMs);
         allocateSoon();
-        gauges.set(view());
+        PoolView view = view();
+        gauges.set(view);
+        environment
+            .meters()
+            .vitals()
+            .pool(name, new Vitals.PoolState(view.total(), pool.dispatch().obstacles().all()));
         settings.proceed();
         roster.proceed();
       }

@@ -1,6 +1,7 @@
 package dev.scheduler.core.actor;
 
 import akka.actor.typed.ActorRef;
+import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.wire.Holding;
@@ -60,6 +61,9 @@ final class Residents {
       return this.<PoolView>askPool(view, reply -> new PoolActor.View(view.atLeast(), reply));
     } else if (question instanceof Question.Loads loads) {
       return askPool(loads, PoolActor.Loads::new);
+    } else if (question instanceof Question.Obstacle obstacle) {
+      return this.<HoldUp>askPool(
+          obstacle, reply -> new PoolActor.Explain(obstacle.queue(), reply));
     } else if (question instanceof Question.Remind remind) {
       return askPool(remind, PoolActor.Remind::new);
     }

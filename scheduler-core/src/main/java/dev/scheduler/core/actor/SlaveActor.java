@@ -66,6 +66,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private int toldSlots;
   private boolean fencing;
   private @Nullable Long silentSinceNanos;
+  private @Nullable Long workSinceMs;
   private long tickAtMs = Long.MAX_VALUE;
 
   static Behavior<Command> create(String worker, long leaseMs, Home home) {
@@ -92,7 +93,16 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   @Override
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
-        .onAnyMessage(this::handle)
+        .onAnyMessage(
+            home.meters()
+                .actorLog()
+                .around(
+                    "Guardian/Pool-" + home.pool() + "/Slave-" + worker,
+                    this::handle,
+                    command ->
+                        command instanceof Heard heard
+                            ? ActorLog.tasksOf(heard.news())
+                            : List.of()))
         .onSignal(
             PostStop.class,
             signal -> {
@@ -119,9 +129,14 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     if (command instanceof Polled polled) {
       last = polled.poll();
       silentSinceNanos = null;
-      session.poll(polled.poll(), polled.replyTo()::complete, nowMs);
+      session.poll(polled.poll(), reply -> answer(polled, reply), nowMs);
       lastReply = polled.replyTo().isDone() ? lastReply : polled.replyTo();
     } else if (command instanceof Heard heard) {
+      if (workSinceMs == null
+          && heard.news().stream()
+              .anyMatch(news -> news instanceof News.Live live && live.work() != null)) {
+        workSinceMs = nowMs;
+      }
       session.news(heard.news(), nowMs);
     } else if (command instanceof Lease lease) {
       leaseMs = lease.leaseMs();
@@ -157,6 +172,14 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
       timers.startSingleTimer(new Tick(), Duration.ofMillis(Math.max(0, nextMs - nowMs)));
     }
     return this;
+  }
+
+  private void answer(Polled polled, Poll.Reply reply) {
+    if (workSinceMs != null && reply instanceof Poll.Work work && !work.tasks().isEmpty()) {
+      home.meters().tasks.workerWait.record(steadyMs() - workSinceMs, TimeUnit.MILLISECONDS);
+    }
+    workSinceMs = null;
+    polled.replyTo().complete(reply);
   }
 
   private void checkLease(long nowMs) {

@@ -94,7 +94,7 @@ final class Slaves {
   /** Forgets a Slave that has failed, and fails the pool if too many have. */
   void failed(String worker) {
     slaves.remove(worker);
-    home.meters().restarted("Slave");
+    home.meters().restarted("Slave-" + worker);
     long now = System.nanoTime();
     failedAtNanos.removeIf(at -> now - at > periodNanos);
     failedAtNanos.add(now);

@@ -23,14 +23,14 @@ public record Supervision(Duration firstPause, int restarts, Duration period, Du
   public static final Supervision DEFAULT =
       new Supervision(Duration.ofMillis(200), 5, Duration.ofMinutes(1), Duration.ofSeconds(30));
 
-  /** Counts each restart under the actor's kind. */
-  <T> Behavior<T> supervise(String kind, Meters meters, Behavior<T> behavior) {
+  /** Reports each restart under the actor's name. */
+  <T> Behavior<T> supervise(String name, Meters meters, Behavior<T> behavior) {
     AtomicBoolean started = new AtomicBoolean();
     Behavior<T> counted =
         Behaviors.setup(
             context -> {
               if (started.getAndSet(true)) {
-                meters.restarted(kind);
+                meters.restarted(name);
               }
               return behavior;
             });

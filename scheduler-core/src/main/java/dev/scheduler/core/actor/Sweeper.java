@@ -36,10 +36,17 @@ final class Sweeper {
                   timers.startTimerWithFixedDelay(new Sweep(), environment.sweepEvery());
                   Sweeper sweeper = new Sweeper(residents);
                   return Behaviors.receiveMessage(
-                      sweep -> {
-                        sweeper.sweep();
-                        return Behaviors.same();
-                      });
+                      environment
+                              .meters()
+                              .actorLog()
+                              .<Sweep>around(
+                                  "Guardian/Sweeper",
+                                  sweep -> {
+                                    sweeper.sweep();
+                                    return Behaviors.same();
+                                  },
+                                  sweep -> List.of())
+                          ::apply);
                 }));
   }
 

@@ -123,6 +123,7 @@ public final class Dispatch {
           seat.capacity = appetite.capacity();
           seat.lingering = appetite.lingering();
           if (!appetite.equals(Appetite.NONE)) {
+            seat.lastAppetite = appetite;
             seat.usable = appetite.lingering() ? appetite.capacity() : Integer.MAX_VALUE;
           }
         });
@@ -201,6 +202,11 @@ public final class Dispatch {
   public void tick() {
     Optional.ofNullable(grid.allocator).ifPresent(AllocationPolicy.Allocator::tick);
     grid.review();
+  }
+
+  /** Says what holds tasks back, as things stand now. */
+  public Obstacles obstacles() {
+    return new Obstacles(grid, seats.values());
   }
 
   public long slots() {

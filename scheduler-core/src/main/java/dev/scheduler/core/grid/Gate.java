@@ -61,6 +61,11 @@ final class Gate {
     return quota.rate() != null && atMs > nowMs ? atMs : Long.MAX_VALUE;
   }
 
+  /** Whether its rate has been used up lately. */
+  boolean paced(long nowMs) {
+    return nowMs - usedUpToMs < Math.max(intervalMs(), BURST_MS / 2.0);
+  }
+
   boolean limited() {
     return quota.capped() || quota.rate() != null;
   }

@@ -186,6 +186,7 @@ public final class Grid {
     boolean opened = queue.total == 0;
     queue.counts[partition] = count;
     queue.total += change;
+    queue.moved(0, nowMs);
     tenant.ready += change;
     ready += change;
     if (queue.total == 0) {
@@ -237,6 +238,7 @@ public final class Grid {
     currentUsage = Math.max(currentUsage, tenant.usage);
     tenant.usage = Math.max(tenant.usage, currentUsage - MOST_CREDIT_MS);
     offer(queue.key, partition, queue.counts[partition] - count);
+    queue.moved(count, nowMs);
     orders.start(queue.key, partition, seat.worker(), count);
     return count;
   }

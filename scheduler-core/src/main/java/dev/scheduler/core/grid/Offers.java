@@ -18,11 +18,33 @@ final class Offers {
   long turn;
   private int lastPartition;
 
+  /** Of the tasks that were ready at {@link #markedAtMs}, how many have yet to be granted. */
+  private long marked;
+
+  private long markedAtMs;
+  private long lastWaitMs;
+
   Offers(QueueKey key, int partitions, long turn) {
     this.key = key;
     this.turn = turn;
     counts = new long[partitions];
     lastPartition = (int) (turn % partitions);
+  }
+
+  /** Notes that so many were granted, or with 0, that the total has changed. */
+  void moved(long granted, long nowMs) {
+    boolean first = marked == 0;
+    marked = Math.min(marked - granted, total);
+    if (marked <= 0) {
+      lastWaitMs = first ? 0 : nowMs - markedAtMs;
+      marked = total;
+      markedAtMs = nowMs;
+    }
+  }
+
+  /** About how long a task waits here, as the pool can tell from its counts. */
+  long waitMs(long nowMs) {
+    return Math.max(lastWaitMs, nowMs - markedAtMs);
   }
 
   /** The next partition, in turn, that has any. */

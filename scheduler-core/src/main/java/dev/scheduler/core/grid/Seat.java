@@ -8,6 +8,10 @@ public final class Seat {
   static final String SEVERAL = "";
 
   Appetite appetite = Appetite.NONE;
+
+  /** That of its last poll, also while it has none open. */
+  Appetite lastAppetite = Appetite.NONE;
+
   int capacity;
   int slots;
   int taken;

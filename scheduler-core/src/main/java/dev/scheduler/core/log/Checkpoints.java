@@ -6,6 +6,7 @@ import dev.scheduler.core.store.Change;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.store.Shelf;
 import dev.scheduler.core.store.Store;
+import dev.scheduler.core.task.Task;
 import dev.scheduler.core.topic.TopicPosition;
 import java.util.ArrayList;
 import java.util.List;
@@ -112,6 +113,8 @@ final class Checkpoints {
   private CompletableFuture<Void> write(
       Unsaved.Cut cut, Snapshot snapshot, TopicPosition position) {
     Store store = fence.store();
+    long beganMs = state.clock().steadyMs();
+    long bytes = snapshot.body().length() + cut.tasks.stream().mapToLong(Task::contentBytes).sum();
     return cut.puts
         .send(store, snapshot.stamp())
         .thenCompose(
@@ -126,7 +129,7 @@ final class Checkpoints {
             () -> {
               logBytesBeforeCut = 0;
               inFlight = false;
-              listener.checkpointed(position);
+              listener.checkpointed(position, state.clock().steadyMs() - beganMs, bytes);
             });
   }
 }

@@ -27,7 +27,9 @@ public final class Journal {
     /** The last chance to add effects to the commit that is about to start. */
     void committing();
 
-    void checkpointed(TopicPosition position);
+    void committed(long tookMs);
+
+    void checkpointed(TopicPosition position, long tookMs, long bytes);
 
     void failed(Throwable cause);
   }
@@ -138,6 +140,7 @@ public final class Journal {
             .thenCompose(done -> fence.check())
             .thenRun(
                 () -> {
+                  listener.committed(stalledMs());
                   inFlightSinceMs = NEVER;
                   released.forEach(Runnable::run);
                 }),

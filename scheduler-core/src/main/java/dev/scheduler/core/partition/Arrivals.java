@@ -138,7 +138,7 @@ final class Arrivals {
     TopicPosition next = new TopicPosition(topicId, raw.offset() + 1);
     long publishedMs =
         raw.timestampMs() < 0 ? ledger.nowMs() : Math.min(raw.timestampMs(), Times.MAX_MS);
-    ledger.observer().fetched(Math.max(0, ledger.nowMs() - publishedMs));
+    ledger.observer().fetched(ledger.nowMs() - publishedMs);
     TaskRecord record;
     try {
       record = RecordParser.parse(raw.value() == null ? null : raw.value().array());

@@ -20,8 +20,10 @@ final class Lines {
   private final Memory memory;
   private final Loader loader;
   private final PartitionClock clock;
+  private final Observer observer;
 
-  Lines(Memory memory, Loader loader, PartitionClock clock) {
+  Lines(Memory memory, Loader loader, PartitionClock clock, Observer observer) {
+    this.observer = observer;
     this.memory = memory;
     this.loader = loader;
     this.clock = clock;
@@ -81,6 +83,7 @@ final class Lines {
         putBehind(task);
         makeHead(line, first);
         memory.serve(line);
+        observer.unblocked(first);
         return true;
       }
     }

@@ -9,7 +9,15 @@ public interface Observer {
   /** A step has given this task. It may not be committed yet. */
   void happened(Event event, Task task);
 
-  /** A record was read so long after it was published. */
+  /** A task that was behind others now has its ordering key. */
+  default void unblocked(Task task) {}
+
+  /** A commit has been appended and fenced. */
+  default void commitTook(long ms) {}
+
+  default void checkpointTook(long ms, long bytes) {}
+
+  /** A record was read so long after it was published, by the two clocks. */
   void fetched(long delayMs);
 
   void forwarded();

@@ -1,5 +1,6 @@
 package dev.scheduler.core.partition;
 
+import dev.scheduler.core.diagnosis.Checkup;
 import dev.scheduler.core.log.Journal;
 import dev.scheduler.core.log.PartitionState;
 import dev.scheduler.core.log.Takeover;
@@ -59,7 +60,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
             loader,
             journal,
             new Jobs(loader, journal),
-            new Lines(state.memory(), loader, state.clock()),
+            new Lines(state.memory(), loader, state.clock(), ports.observer()),
             new Lifecycle(settings.instance(), state.clock(), ports.random()),
             ports.observer(),
             failure);
@@ -126,7 +127,13 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   }
 
   @Override
-  public void checkpointed(TopicPosition position) {
+  public void committed(long tookMs) {
+    ledger.observer().commitTook(tookMs);
+  }
+
+  @Override
+  public void checkpointed(TopicPosition position, long tookMs, long bytes) {
+    ledger.observer().checkpointTook(tookMs, bytes);
     evictor.tidySoon();
     outbox.committed(position);
   }
@@ -169,6 +176,16 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   @Override
   public ScheduleCall.Desk schedules() {
     return schedules;
+  }
+
+  @Override
+  public void checkup(long stuckMs, Consumer<Checkup> reply) {
+    new Inspection(ledger).checkup(stuckMs, reply);
+  }
+
+  @Override
+  public void head(TaskKey key, Consumer<Answer> reply) {
+    new Inspection(ledger).head(key, reply);
   }
 
   @Override

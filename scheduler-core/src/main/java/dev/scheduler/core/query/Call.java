@@ -1,5 +1,6 @@
 package dev.scheduler.core.query;
 
+import dev.scheduler.core.diagnosis.Checkup;
 import dev.scheduler.core.tables.Position;
 import dev.scheduler.core.task.Outcome;
 import dev.scheduler.core.task.Task;
@@ -20,6 +21,8 @@ public sealed interface Call<R>
         Call.Act,
         Call.Scan,
         Call.Visit,
+        Call.Check,
+        Call.Head,
         ScheduleCall {
   void run(Handler handler, Consumer<R> reply);
 
@@ -28,6 +31,10 @@ public sealed interface Call<R>
     TopicPosition position();
 
     ScheduleCall.Desk schedules();
+
+    void checkup(long stuckMs, Consumer<Checkup> reply);
+
+    void head(TaskKey key, Consumer<Answer> reply);
 
     void epoch(Consumer<Long> reply);
 
@@ -98,6 +105,25 @@ public sealed interface Call<R>
     @Override
     public void run(Handler handler, Consumer<List<Task>> reply) {
       handler.visit(this, reply);
+    }
+  }
+
+  /**
+   * Gives how the partition is, with the keys that have been held for {@code stuckMs}. It waits for
+   * no commit.
+   */
+  record Check(long stuckMs) implements Call<Checkup> {
+    @Override
+    public void run(Handler handler, Consumer<Checkup> reply) {
+      handler.checkup(stuckMs, reply);
+    }
+  }
+
+  /** Gives the summary of the task that has this one's ordering key. */
+  record Head(TaskKey key) implements Call<Answer> {
+    @Override
+    public void run(Handler handler, Consumer<Answer> reply) {
+      handler.head(key, reply);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.scheduler.core.query;
 
 import dev.scheduler.core.record.Times;
 import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.task.Signature;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
 import java.util.EnumSet;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param fromMs the earliest runAt of an open task, or end of a final one
  * @param toMs the first such time that is too late
  * @param nowMs the moment that divides scheduled from ready
+ * @param signature that of the last error
  */
 public record Filter(
     Set<Status> statuses,
@@ -23,7 +25,8 @@ public record Filter(
     @Nullable String orderingKey,
     long fromMs,
     long toMs,
-    long nowMs) {
+    long nowMs,
+    @Nullable String signature) {
   /** Before any time that a record can name, and small enough to compute with. */
   public static final long EARLIEST_MS = -2 * Times.MAX_MS;
 
@@ -34,6 +37,7 @@ public record Filter(
     return statuses.contains(Status.of(task, nowMs))
         && atMs >= fromMs
         && atMs < toMs
+        && (signature == null || signature.equals(Signature.of(task)))
         && matches(task.key(), task.spec().pool(), task.spec().type());
   }
 
@@ -70,7 +74,7 @@ public record Filter(
         kept.add(status);
       }
     }
-    return new Filter(kept, tenant, pool, type, orderingKey, fromMs, toMs, nowMs);
+    return new Filter(kept, tenant, pool, type, orderingKey, fromMs, toMs, nowMs, signature);
   }
 
   private static boolean allows(@Nullable String wanted, String actual) {

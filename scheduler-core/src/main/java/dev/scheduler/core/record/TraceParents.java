@@ -41,6 +41,11 @@ public final class TraceParents {
     return "00-" + value.substring(TRACE_AT, FLAGS_AT) + "0" + sampled;
   }
 
+  /** The trace's id, of a valid value. */
+  public static String traceId(String traceparent) {
+    return traceparent.substring(TRACE_AT, TRACE_AT + NO_TRACE.length());
+  }
+
   private static boolean startsInShape(String value) {
     if (value.length() < SHAPE.length()) {
       return false;

@@ -12,5 +12,7 @@ public enum Table {
   FINISHED,
   SCHEDULES,
   REJECTIONS,
-  SETTINGS
+  SETTINGS,
+  EVENTS,
+  FAILURES
 }

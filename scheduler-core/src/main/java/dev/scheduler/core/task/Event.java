@@ -29,6 +29,11 @@ public enum Event {
     this.code = code;
   }
 
+  /** Whether an attempt ended, and not as it should. */
+  public boolean failure() {
+    return this == FAILED || this == FATAL || this == TIMED_OUT || this == LOST;
+  }
+
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }

@@ -2,6 +2,7 @@ package dev.scheduler.core.task;
 
 import dev.scheduler.core.bytes.Bytes;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +101,16 @@ public record Task(
       }
     }
     return null;
+  }
+
+  /** When its last attempt started, if the history has that. */
+  public OptionalLong lastStartMs() {
+    for (int index = history.size() - 1; index >= 0; index--) {
+      if (history.get(index).event() == Event.STARTED) {
+        return OptionalLong.of(history.get(index).atMs());
+      }
+    }
+    return OptionalLong.empty();
   }
 
   /** About how many bytes its text and payloads take. */

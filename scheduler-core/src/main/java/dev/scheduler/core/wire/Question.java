@@ -1,5 +1,11 @@
 package dev.scheduler.core.wire;
 
+import dev.scheduler.core.diagnosis.ActorMessage;
+import dev.scheduler.core.diagnosis.ActorState;
+import dev.scheduler.core.diagnosis.BusyThread;
+import dev.scheduler.core.diagnosis.HoldUp;
+import dev.scheduler.core.diagnosis.Report;
+import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.pool.WorkerLoad;
@@ -8,6 +14,7 @@ import dev.scheduler.core.roster.RollCall;
 import dev.scheduler.core.roster.WorkerEvent;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.StoredSettings;
+import dev.scheduler.core.task.QueueKey;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
 import java.util.List;
@@ -47,6 +54,39 @@ public sealed interface Question<R> {
 
   /** Has a pool call its roll now, whose answer says which workers drain. */
   record Remind(String pool) implements OfPool<Boolean> {}
+
+  /** Gives what would keep a due task of this queue from starting. */
+  record Obstacle(QueueKey queue) implements OfPool<HoldUp> {
+    @Override
+    public String pool() {
+      return queue.pool();
+    }
+  }
+
+  /** A question that each instance answers for itself. */
+  sealed interface OfInstance<R> extends Question<R> {
+    @Override
+    default int home(int partitions) {
+      throw new UnsupportedOperationException("every instance answers it");
+    }
+  }
+
+  /** With the newest so many samples. */
+  record Health(int samples) implements OfInstance<Report> {}
+
+  /** Gives the instance's name and the time by its clock. */
+  record Time() implements OfInstance<Map<String, Long>> {}
+
+  /** Gives the newest entries of the timeline that the instance has made, stored or not. */
+  record Entries() implements OfInstance<List<TimelineEntry>> {}
+
+  /** Gives the newest messages. An empty task or actor matches all. */
+  record Messages(String task, String actor, long sinceMs, int limit)
+      implements OfInstance<List<ActorMessage>> {}
+
+  record Tree() implements OfInstance<List<ActorState>> {}
+
+  record Threads() implements OfInstance<List<BusyThread>> {}
 
   sealed interface OfRegistry<R> extends Question<R> {
     @Override

@@ -6,6 +6,19 @@ import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.MalformedException;
+import dev.scheduler.core.diagnosis.ActorMessage;
+import dev.scheduler.core.diagnosis.ActorState;
+import dev.scheduler.core.diagnosis.BusyThread;
+import dev.scheduler.core.diagnosis.Cause;
+import dev.scheduler.core.diagnosis.Checkup;
+import dev.scheduler.core.diagnosis.Finding;
+import dev.scheduler.core.diagnosis.HoldUp;
+import dev.scheduler.core.diagnosis.Measure;
+import dev.scheduler.core.diagnosis.Punctuality;
+import dev.scheduler.core.diagnosis.Reason;
+import dev.scheduler.core.diagnosis.Report;
+import dev.scheduler.core.diagnosis.Sample;
+import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.News;
@@ -159,7 +172,30 @@ public final class Wire {
           Plan.Overlap.class,
           Plan.Missed.class,
           Timing.class,
-          Order.class);
+          Order.class,
+          Call.Check.class,
+          Call.Head.class,
+          Checkup.class,
+          Checkup.StuckKey.class,
+          Question.Obstacle.class,
+          HoldUp.class,
+          Reason.class,
+          Question.Health.class,
+          Report.class,
+          Finding.class,
+          Cause.class,
+          Sample.class,
+          Measure.class,
+          Punctuality.class,
+          Question.Time.class,
+          Question.Entries.class,
+          TimelineEntry.class,
+          Question.Messages.class,
+          ActorMessage.class,
+          Question.Tree.class,
+          ActorState.class,
+          Question.Threads.class,
+          BusyThread.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -79,7 +79,7 @@ abstract class Stage {
             topic,
             topic::reader,
             new NoPeers(),
-            new Meters(metrics, clock),
+            new Meters("here", metrics, (partition, event, task) -> {}, clock),
             clock);
     TestProbe<Actors> probe = kit.createTestProbe();
     guardian = kit.spawn(Guardian.create());

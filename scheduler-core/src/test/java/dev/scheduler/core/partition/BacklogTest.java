@@ -87,7 +87,8 @@ class BacklogTest {
             null,
             Filter.EARLIEST_MS,
             Filter.LATEST_MS,
-            rig.nowMs);
+            rig.nowMs,
+            null);
 
     List<Task> cancelled = new ArrayList<>();
     for (Cursor at = Cursor.START; at != null; ) {

@@ -44,7 +44,8 @@ final class Readback {
             null,
             Filter.EARLIEST_MS,
             Filter.LATEST_MS,
-            timeline.nowMs()),
+            timeline.nowMs(),
+            null),
         150);
     for (int i = 0; i < 4; i++) {
       list(anyFilter(), timeline.oneOf(List.of(3, 7, 40)));
@@ -68,7 +69,8 @@ final class Readback {
         maybe(timeline.oneOf(Workload.ORDERING_KEYS)),
         timeline.chance(0.7) ? Filter.EARLIEST_MS : listedAtMs(timeline.oneOf(tasks)),
         timeline.chance(0.7) ? Filter.LATEST_MS : listedAtMs(timeline.oneOf(tasks)),
-        nowMs);
+        nowMs,
+        null);
   }
 
   private void list(Filter filter, int limit) {

@@ -2,12 +2,10 @@ package dev.scheduler.server.cli;
 
 import java.io.PrintWriter;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -50,23 +48,7 @@ final class GetCommand implements Runnable {
 
   @Spec CommandSpec spec;
 
-  @Parameters(paramLabel = "ID", description = "The task's id.")
-  String id;
-
-  @Option(
-      names = "--tenant",
-      paramLabel = "NAME",
-      description = "Its tenant, or * to search all. Default: default.")
-  @Nullable String tenant;
-
-  @Option(
-      names = "--ordering-key",
-      paramLabel = "KEY",
-      description = "Picks among tasks with one id; '' is the one with no key.")
-  @Nullable String orderingKey;
-
-  @Option(names = "--stale", description = "Reads what is stored, even while Kafka is away.")
-  boolean stale;
+  @Mixin OneTask which;
 
   @Option(names = "--json", description = "Prints the service's reply, with long values whole.")
   boolean json;
@@ -75,11 +57,7 @@ final class GetCommand implements Runnable {
 
   @Override
   public void run() {
-    TaskRoute route = new TaskRoute(spec, id, tenant, orderingKey);
-    if (stale) {
-      route.allowStale();
-    }
-    JsonObject task = options.service().call(route.request("GET", ""));
+    JsonObject task = options.service().call(which.get(""));
     PrintWriter out = spec.commandLine().getOut();
     if (json) {
       out.println(task.json());

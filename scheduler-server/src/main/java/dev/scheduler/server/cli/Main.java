@@ -31,6 +31,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       InfraCommand.class,
       SubmitCommand.class,
       GetCommand.class,
+      WhyCommand.class,
+      TraceCommand.class,
       ListCommand.class,
       CancelCommand.class,
       RetryCommand.class,
@@ -38,7 +40,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       WorkersCommand.class,
       PoolsCommand.class,
       SchedulesCommand.class,
-      ClusterCommand.class
+      ClusterCommand.class,
+      DoctorCommand.class,
+      FailuresCommand.class,
+      EventsCommand.class
     })
 public final class Main {
   private Main() {}

@@ -90,6 +90,15 @@ final class ServerCommand implements Callable<Integer> {
           "Counts only when the keyspace is made; a later mismatch is refused. Default: 32.")
   @Nullable Integer partitions;
 
+  @Option(names = "--log-format", paramLabel = "text|json", description = "Default: text.")
+  @Nullable String logFormat;
+
+  @Option(
+      names = "--otlp-endpoint",
+      paramLabel = "URL",
+      description = "A collector that takes spans by OTLP over HTTP. Default: none.")
+  @Nullable String otlpEndpoint;
+
   @Override
   public Integer call() {
     Map<String, Object> flags = new HashMap<>();

@@ -57,6 +57,12 @@ final class TaskFilter {
   @Option(names = "--to", paramLabel = "TIME", description = "The same, up to this time.")
   @Nullable String to;
 
+  @Option(
+      names = "--signature",
+      paramLabel = "TEXT",
+      description = "Only those whose last error has this signature; see failures.")
+  @Nullable String signature;
+
   /** Whether it says more than which of the tasks with one id is meant. */
   boolean goesBeyondIdentity() {
     return states != null
@@ -64,7 +70,8 @@ final class TaskFilter {
         || type != null
         || lateBy != null
         || from != null
-        || to != null;
+        || to != null
+        || signature != null;
   }
 
   /** The filter under the names that the service knows. */
@@ -79,6 +86,7 @@ final class TaskFilter {
     put(filter, "lateBy", "--late-by", lateBy, text -> Durations.format(Durations.parseMs(text)));
     put(filter, "from", "--from", from, text -> Times.format(Times.parseMs(text)));
     put(filter, "to", "--to", to, text -> Times.format(Times.parseMs(text)));
+    put(filter, "signature", "--signature", signature, text -> text);
     return filter;
   }
 

@@ -1,5 +1,7 @@
 package dev.scheduler.server.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import akka.persistence.typed.EventAdapter;
 import akka.persistence.typed.EventSeq;
 import akka.persistence.typed.PersistenceId;
@@ -9,6 +11,7 @@ import akka.persistence.typed.javadsl.Effect;
 import akka.persistence.typed.javadsl.EventHandler;
 import akka.persistence.typed.javadsl.EventSourcedBehavior;
 import akka.persistence.typed.javadsl.RetentionCriteria;
+import dev.scheduler.core.actor.Timeline;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
@@ -28,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The roster of workers and the pools' settings, stored as events. A snapshot now and then lets the
@@ -41,10 +45,12 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
   record Ask(Question.OfRegistry<?> question, CompletableFuture<Object> reply) {}
 
   private final Clock clock;
+  private final Timeline timeline;
   private final Map<String, Long> poolEpochs = new HashMap<>();
 
-  SlaveRegistry(Clock clock) {
+  SlaveRegistry(Clock clock, Timeline timeline) {
     super(PersistenceId.ofUniqueId("SlaveRegistry"));
+    this.timeline = timeline;
     this.clock = clock;
   }
 
@@ -152,6 +158,25 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
   private Effect<Object, Registry> store(List<?> events, Ask ask, Supplier<Object> answer) {
     return Effect()
         .persist(List.<Object>copyOf(events))
-        .thenRun(() -> ask.reply().complete(answer.get()));
+        .thenRun(
+            () -> {
+              events.forEach(this::note);
+              ask.reply().complete(answer.get());
+            });
+  }
+
+  private void note(Object event) {
+    if (event instanceof SettingsChange change) {
+      String edits =
+          change.edits().stream()
+              .map(edit -> edit.path() + "=" + requireNonNullElse(edit.value(), ""))
+              .collect(Collectors.joining(" "));
+      timeline.add("settings-changed", "pool " + change.pool(), "by " + change.by() + ": " + edits);
+    } else if (event instanceof WorkerEvent worker) {
+      timeline.add(
+          "worker-" + (worker.kind() == WorkerEvent.Kind.ACTIVE ? "joined" : worker.kind().label()),
+          worker.worker(),
+          "in pool " + worker.pool());
+    }
   }
 }

@@ -3,9 +3,11 @@ package dev.scheduler.server.http;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.PoolSetup;
+import dev.scheduler.core.store.Store;
 import dev.scheduler.core.tables.RejectionTable;
 import dev.scheduler.core.topic.Outgoing;
 import dev.scheduler.core.topic.Topic;
+import dev.scheduler.server.oncall.Monitor;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,20 +18,33 @@ import java.util.stream.Stream;
 public final class Api {
   private Api() {}
 
+  /** Those that answer while the instance still waits for Kafka or Cassandra. */
+  public static List<Route> earlyRoutes(Monitor monitor, Clock clock) {
+    return Stream.of(
+            new DiagnosisRoutes(monitor).routes(),
+            new ActorRoutes(monitor, clock).routes(),
+            Console.routes())
+        .flatMap(List::stream)
+        .toList();
+  }
+
   /** The publisher may block the calling thread. */
   public static List<Route> routes(
       Actors actors,
       PoolSetup pools,
       Topic topic,
       Function<List<Outgoing>, CompletableFuture<Void>> publisher,
-      RejectionTable rejections,
+      Store store,
+      Monitor monitor,
       Clock clock) {
     Directory directory = actors.directory();
     return Stream.of(
             new WorkerRoutes(directory).routes(),
             new SubmitRoute(directory.count(), publisher).routes(),
             new TaskRoutes(directory, clock).routes(),
-            new ListRoutes(directory, rejections, clock).routes(),
+            new WhyRoute(directory, clock).routes(),
+            new ListRoutes(directory, new RejectionTable(store), clock).routes(),
+            new TimelineRoutes(monitor, store, clock).routes(),
             new ScheduleRoutes(directory, clock).routes(),
             new PoolRoutes(directory, pools).routes(),
             new RosterRoutes(directory).routes(),

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads a filter from a list's query or a bulk action's body. An empty value means none. */
 final class Filters {
   static final List<String> FIELDS =
-      List.of("state", "tenant", "pool", "type", "orderingKey", "lateBy", "from", "to");
+      List.of(
+          "state", "tenant", "pool", "type", "orderingKey", "lateBy", "from", "to", "signature");
 
   private static final List<String> STATES = Stream.of(Status.values()).map(Status::label).toList();
 
@@ -49,7 +50,8 @@ final class Filters {
         fields.get("orderingKey"),
         time(fields, "from", Filter.EARLIEST_MS),
         toMs,
-        nowMs);
+        nowMs,
+        fields.get("signature"));
   }
 
   private static Set<Status> statuses(@Nullable String given) {
@@ -67,6 +69,19 @@ final class Filters {
   private static @Nullable String name(Map<String, String> fields, String field) {
     String value = fields.get(field);
     return value == null ? null : Problem.checking(field, () -> Names.checkName(field, value));
+  }
+
+  /** The parameter {@code since}: a time, or a duration before now. */
+  static long since(Map<String, String> query, long absent, long nowMs) {
+    String value = query.getOrDefault("since", "").strip();
+    if (value.isEmpty()) {
+      return absent;
+    }
+    return Math.max(
+        0,
+        value.matches("\\d{4}-.*")
+            ? time(query, "since", absent)
+            : nowMs - Problem.checking("since", () -> Durations.parseMs(value)));
   }
 
   static long time(Map<String, String> fields, String field, long absent) {

@@ -55,6 +55,10 @@ public final class HttpServer implements AutoCloseable {
     return connector.getLocalPort();
   }
 
+  public void serveEarly(List<Route> more) {
+    router.extend(more);
+  }
+
   public void serve(List<Route> rest) {
     router.complete(rest);
   }

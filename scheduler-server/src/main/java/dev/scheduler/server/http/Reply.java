@@ -6,6 +6,7 @@ import dev.scheduler.core.bytes.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collection;
 import org.eclipse.jetty.http.HttpStatus;
 
 /** A whole response. */
@@ -15,6 +16,22 @@ public record Reply(int status, String contentType, Bytes body) {
   /** Writes the fields of a JSON object. */
   interface Fields {
     void write(JsonGenerator json) throws IOException;
+  }
+
+  /** Writes the fields of an item's object. */
+  interface Item<T> {
+    void write(T item) throws IOException;
+  }
+
+  static <T> void writeObjects(
+      JsonGenerator json, String field, Collection<T> items, Item<T> fields) throws IOException {
+    json.writeArrayFieldStart(field);
+    for (T item : items) {
+      json.writeStartObject();
+      fields.write(item);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
   }
 
   static Reply json(int status, Fields fields) {

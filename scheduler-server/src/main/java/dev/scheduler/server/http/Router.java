@@ -33,7 +33,7 @@ final class Router extends Handler.Abstract {
 
   private record Entry(Route route, List<String> segments) {}
 
-  private final List<Route> first;
+  private volatile List<Route> first;
   private volatile List<Entry> entries;
   private volatile boolean complete;
 
@@ -49,6 +49,12 @@ final class Router extends Handler.Abstract {
   void complete(List<Route> rest) {
     entries = entries(Stream.concat(first.stream(), rest.stream()));
     complete = true;
+  }
+
+  /** Adds to the routes that answer from the start. */
+  synchronized void extend(List<Route> more) {
+    first = Stream.concat(first.stream(), more.stream()).toList();
+    entries = entries(first.stream());
   }
 
   @Override
@@ -73,6 +79,13 @@ final class Router extends Handler.Abstract {
     response.setStatus(reply.status());
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.contentType());
     response.getHeaders().put("X-Content-Type-Options", "nosniff");
+    if (reply.contentType().startsWith("text/html")) {
+      response
+          .getHeaders()
+          .put(
+              "Content-Security-Policy",
+              "default-src 'self'; frame-ancestors 'none'; base-uri 'none'");
+    }
     response.write(true, ByteBuffer.wrap(reply.body().array()), callback);
   }
 
@@ -88,7 +101,9 @@ final class Router extends Handler.Abstract {
   }
 
   private static List<Entry> entries(Stream<Route> routes) {
-    return routes.map(route -> new Entry(route, List.of(route.path().split("/", -1)))).toList();
+    return routes
+        .map(route -> new Entry(route, List.of(route.path().replaceFirst("/$", "").split("/", -1))))
+        .toList();
   }
 
   private CompletableFuture<Reply> dispatch(Request request, Response response) {

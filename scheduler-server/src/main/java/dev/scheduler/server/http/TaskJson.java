@@ -2,6 +2,7 @@ package dev.scheduler.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.diagnosis.Stage;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.record.Durations;
 import dev.scheduler.core.record.Times;
@@ -81,6 +82,19 @@ final class TaskJson {
       json.writeEndObject();
     }
     json.writeEndArray();
+    Reply.writeObjects(
+        json,
+        "stages",
+        Stage.of(task, nowMs),
+        stage -> {
+          json.writeStringField("stage", stage.name());
+          json.writeStringField("from", time(stage.fromMs()));
+          json.writeNumberField("ms", stage.toMs() - stage.fromMs());
+          json.writeStringField(
+              "on",
+              stage.name().equals("running") ? stage.began().worker() : stage.began().instance());
+          json.writeStringField("outcome", orNull(stage.outcome()));
+        });
   }
 
   /** A time that the service computed, which a long pause or timeout may put past the year 9999. */

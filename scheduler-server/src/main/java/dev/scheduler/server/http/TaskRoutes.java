@@ -8,13 +8,11 @@ import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.UnavailableException;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
-import dev.scheduler.core.query.Lookup;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.record.Names;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.task.State;
 import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
 import java.time.Clock;
@@ -26,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Gets, cancels and retries one task. */
 record TaskRoutes(Directory directory, Clock clock) {
-  private static final List<String> PARAMETERS = List.of("tenant", "orderingKey", "stale");
+  private static final List<String> PARAMETERS = TaskQuery.PARAMETERS;
   private static final Duration CATCH_UP = Duration.ofSeconds(5);
   private static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
@@ -76,30 +74,14 @@ record TaskRoutes(Directory directory, Clock clock) {
   }
 
   private CompletableFuture<Reply> act(Exchange exchange, Action action) {
-    String id = Problem.checking("id", () -> Names.checkText("id", exchange.path("id")));
-    String given = exchange.query().getOrDefault("tenant", "");
-    String tenant =
-        given.equals("*")
-            ? null
-            : given.isEmpty()
-                ? "default"
-                : Problem.checking("tenant", () -> Names.checkName("tenant", given));
-    String orderingKey = exchange.query().get("orderingKey");
+    TaskQuery query = TaskQuery.of(exchange);
     return caughtUp(directory, exchange)
-        .thenCompose(ends -> Lookup.act(directory, id, tenant, orderingKey, action, ends))
+        .thenCompose(ends -> query.act(directory, action, ends))
         .thenApply(
-            answer -> {
-              if (answer instanceof Answer.Found found) {
-                return found(found, action);
-              } else if (answer instanceof Answer.Ambiguous ambiguous) {
-                return ambiguous(id, ambiguous.candidates());
-              }
-              return Reply.problem(
-                  404,
-                  "there is no task "
-                      + Names.quote(id)
-                      + (tenant == null ? " in any tenant" : " in tenant " + tenant));
-            });
+            answer ->
+                answer instanceof Answer.Found found
+                    ? found(found, action)
+                    : query.refusal(answer));
   }
 
   private Reply found(Answer.Found found, Action action) {
@@ -124,20 +106,5 @@ record TaskRoutes(Directory directory, Clock clock) {
     return Reply.json(
         action == Action.CANCEL && task.open() ? 202 : 200,
         json -> TaskJson.writeWhole(json, task, partition, nowMs));
-  }
-
-  private static Reply ambiguous(String id, List<TaskKey> candidates) {
-    return Reply.problem(
-        409,
-        "several tasks have the id " + Names.quote(id) + "; pick one by its tenant and orderingKey",
-        json -> {
-          json.writeArrayFieldStart("candidates");
-          for (TaskKey key : candidates) {
-            json.writeStartObject();
-            TaskJson.writeKey(json, key);
-            json.writeEndObject();
-          }
-          json.writeEndArray();
-        });
   }
 }

@@ -13,7 +13,6 @@ import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.store.SetupException;
 import dev.scheduler.core.store.Store;
-import dev.scheduler.core.tables.RejectionTable;
 import dev.scheduler.kafka.KafkaTopic;
 import dev.scheduler.server.cluster.Endpoint;
 import dev.scheduler.server.cluster.Membership;
@@ -21,14 +20,22 @@ import dev.scheduler.server.http.Api;
 import dev.scheduler.server.http.HealthRoutes;
 import dev.scheduler.server.http.HttpServer;
 import dev.scheduler.server.local.Ports;
+import dev.scheduler.server.oncall.JsonLog;
+import dev.scheduler.server.oncall.MeteredTopic;
+import dev.scheduler.server.oncall.Monitor;
+import dev.scheduler.server.oncall.OtlpSpans;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -50,6 +57,9 @@ public final class Instance implements AutoCloseable {
 
   private final HttpServer http;
   private final Membership membership;
+  private final Clock clock = Clock.systemUTC();
+  private final Meters meters;
+  private final Monitor monitor;
   private volatile @Nullable Actors actors;
   private volatile boolean closed;
 
@@ -59,14 +69,29 @@ public final class Instance implements AutoCloseable {
     Endpoint endpoint = settings.endpoint();
     Ports.requireFree(endpoint.host(), settings.port(), "HTTP");
     Ports.requireFree(endpoint.host(), endpoint.port(), "the cluster");
+    if (settings.onCall().jsonLog()) {
+      JsonLog.install();
+    }
     http =
         new HttpServer(
             endpoint.host(),
             settings.port(),
             new HealthRoutes(this::notReady, registry::scrape).routes());
     membership = Membership.prepare(endpoint, settings.cassandra());
-    new JvmMemoryMetrics().bindTo(registry);
-    new ProcessorMetrics().bindTo(registry);
+    URI collector = settings.onCall().collector();
+    Meters.Spans spans =
+        collector == null
+            ? (partition, event, task) -> {}
+            : own(new OtlpSpans(collector, settings.onCall().headers(), settings.name(), name()));
+    meters = new Meters(name(), registry, spans, clock);
+    monitor = new Monitor(name(), settings.onCall().pace(), meters, registry, clock);
+    http.serveEarly(Api.earlyRoutes(monitor, clock));
+    List.of(
+            new JvmMemoryMetrics(),
+            own(new JvmGcMetrics()),
+            new JvmThreadMetrics(),
+            new ProcessorMetrics())
+        .forEach(metrics -> metrics.bindTo(registry));
   }
 
   public String url() {
@@ -88,6 +113,8 @@ public final class Instance implements AutoCloseable {
             patiently(
                 "Cassandra",
                 () -> CassandraStore.open(settings.cassandra(), wanted, shape::complete)));
+    Store metered = new MeteredStore(store, registry, meters.vitals());
+    monitor.opened(metered);
     int partitions = store.shape().partitions();
     KafkaTopic topic;
     try {
@@ -104,9 +131,8 @@ public final class Instance implements AutoCloseable {
             settings.checkpointEveryMs(),
             settings.keepFinishedMs(),
             settings.keepDeadMs());
-    Clock clock = Clock.systemUTC();
-    Store metered = new MeteredStore(store, registry);
-    Meters meters = new Meters(registry, clock);
+    MeteredTopic timed = new MeteredTopic(topic, registry);
+    monitor.opened(timed);
     membership.start(
         store,
         network ->
@@ -117,20 +143,15 @@ public final class Instance implements AutoCloseable {
                 Supervision.DEFAULT,
                 settings.pools(),
                 metered,
-                topic,
+                timed,
                 topic::reader,
                 network,
                 meters,
                 clock),
         started -> {
           http.serve(
-              Api.routes(
-                  started,
-                  settings.pools(),
-                  topic,
-                  topic::submit,
-                  new RejectionTable(store),
-                  clock));
+              Api.routes(started, settings.pools(), timed, timed::submit, store, monitor, clock));
+          monitor.joined(started);
           actors = started;
         });
     while (notReady().isPresent()) {
@@ -159,6 +180,7 @@ public final class Instance implements AutoCloseable {
       return;
     }
     closed = true;
+    parts.push(monitor);
     parts.push(http);
     parts.push(membership);
     for (AutoCloseable part : parts) {

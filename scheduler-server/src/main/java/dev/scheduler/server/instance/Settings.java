@@ -41,7 +41,8 @@ public record Settings(
     long sweepEveryMs,
     long keepFinishedMs,
     long keepDeadMs,
-    PoolSetup pools) {
+    PoolSetup pools,
+    OnCallSettings onCall) {
 
   static final int DEFAULT_PARTITIONS = 32;
 
@@ -56,7 +57,9 @@ public record Settings(
           "site",
           "kafka",
           "cassandra",
-          "partitions");
+          "partitions",
+          "log-format",
+          "otlp-endpoint");
   private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,47}");
   private static final long MOST_DEFAULT_MEMORY_BYTES = 1L << 30;
 
@@ -175,7 +178,9 @@ public record Settings(
         duration(config, "sweep-every", Duration.ofHours(1).toMillis()),
         duration(config, "keep-finished", LONGEST_KEEP_MS),
         duration(config, "keep-dead", LONGEST_KEEP_MS),
-        PoolConfig.read(config));
+        PoolConfig.read(config),
+        OnCallSettings.read(
+            config, duration(config, "diagnosis-patience", Duration.ofHours(1).toMillis())));
   }
 
   private static int number(Config config, String key, int least, int most) {

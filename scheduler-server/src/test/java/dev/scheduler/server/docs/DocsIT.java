@@ -10,6 +10,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.scheduler.core.diagnosis.Cause;
+import dev.scheduler.core.diagnosis.Reason;
 import dev.scheduler.server.docs.Checkout.Running;
 import dev.scheduler.server.docs.Page.Example;
 import dev.scheduler.server.instance.Instance;
@@ -33,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -52,6 +55,7 @@ class DocsIT {
   private static final Page WORKERS = Page.read("docs/workers.md");
   private static final Page POOLS = Page.read("docs/pools.md");
   private static final Page SCHEDULES = Page.read("docs/schedules.md");
+  private static final Page ON_CALL = Page.read("docs/on-call.md");
   private static final Page CONFIGURATION = Page.read("docs/configuration.md");
 
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -86,7 +90,7 @@ class DocsIT {
                 "name(\"scheduler\")", "name(\"docs\")"),
             Map.of("SCHEDULER_URL", instance.url(), "KAFKA", kafka));
     for (Page page :
-        List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, SCHEDULES, CONFIGURATION)) {
+        List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, SCHEDULES, ON_CALL, CONFIGURATION)) {
       notRun.put(page, new ArrayList<>(page.examples("sh")));
       for (Example program : page.examples("java", "python")) {
         checkout.save(program);
@@ -137,6 +141,15 @@ class DocsIT {
         "In Java");
     assertThat(get("/v1/schedules").findValuesAsText("id"))
         .containsExactly("invoices", "sync", "cleanup", "report");
+  }
+
+  @Test
+  void aLateTaskIsExplainedAndEveryCauseAndReasonHasItsRow() throws Exception {
+    run(ON_CALL, "One task", "One task");
+    Stream.concat(
+            Stream.of(Cause.values()).map(Cause::label),
+            Stream.of(Reason.values()).map(Reason::label))
+        .forEach(label -> assertThat(ON_CALL.text()).contains("`" + label + "`"));
   }
 
   @Test
@@ -245,7 +258,9 @@ class DocsIT {
     assertThat(events("nap-long")).endsWith("cancel-requested", "failed", "cancelled");
   }
 
+  /** Late, since some metrics appear only once a task has run. */
   @Test
+  @Order(Integer.MAX_VALUE - 1)
   void theProbeAnswersAndTheTableOfMetricsIsComplete() throws Exception {
     run(CONFIGURATION, "Probes");
     call("POST", "/v1/tasks", "{\"type\":\"t\",\"pool\":\"unserved\"}");

@@ -36,6 +36,16 @@ public final class SharedServers {
     return folder.resolve(server.id()).resolve("logs/server.log");
   }
 
+  /** Freezes a server with STOP, or thaws it with CONT. */
+  public static synchronized void signal(Server server, String signal) {
+    try {
+      String pid = Files.readString(folder.resolve(server.id() + ".pid")).strip();
+      new ProcessBuilder("sh", "-c", "kill -" + signal + " " + pid).start().onExit().join();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private static Path newFolder() {
     try {
       // With a space, so that every run shows that both servers cope with one.

@@ -1,0 +1,19 @@
+package dev.scheduler.core.diagnosis;
+
+import dev.scheduler.core.task.TaskKey;
+import java.util.List;
+
+/**
+ * A message that an actor has handled.
+ *
+ * @param tasks those that it concerned, or the first of them
+ */
+public record ActorMessage(
+    long atMs,
+    String instance,
+    String actor,
+    String message,
+    long waitMicros,
+    long handleMicros,
+    List<TaskKey> tasks,
+    int taskCount) {}

@@ -1,0 +1,28 @@
+package dev.scheduler.core.diagnosis;
+
+import java.util.Locale;
+
+/** What can be wrong. One that brings others about comes before them. */
+public enum Cause {
+  CASSANDRA_UNREACHABLE,
+  KAFKA_UNREACHABLE,
+  INSTANCE_LOST,
+  CASSANDRA_SLOW,
+  GC_PRESSURE,
+  CLOCK_SKEW,
+  RECORDS_EXPIRED,
+  KAFKA_LAG,
+  PARTITION_SKEW,
+  NO_WORKERS,
+  PAUSED,
+  LIMIT_REACHED,
+  WORKERS_BUSY,
+  STUCK_ORDERING_KEY,
+  FAILURE_SPIKE,
+  REJECTIONS,
+  SLOWER_THAN_BASELINE;
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

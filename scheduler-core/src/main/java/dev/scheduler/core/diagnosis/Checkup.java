@@ -1,0 +1,16 @@
+package dev.scheduler.core.diagnosis;
+
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a partition says of itself.
+ *
+ * @param oldestDueMs for each pool with due tasks here, when the oldest fell due
+ */
+public record Checkup(TopicPosition position, Map<String, Long> oldestDueMs, List<StuckKey> stuck) {
+  /** A task that has long held its ordering key, with so many behind it. */
+  public record StuckKey(Task head, long behind, long heldMs) {}
+}

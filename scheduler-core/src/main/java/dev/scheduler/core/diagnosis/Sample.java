@@ -1,0 +1,27 @@
+package dev.scheduler.core.diagnosis;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** The measures of the stretch that ends at a time. One that is absent is zero. */
+public record Sample(long atMs, Map<Measure, Long> values) {
+  public static Sample sum(List<Sample> samples) {
+    return samples.stream().reduce(new Sample(0, Map.of()), Sample::plus);
+  }
+
+  public long get(Measure measure) {
+    return values.getOrDefault(measure, 0L);
+  }
+
+  public long mean(Measure sum, Measure count) {
+    return get(sum) / Math.max(1, get(count));
+  }
+
+  public Sample plus(Sample other) {
+    Map<Measure, Long> sums = new EnumMap<>(Measure.class);
+    sums.putAll(values);
+    other.values.forEach((measure, value) -> sums.merge(measure, value, Long::sum));
+    return new Sample(Math.max(atMs, other.atMs), sums);
+  }
+}

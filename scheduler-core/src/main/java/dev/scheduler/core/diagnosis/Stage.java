@@ -1,0 +1,91 @@
+package dev.scheduler.core.diagnosis;
+
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.HistoryEntry;
+import dev.scheduler.core.task.Task;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stretch of one task's life, as its history tells it.
+ *
+ * @param name {@code arriving}, {@code not-due}, {@code waiting}, {@code running} or {@code
+ *     backing-off}
+ * @param began the entry after which it began
+ * @param outcome the event that ended it, or empty
+ */
+public record Stage(String name, long fromMs, long toMs, HistoryEntry began, String outcome) {
+  public static List<Stage> of(Task task, long nowMs) {
+    List<Stage> stages = new ArrayList<>();
+    List<HistoryEntry> steps = steps(task.history());
+    long runAtMs = task.spec().runAtMs();
+    for (int index = 0; index < steps.size(); index++) {
+      HistoryEntry step = steps.get(index);
+      HistoryEntry next = index + 1 < steps.size() ? steps.get(index + 1) : null;
+      if (index == 0 && runAtMs < step.atMs()) {
+        stages.add(new Stage("arriving", runAtMs, step.atMs(), step, step.event().label()));
+      }
+      if ((next == null && !task.open()) || rests(step, next)) {
+        continue;
+      }
+      long fromMs = step.atMs();
+      long toMs = Math.max(fromMs, next == null ? nowMs : next.atMs());
+      String outcome = next == null ? "" : next.event().label();
+      if (step.event() == Event.STARTED || step.ending() != null) {
+        stages.add(
+            new Stage(
+                step.ending() == null ? "running" : "backing-off", fromMs, toMs, step, outcome));
+      } else if (runAtMs >= toMs && runAtMs > fromMs) {
+        stages.add(new Stage("not-due", fromMs, toMs, step, outcome));
+      } else {
+        if (runAtMs > fromMs) {
+          stages.add(new Stage("not-due", fromMs, runAtMs, step, ""));
+        }
+        stages.add(new Stage("waiting", Math.max(fromMs, runAtMs), toMs, step, outcome));
+      }
+    }
+    return stages;
+  }
+
+  /** The stages that the step just taken has ended. */
+  public static List<Stage> endedBy(Event event, Task task) {
+    HistoryEntry last = task.history().get(task.history().size() - 1);
+    List<Stage> all = of(task, last.atMs());
+    int end = all.size();
+    while (end > 0 && all.get(end - 1).outcome().isEmpty()) {
+      end--;
+    }
+    if (end == 0
+        || !all.get(end - 1).outcome().equals(event.label())
+        || all.get(end - 1).toMs() != last.atMs()) {
+      return List.of();
+    }
+    // A wait that began before it was due is two stages.
+    return all.subList(end > 1 && all.get(end - 2).outcome().isEmpty() ? end - 2 : end - 1, end);
+  }
+
+  /** Whether the task was final from one step to the next, or became so at once. */
+  private static boolean rests(HistoryEntry step, @Nullable HistoryEntry next) {
+    return EnumSet.of(Event.SUCCEEDED, Event.DEAD, Event.CANCELLED, Event.EXPIRED)
+            .contains(step.event())
+        || (step.ending() != null
+            && next != null
+            && next.event() != Event.STARTED
+            && next.atMs() == step.atMs());
+  }
+
+  /** Leaves out what changes no state: duplicates, and all that comes during an attempt. */
+  private static List<HistoryEntry> steps(List<HistoryEntry> history) {
+    List<HistoryEntry> steps = new ArrayList<>();
+    boolean running = false;
+    for (HistoryEntry entry : history) {
+      if (entry.event() != Event.DUPLICATE && (!running || entry.ending() != null)) {
+        steps.add(entry);
+        running = entry.event() == Event.STARTED;
+      }
+    }
+    return steps;
+  }
+}

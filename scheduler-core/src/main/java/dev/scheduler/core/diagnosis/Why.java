@@ -1,0 +1,143 @@
+package dev.scheduler.core.diagnosis;
+
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.record.Times;
+import dev.scheduler.core.task.Attempt;
+import dev.scheduler.core.task.Lifecycle;
+import dev.scheduler.core.task.State;
+import dev.scheduler.core.task.Task;
+import org.jspecify.annotations.Nullable;
+
+/** Why one task has not finished, in a sentence that says what to do. */
+public record Why(Reason reason, String message, @Nullable Task blockedBy) {
+  /** Null if the task is due, so that its ordering key or its pool must say. */
+  public static @Nullable Why of(Task task, long nowMs) {
+    if (!task.open()) {
+      return new Why(Reason.FINISHED, finished(task, nowMs), null);
+    }
+    Attempt attempt = task.attempt();
+    if (attempt != null) {
+      return new Why(
+          Reason.RUNNING,
+          "Attempt %d has been running on worker %s for %s, and times out in %s.%s"
+              .formatted(
+                  task.attempts(),
+                  attempt.worker(),
+                  Words.time(Math.max(0, nowMs - attempt.deadlineMs() + task.spec().timeoutMs())),
+                  Words.time(Math.max(0, attempt.deadlineMs() - nowMs)),
+                  attempt.cancelled() ? " The worker has been told to stop." : ""),
+          null);
+    }
+    if (task.dueAtMs() <= nowMs) {
+      return null;
+    }
+    String then = " To have it due now, run: " + Words.command("retry", task.key());
+    String left = Words.time(task.dueAtMs() - nowMs);
+    return task.state() == State.RETRYING
+        ? new Why(
+            Reason.BACKING_OFF,
+            "It has used %d of %s%s, and the next is due in %s.%s"
+                .formatted(
+                    task.attempts(),
+                    Words.count(task.spec().retry().maxAttempts(), "attempt"),
+                    lastError(task),
+                    left,
+                    then),
+            null)
+        : new Why(
+            Reason.NOT_DUE,
+            "It is due at %s, in %s.%s".formatted(Times.format(task.dueAtMs()), left, then),
+            null);
+  }
+
+  public static Why behind(Task task, Task head, long nowMs) {
+    return new Why(
+        Reason.BEHIND_ORDERING_KEY,
+        "Task %s is ahead of it on ordering key %s, and %s. %s"
+            .formatted(
+                Names.quote(head.key().id()),
+                Names.quote(task.key().orderingKey()),
+                doing(head, nowMs),
+                unblock(head)),
+        head);
+  }
+
+  public static Why held(Task task, HoldUp holdUp, long nowMs) {
+    return new Why(
+        holdUp.reason(),
+        "It has been due for %s, %s %s. %s"
+            .formatted(
+                Words.time(nowMs - task.dueAtMs()),
+                holdUp.reason() == Reason.STARTING ? "and" : "but",
+                holdUp.obstacle(),
+                holdUp.advice()),
+        null);
+  }
+
+  public static Why unavailable(String cause) {
+    return new Why(
+        Reason.PARTITION_UNAVAILABLE,
+        "Its state cannot be read, since "
+            + cause
+            + ". A move takes seconds; if this lasts, run: scheduler doctor",
+        null);
+  }
+
+  /** With what the stored task says, if there is one. */
+  public static Why lagging(@Nullable Why stored) {
+    return new Why(
+        Reason.KAFKA_LAG,
+        "The service has not caught up with its topic, "
+            + (stored == null
+                ? "so the task may still be in Kafka. For the cause, run: scheduler doctor"
+                : "so a later record may change the task. By what is stored: " + stored.message()),
+        stored == null ? null : stored.blockedBy());
+  }
+
+  /** What a task that has its ordering key is at, as the end of a sentence. */
+  static String doing(Task head, long nowMs) {
+    if (head.attempt() != null) {
+      return "is running on worker " + head.attempt().worker();
+    }
+    return head.state() == State.RETRYING
+        ? "has failed %s%s; its next attempt is due in %s"
+            .formatted(
+                Words.count(head.attempts(), "time"),
+                lastError(head),
+                Words.time(Math.max(0, head.dueAtMs() - nowMs)))
+        : "has not started";
+  }
+
+  static String unblock(Task head) {
+    if (head.state() == State.WAITING) {
+      return "To see why, run: " + Words.command("why", head.key());
+    }
+    return (head.attempt() == null
+            ? "Once the cause is mended, run: "
+                + Words.command("retry", head.key())
+                + " - or to give it up: "
+            : "Wait, or to give it up, run: ")
+        + Words.command("cancel", head.key());
+  }
+
+  private static String finished(Task task, long nowMs) {
+    String ago = Words.time(Math.max(0, nowMs - task.endedAtMs())) + " ago";
+    String again =
+        Lifecycle.canRetry(task)
+            ? " To start it over, run: " + Words.command("retry", task.key())
+            : "";
+    return switch (task.state()) {
+      case SUCCEEDED -> "It succeeded " + ago + ".";
+      case DEAD ->
+          "It died %s, after %s%s.%s"
+              .formatted(ago, Words.count(task.attempts(), "attempt"), lastError(task), again);
+      case EXPIRED ->
+          "It expired " + ago + ", since no attempt could start within its expireAfter." + again;
+      default -> "It was cancelled " + ago + "." + again;
+    };
+  }
+
+  private static String lastError(Task task) {
+    return task.error() == null ? "" : " (last with " + Names.quote(task.error()) + ")";
+  }
+}

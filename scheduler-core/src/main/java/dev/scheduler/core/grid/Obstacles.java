@@ -1,0 +1,158 @@
+package dev.scheduler.core.grid;
+
+import dev.scheduler.core.diagnosis.HoldUp;
+import dev.scheduler.core.diagnosis.Reason;
+import dev.scheduler.core.settings.Quota;
+import dev.scheduler.core.task.QueueKey;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Says what keeps a pool's due tasks from starting. It walks the workers, so no grant uses it. */
+public final class Obstacles {
+  /** The slots of the workers that take a type. */
+  private record Room(long slots, long unused) {}
+
+  private final Grid grid;
+  private final Collection<Seat> seats;
+  private final Map<String, Room> rooms = new HashMap<>();
+
+  Obstacles(Grid grid, Collection<Seat> seats) {
+    this.grid = grid;
+    this.seats = seats;
+  }
+
+  /** One for each thing that is in the way, with all the tasks behind it. */
+  public List<HoldUp> all() {
+    Map<HoldUp, HoldUp> all = new LinkedHashMap<>();
+    for (Offers queue : grid.queues.values()) {
+      HoldUp found = of(queue.key);
+      // A slot that is free at this instant is no relief to a queue that has long been waiting.
+      HoldUp kind =
+          found.reason() == Reason.STARTING || found.reason() == Reason.WORKERS_BUSY
+              ? busy(queue.key, room(""))
+              : found;
+      all.merge(
+          kind,
+          kind.withTasks(queue.total, queue.waitMs(grid.nowMs)),
+          (one, other) ->
+              one.withTasks(
+                  one.ready() + other.ready(), Math.max(one.waitedMs(), other.waitedMs())));
+    }
+    return List.copyOf(all.values());
+  }
+
+  public HoldUp of(QueueKey queue) {
+    Room room = room(queue.type());
+    HoldUp byTenant =
+        limit(
+            queue,
+            "tenants",
+            queue.tenant(),
+            grid.settings.tenant(queue.tenant()),
+            Optional.ofNullable(grid.tenants.get(queue.tenant()))
+                .map(tenant -> tenant.gate)
+                .orElse(null));
+    HoldUp byType =
+        limit(
+            queue,
+            "types",
+            queue.type(),
+            grid.settings.type(queue.type()),
+            grid.types.get(queue.type()));
+    HoldUp limit =
+        byTenant == null || (byType != null && byType.reason() == Reason.PAUSED)
+            ? byType
+            : byTenant;
+    if (grid.settings.paused()) {
+      return ofPool(Reason.PAUSED, queue, "");
+    }
+    if (limit != null && (limit.reason() == Reason.PAUSED || room.slots() > 0)) {
+      return limit;
+    }
+    if (room.slots() == 0) {
+      return room("").slots() == 0
+          ? ofPool(Reason.NO_WORKERS, queue, "")
+          : new HoldUp(Reason.NO_WORKERS, queue.pool(), "types", queue.type(), "", 0, 0);
+    }
+    boolean exclusive = grid.allocator != null && grid.allocator.exclusive();
+    if (exclusive && !grid.certain) {
+      return ofPool(Reason.PARTITION_UNAVAILABLE, queue, "");
+    }
+    Tenant tenant = grid.tenants.get(queue.tenant());
+    long usable =
+        exclusive
+            ? seats.stream()
+                .filter(
+                    seat ->
+                        seat.slots() > 0 && seat.empty() && seat.lastAppetite.takes(queue.type()))
+                .count()
+            : grid.unusedSlots;
+    if (room.unused() == 0 || usable == 0) {
+      return busy(queue, room);
+    }
+    boolean reserved = usable <= grid.unmet() && (tenant == null || tenant.unmet == 0);
+    return ofPool(reserved ? Reason.RESERVED : Reason.STARTING, queue, "");
+  }
+
+  private @Nullable HoldUp limit(
+      QueueKey queue, String section, String name, Quota quota, @Nullable Gate gate) {
+    if (quota.paused()) {
+      return new HoldUp(Reason.PAUSED, queue.pool(), section, name, "", 0, 0);
+    }
+    if ((gate == null ? 0 : gate.busy) >= quota.maxRunning()) {
+      return new HoldUp(
+          Reason.CONCURRENCY_LIMIT,
+          queue.pool(),
+          section,
+          name,
+          String.valueOf(quota.maxRunning()),
+          0,
+          0);
+    }
+    if (quota.capped() && !grid.certain) {
+      return ofPool(Reason.PARTITION_UNAVAILABLE, queue, "");
+    }
+
+    boolean paced = quota.rate() != null && gate != null && gate.paced(grid.nowMs);
+    return paced
+        ? new HoldUp(
+            Reason.RATE_LIMIT, queue.pool(), section, name, String.valueOf(quota.rate()), 0, 0)
+        : null;
+  }
+
+  private HoldUp busy(QueueKey queue, Room room) {
+    boolean exclusive = grid.allocator != null && grid.allocator.exclusive();
+    return ofPool(
+        Reason.WORKERS_BUSY,
+        queue,
+        "%d of %d slots taken%s"
+            .formatted(
+                room.slots() - room.unused(),
+                room.slots(),
+                exclusive ? ", and each worker serves one tenant" : ""));
+  }
+
+  private static HoldUp ofPool(Reason reason, QueueKey queue, String limit) {
+    return new HoldUp(reason, queue.pool(), "", "", limit, 0, 0);
+  }
+
+  /** For the empty type, that of all workers. */
+  private Room room(String type) {
+    return rooms.computeIfAbsent(
+        type,
+        any -> {
+          List<Seat> taking =
+              seats.stream()
+                  .filter(seat -> type.isEmpty() || seat.lastAppetite.takes(type))
+                  .toList();
+          return new Room(
+              taking.stream().mapToLong(Seat::slots).sum(),
+              taking.stream().mapToLong(Seat::unused).sum());
+        });
+  }
+}

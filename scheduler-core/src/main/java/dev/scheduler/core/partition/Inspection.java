@@ -1,0 +1,143 @@
+package dev.scheduler.core.partition;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.scheduler.core.diagnosis.Checkup;
+import dev.scheduler.core.memory.Lane;
+import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.tables.LaneKey;
+import dev.scheduler.core.tables.LaneTables;
+import dev.scheduler.core.tables.Position;
+import dev.scheduler.core.task.Event;
+import dev.scheduler.core.task.HistoryEntry;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.task.TaskKey;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at a partition for the diagnosis and for {@code why}. It changes nothing. */
+record Inspection(Ledger ledger) {
+  /** Bound the work of a checkup, which looks at the tasks that have waited longest. */
+  private static final int LANES = 4;
+
+  private static final int TASKS_PER_LANE = 32;
+  private static final int STUCK_KEYS = 5;
+
+  void head(TaskKey key, Consumer<Answer> reply) {
+    ledger
+        .jobs()
+        .add(
+            () ->
+                withHead(
+                    LaneKey.Line.of(key),
+                    (line, head) ->
+                        ledger.reply(
+                            reply,
+                            head == null
+                                ? new Answer.Missing()
+                                : new Answer.Found(head.summary(), true))));
+  }
+
+  void checkup(long stuckMs, Consumer<Checkup> reply) {
+    long nowMs = ledger.nowMs();
+    Map<String, Long> oldest = new HashMap<>();
+    List<Lane> behind = new ArrayList<>();
+    for (Lane lane : ledger.memory().lanes()) {
+      long atMs = lane.count() == 0 ? Long.MAX_VALUE : lane.floor().atMs();
+      if (lane.key() instanceof LaneKey.Due due && atMs <= nowMs) {
+        oldest.merge(due.queue().pool(), atMs, Math::min);
+      } else if (lane.key() instanceof LaneKey.Behind && atMs <= nowMs - stuckMs) {
+        behind.add(lane);
+      }
+    }
+    List<Checkup.StuckKey> stuck = new ArrayList<>();
+    Runnable answer =
+        () -> reply.accept(new Checkup(ledger.state().intake().position(), oldest, stuck));
+    if (behind.isEmpty() || ledger.journal().full()) {
+      answer.run();
+      return;
+    }
+    behind.sort(Comparator.comparing(Lane::floor));
+    ledger.watch(
+        Futures.each(behind.subList(0, Math.min(LANES, behind.size())), this::firstTasks)
+            .thenAccept(
+                found ->
+                    ledger
+                        .jobs()
+                        .forEach(
+                            found.stream()
+                                .flatMap(List::stream)
+                                .map(LaneKey.Line::of)
+                                .distinct()
+                                .toList(),
+                            key ->
+                                withHead(
+                                    key,
+                                    (line, head) -> {
+                                      long heldMs =
+                                          head == null ? 0 : nowMs - firstStartMs(head, nowMs);
+                                      if (head != null
+                                          && heldMs >= stuckMs
+                                          && line.floor().atMs() <= nowMs - stuckMs
+                                          && stuck.size() < STUCK_KEYS) {
+                                        stuck.add(
+                                            new Checkup.StuckKey(
+                                                head.summary(), line.count(), heldMs));
+                                      }
+                                    }),
+                            answer)));
+  }
+
+  private CompletableFuture<List<TaskKey>> firstTasks(Lane lane) {
+    List<TaskKey> cached =
+        lane.cached(Position.START, TASKS_PER_LANE).values().stream().map(Task::key).toList();
+    return lane.gap().equals(Position.END)
+        ? completedFuture(cached)
+        : ledger
+            .state()
+            .lanes()
+            .scan(lane.key(), lane.gap(), TASKS_PER_LANE)
+            .thenApply(
+                page ->
+                    Stream.concat(cached.stream(), page.hints().stream().map(LaneTables.Hint::key))
+                        .toList());
+  }
+
+  /** Returns false if more must be loaded first. */
+  private boolean withHead(LaneKey.Line key, BiConsumer<Lane, @Nullable Task> then) {
+    Lane line = ledger.loader().line(key);
+    if (line == null) {
+      return false;
+    }
+    TaskKey head =
+        line.head() == null ? null : new TaskKey(key.tenant(), key.orderingKey(), line.head().id());
+    if (head != null && !ledger.has(head)) {
+      return false;
+    }
+    then.accept(line, head == null ? null : ledger.get(head));
+    return true;
+  }
+
+  private static long firstStartMs(Task head, long nowMs) {
+    // The last first attempt, since the task may have been started over. A long history may have
+    // lost it.
+    List<HistoryEntry> starts =
+        head.history().stream().filter(entry -> entry.event() == Event.STARTED).toList();
+    return !head.holdsKey() || starts.isEmpty()
+        ? nowMs
+        : starts.stream()
+            .filter(entry -> entry.attempt() == 1)
+            .reduce((earlier, later) -> later)
+            .orElse(starts.get(0))
+            .atMs();
+  }
+}

@@ -1,0 +1,90 @@
+package dev.scheduler.server.cli;
+
+import dev.scheduler.client.transport.Request;
+import java.io.PrintWriter;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "failures",
+    sortOptions = false,
+    description = "Shows failed attempts in groups, with the events before each.",
+    footerHeading = "%nExamples:%n",
+    footer = {"  scheduler failures", "  scheduler failures --since 1h"})
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class FailuresCommand implements Runnable {
+  @Option(
+      names = "--since",
+      paramLabel = "WHEN",
+      description = "A time, or a duration such as 15m. Default: 24h.")
+  String since = "";
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "The largest so many, up to 100. Default: 10.")
+  int limit = 10;
+
+  @Option(names = "--json", description = "Prints the service's reply.")
+  boolean json;
+
+  @Mixin ServiceOptions options;
+
+  @Spec CommandSpec spec;
+
+  @Override
+  public void run() {
+    JsonObject page =
+        options
+            .service()
+            .call(
+                Request.of(
+                    "GET",
+                    "/v1/failures"
+                        + Request.query(Map.of("since", since, "limit", String.valueOf(limit)))));
+    PrintWriter out = spec.commandLine().getOut();
+    if (json) {
+      out.println(page.json());
+      return;
+    }
+    if (page.objects("failures").isEmpty()) {
+      spec.commandLine().getErr().println("No attempt has failed in that time.");
+    }
+    for (JsonObject group : page.objects("failures")) {
+      out.println(
+          Terminal.escape(
+              group.text("count")
+                  + " x "
+                  + group.text("signature")
+                  + (group.text("label").isEmpty() ? "" : " [" + group.text("label") + "]")));
+      Table fields = new Table(2);
+      fields.add(
+          "  of",
+          "type "
+              + group.text("type")
+              + " in pool "
+              + group.text("pool")
+              + ", with "
+              + group.text("dead")
+              + " dead");
+      fields.add("  from", group.text("firstAt") + " to " + group.text("lastAt"));
+      fields.add(
+          "  such as",
+          group.object("example").text("id") + ": " + group.object("example").text("error"));
+      group
+          .objects("eventsBefore")
+          .forEach(
+              event ->
+                  fields.add(
+                      "  after",
+                      String.join(
+                          " ", event.text("at"), event.text("kind"), event.text("subject"))));
+      fields.print(out);
+      out.println();
+    }
+  }
+}

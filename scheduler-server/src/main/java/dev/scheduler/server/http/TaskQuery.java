@@ -1,0 +1,56 @@
+package dev.scheduler.server.http;
+
+import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.query.Action;
+import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.Lookup;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.core.topic.TopicPosition;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which task a request means.
+ *
+ * @param tenant null for any
+ * @param orderingKey null for any, empty for none
+ */
+record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKey) {
+  static final List<String> PARAMETERS = List.of("tenant", "orderingKey", "stale");
+
+  static TaskQuery of(Exchange exchange) {
+    String id = Problem.checking("id", () -> Names.checkText("id", exchange.path("id")));
+    String given = exchange.query().getOrDefault("tenant", "");
+    String tenant =
+        given.equals("*")
+            ? null
+            : given.isEmpty()
+                ? "default"
+                : Problem.checking("tenant", () -> Names.checkName("tenant", given));
+    return new TaskQuery(id, tenant, exchange.query().get("orderingKey"));
+  }
+
+  CompletableFuture<Answer> act(
+      Directory directory, Action action, Map<Integer, TopicPosition> ends) {
+    return Lookup.act(directory, id, tenant, orderingKey, action, ends);
+  }
+
+  /** The reply where no one task was found. */
+  Reply refusal(Answer answer) {
+    if (!(answer instanceof Answer.Ambiguous ambiguous)) {
+      return Reply.problem(
+          404,
+          "there is no task "
+              + Names.quote(id)
+              + (tenant == null ? " in any tenant" : " in tenant " + tenant));
+    }
+    return Reply.problem(
+        409,
+        "several tasks have the id " + Names.quote(id) + "; pick one by its tenant and orderingKey",
+        json ->
+            Reply.writeObjects(
+                json, "candidates", ambiguous.candidates(), key -> TaskJson.writeKey(json, key)));
+  }
+}

@@ -1,0 +1,169 @@
+package dev.scheduler.server.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.diagnosis.Failure;
+import dev.scheduler.core.diagnosis.TimelineEntry;
+import dev.scheduler.core.record.Times;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.store.Store;
+import dev.scheduler.core.tables.EventTable;
+import dev.scheduler.core.tables.FailureTable;
+import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.oncall.Monitor;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** The timeline, and the failures with what came before them. */
+record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
+  private static final long STORE_WAIT_MS = 2_000;
+  private static final long FAILURES_SINCE_MS = Duration.ofDays(1).toMillis();
+  private static final long BEFORE_MS = Duration.ofMinutes(5).toMillis();
+  private static final int ENTRIES_BEFORE = 5;
+  private static final int MOST_FAILURES = 100;
+
+  List<Route> routes() {
+    return List.of(
+        new Route("GET", "/v1/events", List.of("since", "limit", "cursor"), this::events),
+        new Route(
+            "GET",
+            "/v1/failures",
+            List.of("since", "pool", "type", "limit", "cursor"),
+            this::failures));
+  }
+
+  /** The instances have the newest entries, also those that Cassandra has not taken. */
+  private CompletableFuture<Reply> events(Exchange exchange) {
+    long nowMs = clock.millis();
+    int limit = Paging.limit(exchange);
+    long sinceMs = Filters.since(exchange.query(), 0, nowMs);
+    Bytes after =
+        Paging.cursor(exchange.query().get("cursor"), given -> given)
+            .orElse(EventTable.at(Times.MAX_MS));
+    if (after.length() < Long.BYTES) {
+      throw Problem.badRequest("cursor is not one that this route gave");
+    }
+    CompletableFuture<Optional<List<TimelineEntry>>> stored =
+        new EventTable(store)
+            .list(after, sinceMs, limit + 1, nowMs)
+            .orTimeout(STORE_WAIT_MS, TimeUnit.MILLISECONDS)
+            .handle((found, error) -> Optional.ofNullable(found));
+    return monitor
+        .askAll(new Question.Entries())
+        .thenCombine(
+            stored,
+            (live, old) -> {
+              NavigableMap<Bytes, TimelineEntry> all = new TreeMap<>();
+              Stream.concat(live.stream(), old.stream())
+                  .flatMap(List::stream)
+                  .filter(entry -> entry.atMs() >= sinceMs)
+                  .forEach(entry -> all.put(entry.key(), entry));
+              List<TimelineEntry> page =
+                  all.tailMap(after, false).values().stream().limit(limit + 1L).toList();
+              return Reply.json(
+                  200,
+                  json -> {
+                    writeEntries(json, "events", page.stream().limit(limit).toList());
+                    Paging.writeCursor(
+                        json, page.size() > limit ? page.get(limit - 1).key() : null);
+                    json.writeBooleanField("stale", old.isEmpty());
+                  });
+            });
+  }
+
+  private CompletableFuture<Reply> failures(Exchange exchange) {
+    long nowMs = clock.millis();
+    int limit = Math.min(MOST_FAILURES, Paging.limit(exchange));
+    int skip =
+        Math.max(
+            0,
+            Paging.cursor(
+                    exchange.query().get("cursor"), bytes -> new ByteReader(bytes).smallNumber())
+                .orElse(0));
+    String pool = exchange.query().getOrDefault("pool", "");
+    String type = exchange.query().getOrDefault("type", "");
+    return new FailureTable(store)
+        .since(Filters.since(exchange.query(), nowMs - FAILURES_SINCE_MS, nowMs), nowMs)
+        .thenApply(
+            all ->
+                all.stream()
+                    .filter(
+                        one ->
+                            (pool.isEmpty() || pool.equals(one.work().pool()))
+                                && (type.isEmpty() || type.equals(one.work().type())))
+                    .skip(skip)
+                    .toList())
+        .thenCompose(
+            rest ->
+                Futures.each(
+                        rest.stream().limit(limit).toList(),
+                        one ->
+                            new EventTable(store)
+                                .list(
+                                    EventTable.at(one.firstAtMs()),
+                                    one.firstAtMs() - BEFORE_MS,
+                                    ENTRIES_BEFORE,
+                                    nowMs)
+                                .thenApply(before -> Map.entry(one, before)))
+                    .thenApply(
+                        page ->
+                            Reply.json(
+                                200,
+                                json -> {
+                                  Reply.writeObjects(
+                                      json,
+                                      "failures",
+                                      page,
+                                      one -> writeFailure(json, one.getKey(), one.getValue()));
+                                  Paging.writeCursor(
+                                      json,
+                                      rest.size() > limit
+                                          ? new ByteWriter().number((long) skip + limit).toBytes()
+                                          : null);
+                                })))
+        .exceptionally(error -> Reply.problem(503, "Cassandra did not answer; try again"));
+  }
+
+  private static void writeFailure(JsonGenerator json, Failure failure, List<TimelineEntry> before)
+      throws IOException {
+    json.writeStringField("signature", failure.signature());
+    json.writeStringField("label", TaskJson.orNull(failure.label()));
+    json.writeStringField("pool", failure.work().pool());
+    json.writeStringField("type", failure.work().type());
+    json.writeNumberField("count", failure.count());
+    json.writeNumberField("dead", failure.dead());
+    json.writeStringField("firstAt", Times.format(failure.firstAtMs()));
+    json.writeStringField("lastAt", Times.format(failure.lastAtMs()));
+    json.writeObjectFieldStart("example");
+    TaskJson.writeKey(json, failure.task());
+    json.writeStringField("error", failure.error());
+    json.writeEndObject();
+    writeEntries(json, "eventsBefore", before);
+  }
+
+  private static void writeEntries(JsonGenerator json, String field, List<TimelineEntry> entries)
+      throws IOException {
+    Reply.writeObjects(
+        json,
+        field,
+        entries,
+        entry -> {
+          json.writeStringField("at", Times.format(entry.atMs()));
+          json.writeStringField("kind", entry.kind());
+          json.writeStringField("subject", entry.subject());
+          json.writeStringField("detail", entry.detail());
+          json.writeStringField("instance", entry.instance());
+        });
+  }
+}

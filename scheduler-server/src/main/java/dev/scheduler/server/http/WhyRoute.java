@@ -1,0 +1,96 @@
+package dev.scheduler.server.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.actor.UnavailableException;
+import dev.scheduler.core.diagnosis.Why;
+import dev.scheduler.core.query.Action;
+import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.task.Task;
+import dev.scheduler.core.wire.Question;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Says why a task has not finished. Where other routes answer 503, it names that as the reason. */
+record WhyRoute(Directory directory, Clock clock) {
+  /** Leaves time to read what is stored, within what a client waits. */
+  private static final long CATCH_UP_MS = 3_000;
+
+  List<Route> routes() {
+    return List.of(new Route("GET", "/v1/tasks/{id}/why", TaskQuery.PARAMETERS, this::why));
+  }
+
+  private CompletableFuture<Reply> why(Exchange exchange) {
+    TaskQuery query = TaskQuery.of(exchange);
+    return TaskRoutes.caughtUp(directory, exchange)
+        .thenCompose(ends -> query.act(directory, Action.READ, ends))
+        .orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
+        .thenCompose(
+            answer ->
+                answer instanceof Answer.Found found
+                    ? explain(found.task()).thenApply(this::reply)
+                    : completedFuture(query.refusal(answer)))
+        .exceptionallyCompose(behind -> stored(query));
+  }
+
+  private CompletableFuture<Reply> stored(TaskQuery query) {
+    return query
+        .act(directory, Action.READ, Map.of())
+        .thenCompose(
+            answer ->
+                answer instanceof Answer.Found found
+                    ? explain(found.task()).thenApply(Why::lagging)
+                    : completedFuture(Why.lagging(null)))
+        .exceptionally(
+            error ->
+                Why.unavailable(
+                    Futures.cause(error) instanceof UnavailableException known
+                        ? String.valueOf(known.getMessage())
+                        : "a partition does not answer"))
+        .thenApply(this::reply);
+  }
+
+  private CompletableFuture<Why> explain(Task task) {
+    Why own = Why.of(task, clock.millis());
+    if (own != null) {
+      return completedFuture(own);
+    }
+    if (task.placement() != Task.Placement.BEHIND) {
+      return inPool(task);
+    }
+    // It may have got the key since it was read.
+    return directory
+        .call(directory.homeOf(task.key()), null, new Call.Head(task.key()))
+        .thenCompose(
+            answer ->
+                answer instanceof Answer.Found head && !head.task().key().equals(task.key())
+                    ? completedFuture(Why.behind(task, head.task(), clock.millis()))
+                    : inPool(task));
+  }
+
+  private CompletableFuture<Why> inPool(Task task) {
+    return directory
+        .askPatiently(new Question.Obstacle(task.queue()))
+        .thenApply(holdUp -> Why.held(task, holdUp, clock.millis()));
+  }
+
+  private Reply reply(Why why) {
+    return Reply.json(
+        200,
+        json -> {
+          json.writeStringField("reason", why.reason().label());
+          json.writeStringField("message", why.message());
+          if (why.blockedBy() != null) {
+            json.writeObjectFieldStart("blockedBy");
+            TaskJson.writeSummary(json, why.blockedBy(), clock.millis());
+            json.writeEndObject();
+          }
+        });
+  }
+}

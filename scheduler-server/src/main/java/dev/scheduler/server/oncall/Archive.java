@@ -1,0 +1,117 @@
+package dev.scheduler.server.oncall;
+
+import dev.scheduler.core.actor.Timeline;
+import dev.scheduler.core.diagnosis.Baseline;
+import dev.scheduler.core.diagnosis.Effort;
+import dev.scheduler.core.diagnosis.Failure;
+import dev.scheduler.core.diagnosis.TimelineEntry;
+import dev.scheduler.core.diagnosis.Work;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.store.Store;
+import dev.scheduler.core.tables.BaselineTable;
+import dev.scheduler.core.tables.EventTable;
+import dev.scheduler.core.tables.FailureTable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+
+/**
+ * Stores the timeline, the failures and the baselines. What cannot be stored is tried again at the
+ * next step.
+ */
+final class Archive {
+  private static final int MOST_GROUPS = 500;
+  private static final int STEPS_PER_BASELINES = 30;
+
+  private final Store store;
+  private final Timeline timeline;
+  private final String writer = UUID.randomUUID().toString();
+
+  /** This hour's groups, and those that have changed since they were stored. */
+  private final Map<String, Failure> failures = new HashMap<>();
+
+  private final Set<Failure> unsaved = new HashSet<>();
+  private final Map<Work, Baseline> baselines = new HashMap<>();
+  private final Set<Work> learned = new HashSet<>();
+  private long hour;
+  private long savedSerial;
+  private long steps;
+  private boolean loaded;
+  private CompletableFuture<?> inFlight = Futures.done();
+
+  Archive(Store store, Timeline timeline) {
+    this.store = store;
+    this.timeline = timeline;
+  }
+
+  synchronized void add(Failure failure) {
+    if (failure.lastAtMs() / FailureTable.HOUR_MS > hour) {
+      hour = failure.lastAtMs() / FailureTable.HOUR_MS;
+      failures.clear();
+    }
+    Failure kept =
+        failures.size() >= MOST_GROUPS && !failures.containsKey(failure.group())
+            ? failure.lumped()
+            : failure;
+    unsaved.remove(failures.get(kept.group()));
+    Failure sum = failures.merge(kept.group(), kept, Failure::plus);
+    if (unsaved.size() < 2 * MOST_GROUPS) {
+      unsaved.add(sum);
+    }
+  }
+
+  synchronized Baseline baseline(Work work) {
+    return baselines.getOrDefault(work, Baseline.NONE);
+  }
+
+  synchronized void learn(Work work, Effort recent, long spanMs) {
+    if (loaded
+        && recent.count() > 0
+        && (baselines.size() < BaselineTable.MOST || baselines.containsKey(work))) {
+      baselines.put(work, baseline(work).after(recent, spanMs));
+      learned.add(work);
+    }
+  }
+
+  /** Begins to store what is new, unless the last call is still at it. */
+  synchronized CompletableFuture<?> save(boolean all, long nowMs) {
+    if (inFlight.isDone()) {
+      List<TimelineEntry> entries = timeline.after(savedSerial);
+      List<Failure> groups = List.copyOf(unsaved);
+      inFlight =
+          Futures.all(
+                  List.of(
+                      new EventTable(store).put(entries, nowMs),
+                      new FailureTable(store).put(writer, groups, nowMs),
+                      !loaded
+                          ? new BaselineTable(store).all().thenAccept(this::load)
+                          : all || ++steps % STEPS_PER_BASELINES == 0
+                              ? saveBaselines(nowMs)
+                              : Futures.done()))
+              .thenRun(() -> saved(entries, groups));
+    }
+    return inFlight;
+  }
+
+  private CompletableFuture<Void> saveBaselines(long nowMs) {
+    Map<Work, Baseline> changed =
+        learned.stream().collect(Collectors.toMap(work -> work, this::baseline));
+    learned.clear();
+    return new BaselineTable(store).put(changed, nowMs);
+  }
+
+  private synchronized void load(Map<Work, Baseline> stored) {
+    baselines.putAll(stored);
+    loaded = true;
+  }
+
+  private synchronized void saved(List<TimelineEntry> entries, List<Failure> groups) {
+    savedSerial = entries.isEmpty() ? savedSerial : entries.get(entries.size() - 1).serial();
+    groups.forEach(unsaved::remove);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.scheduler.server.oncall;
+
+import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.diagnosis.Checkup;
+import dev.scheduler.core.diagnosis.Finding;
+import dev.scheduler.core.diagnosis.Flow;
+import dev.scheduler.core.diagnosis.ServiceFindings;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.topic.TopicPosition;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Follows the topic's ends, and how this instance's partitions are. */
+final class PartitionsWatch {
+  private static final int LAG_STEPS = 8;
+  private static final int STEPS_PER_CHECKUP = 2;
+
+  private final Pace pace;
+  private final MultiGauge oldestReady;
+
+  /** The ends as of each of the last steps, oldest first. */
+  private final Deque<Map<Integer, TopicPosition>> ends = new ArrayDeque<>();
+
+  private final Map<Integer, Checkup> checkups = new ConcurrentHashMap<>();
+  private volatile Map<Integer, TopicPosition> newestEnds = Map.of();
+  private long steps;
+
+  PartitionsWatch(Pace pace, MeterRegistry registry) {
+    this.pace = pace;
+    oldestReady =
+        MultiGauge.builder("scheduler.oldest.ready")
+            .baseUnit("seconds")
+            .description(
+                "How long the oldest ready task of this instance's partitions has been due")
+            .register(registry);
+  }
+
+  void heard(Map<Integer, TopicPosition> now) {
+    newestEnds = now;
+  }
+
+  void step(Directory directory, List<Integer> own, Set<String> pools, long nowMs) {
+    ends.add(newestEnds);
+    if (ends.size() > Pace.WINDOW_STEPS + 1) {
+      ends.remove();
+    }
+    checkups.keySet().retainAll(own);
+    if (steps++ % STEPS_PER_CHECKUP == 0) {
+      // One that does not answer keeps its last checkup, and so is seen to fall behind.
+      own.forEach(
+          id ->
+              Futures.listen(
+                  directory.call(id, null, new Call.Check(pace.windowMs())),
+                  checkup -> checkups.put(id, checkup),
+                  error -> {}));
+    }
+    Map<String, Long> ages = new HashMap<>(Map.of("default", 0L));
+    pools.forEach(pool -> ages.put(pool, 0L));
+    checkups
+        .values()
+        .forEach(
+            checkup ->
+                checkup
+                    .oldestDueMs()
+                    .forEach((pool, dueMs) -> ages.merge(pool, nowMs - dueMs, Math::max)));
+    oldestReady.register(
+        ages.entrySet().stream()
+            .<MultiGauge.Row<?>>map(
+                age -> MultiGauge.Row.of(Tags.of("pool", age.getKey()), age.getValue() / 1e3))
+            .toList(),
+        true);
+  }
+
+  List<Checkup.StuckKey> stuckKeys() {
+    return checkups.values().stream()
+        .flatMap(checkup -> checkup.stuck().stream())
+        .sorted(Comparator.comparingLong(key -> -key.behind()))
+        .toList();
+  }
+
+  Stream<Finding> findings(ServiceFindings rules, Flow flow) {
+    List<Map<Integer, TopicPosition>> known =
+        ends.stream().filter(some -> !some.isEmpty()).toList();
+    if (known.isEmpty()) {
+      return Stream.empty();
+    }
+    Map<Integer, TopicPosition> newest = known.get(known.size() - 1);
+    Map<Integer, Long> gained = new HashMap<>();
+    newest.forEach((id, end) -> gained.put(id, distance(known.get(0).getOrDefault(id, end), end)));
+    Stream<Finding> skew = rules.skew(gained, pace.windowMs()).stream();
+    Map<Integer, Long> unread = new TreeMap<>();
+    if (known.size() > LAG_STEPS) {
+      Map<Integer, TopicPosition> earlier = known.get(known.size() - 1 - LAG_STEPS);
+      checkups.forEach(
+          (id, checkup) -> {
+            if (distance(checkup.position(), earlier.getOrDefault(id, TopicPosition.NONE)) > 0) {
+              unread.put(
+                  id, distance(checkup.position(), newest.getOrDefault(id, TopicPosition.NONE)));
+            }
+          });
+    }
+    long records = unread.values().stream().mapToLong(count -> count).sum();
+    return records == 0
+        ? skew
+        : Stream.concat(
+            skew,
+            Stream.of(
+                rules.lag(
+                    unread.keySet(),
+                    records,
+                    (LAG_STEPS - STEPS_PER_CHECKUP) * pace.stepMs(),
+                    flow)));
+  }
+
+  private static long distance(TopicPosition from, TopicPosition to) {
+    return Math.max(0, to.offset() - (from.topicId().equals(to.topicId()) ? from.offset() : 0));
+  }
+}
