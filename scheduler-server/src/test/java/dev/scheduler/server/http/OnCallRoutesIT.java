@@ -1,4 +1,5 @@
 package dev.scheduler.server.http;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 import static dev.scheduler.server.rig.TestService.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -121,7 +122,7 @@ class OnCallRoutesIT {
 
   @Test
   void theTimelineOutlastsARestartAndSpansReachACollector() throws IOException {
-    StringBuffer exported = new StringBuffer();
+    List<String> exported = new CopyOnWriteArrayList<>();
     com.sun.net.httpserver.HttpServer collector =
         com.sun.net.httpserver.HttpServer.create(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -129,7 +130,7 @@ class OnCallRoutesIT {
         "/v1/traces",
         exchange -> {
           try (exchange) {
-            exported.append(new String(exchange.getRequestBody().readAllBytes(), ISO_8859_1));
+            exported.add(new String(exchange.getRequestBody().readAllBytes(), ISO_8859_1));
             exchange.sendResponseHeaders(200, -1);
           }
         });
