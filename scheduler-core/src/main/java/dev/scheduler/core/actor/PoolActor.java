@@ -221,10 +221,8 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     if (command instanceof Updated updated) {
       update(updated.update(), nowMs);
     } else if (command instanceof Polled polled) {
-      Slaves.Slave slave = slaves.of(polled.poll().worker());
-      slave.last = polled.poll();
-      slave.actor.tell(new SlaveActor.Polled(polled.poll(), polled.replyTo()));
-    } else if (command instanceof AppetiteChanged changed) {
+      polled(polled);
+} else if (command instanceof AppetiteChanged changed) {
       appetite(changed);
     } else if (command instanceof Attended attended) {
       attended(attended);
@@ -267,7 +265,19 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     return this;
   }
 
-  private void signal(Signal signal, long nowMs) {
+  private void polled(Polled polled) {
+String worker = polled.poll().worker();
+int most = environment.pools().mostWorkers();
+if (slaves.find(worker) == null && slaves.count() >= most) {
+  polled.replyTo().complete(new Poll.Full(most));
+  return;
+}
+Slaves.Slave slave = slaves.of(worker);
+slave.last = polled.poll();
+slave.actor.tell(new SlaveActor.Polled(polled.poll(), polled.replyTo()));
+}
+
+private void signal(Signal signal, long nowMs) {
     switch (signal) {
       case ALLOCATE -> {
         allocateQueued = false;

@@ -13,8 +13,9 @@ import java.util.stream.Stream;
  * What an instance's config file and class path give its pools.
  *
  * @param defaults by pool, with those of every pool under {@code *}
+ * @param mostWorkers in one pool
  */
-public record PoolSetup(Map<String, AllocationPolicy> policies, Map<String, List<Edit>> defaults) {
+public record PoolSetup(Map<String, AllocationPolicy> policies, Map<String, List<Edit>> defaults, int mostPools, int mostWorkers) {
   /** The values in force, where those that are stored come last. */
   List<Edit> values(String pool, StoredSettings stored) {
     return StoredSettings.merge(

@@ -70,7 +70,9 @@ final class Slaves {
     return slaves.get(worker);
   }
 
-  void forEach(BiConsumer<String, Slave> action) {
+  int count() { return slaves.size(); }
+
+void forEach(BiConsumer<String, Slave> action) {
     slaves.forEach(action);
   }
 

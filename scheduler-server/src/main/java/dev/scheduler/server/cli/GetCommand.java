@@ -70,7 +70,10 @@ final class GetCommand implements Runnable {
         fields.add(field, Terminal.brief(value, VALUE_CHARACTERS));
       }
     }
-    fields.print(out);
+    if (task.text("redacted").equals("true")) {
+fields.add("payload", "(hidden from viewers, as is the result)");
+}
+fields.print(out);
     printHistory(task.objects("history"), out);
   }
 

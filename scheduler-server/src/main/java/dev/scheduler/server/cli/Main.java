@@ -43,7 +43,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ClusterCommand.class,
       DoctorCommand.class,
       FailuresCommand.class,
-      EventsCommand.class
+      EventsCommand.class, CompletionCommand.class
     })
 public final class Main {
   private Main() {}

@@ -62,7 +62,7 @@ final class ServerCommand implements Callable<Integer> {
   @Option(
       names = "--insecure",
       description =
-          "Allows a --host beyond loopback, where anyone who can connect may do anything.")
+          "Allows a --host beyond loopback without tokens or cluster-tls.")
   boolean insecure;
 
   @Option(

@@ -1,5 +1,7 @@
 package dev.scheduler.server.cli;
 
+import javax.net.ssl.SSLHandshakeException;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.scheduler.client.transport.NoAnswerException;
@@ -37,7 +39,7 @@ final class Service {
       reply = transport.callPatiently(request, patience, /* awaitFirstContact= */ false);
     } catch (NoAnswerException e) {
       inDoubt = transport.everConnected();
-      String advice = e.connected() ? "" : "; start the service, or set --url or SCHEDULER_URL";
+      String advice = e.getCause() instanceof SSLHandshakeException ? "; if the service has its own authority, set SCHEDULER_CA_FILE" : e.connected() ? "" : "; start the service, or set --url or SCHEDULER_URL";
       throw new CommandFailure(e.getMessage() + advice, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

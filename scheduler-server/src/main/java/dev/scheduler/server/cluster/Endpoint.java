@@ -1,9 +1,16 @@
 package dev.scheduler.server.cluster;
 
+import org.jspecify.annotations.Nullable;
+
+import javax.net.ssl.SSLContext;
+
 /**
  * Where an instance listens for the others.
  *
  * @param advertisedHost what they connect to
  * @param port 0 for a free one
+ * @param tls null for plain TCP
  */
-public record Endpoint(String host, String advertisedHost, int port) {}
+public record Endpoint(String host, String advertisedHost, int port, @Nullable SSLContext tls) {
+Endpoint onPort(int chosen) { return new Endpoint(host, advertisedHost, chosen, tls); }
+}

@@ -74,7 +74,7 @@ public final class Membership implements AutoCloseable {
     while (!closing.isDone()) {
       Node node = new Node(endpoint, cassandra, store);
       // Coming back at the same address tells the others at once that the former member is gone.
-      endpoint = new Endpoint(endpoint.host(), endpoint.advertisedHost(), node.port());
+      endpoint = endpoint.onPort(node.port());
       try {
         CompletableFuture.anyOf(start, closing).join();
         if (!closing.isDone()) {

@@ -1,5 +1,9 @@
 package dev.scheduler.server.cluster;
 
+import static java.util.Objects.requireNonNull;
+
+import akka.remote.artery.tcp.SSLEngineProviderSetup;
+
 import akka.actor.AddressFromURIString;
 import akka.actor.BootstrapSetup;
 import akka.actor.CoordinatedShutdown;
@@ -57,7 +61,7 @@ final class Node {
                     "canonical.hostname",
                     endpoint.advertisedHost(),
                     "canonical.port",
-                    endpoint.port()))
+                    endpoint.port(), "transport", endpoint.tls() == null ? "tcp" : "tls-tcp"))
             .atPath("akka.remote.artery")
             .withFallback(ConfigFactory.parseResources(Node.class, "akka.conf"))
             .withFallback(JournalSetup.config(cassandra));
@@ -67,7 +71,7 @@ final class Node {
             Guardian.create(),
             cassandra.name(),
             ActorSystemSetup.create(
-                BootstrapSetup.create(ConfigFactory.load(config)), seat, new JournalSetup(store)));
+                BootstrapSetup.create(ConfigFactory.load(config)), seat, new JournalSetup(store), SSLEngineProviderSetup.create(any -> new MutualTls(requireNonNull(endpoint.tls())))));
     cluster = Cluster.get(system);
     gateway = new Gateway(system);
   }

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import dev.scheduler.core.diagnosis.ActorState;
 import dev.scheduler.core.record.Times;
 import dev.scheduler.core.wire.Question;
@@ -14,13 +16,11 @@ import java.util.concurrent.CompletableFuture;
 record ActorRoutes(Monitor monitor, Clock clock) {
   List<Route> routes() {
     return List.of(
-        new Route(
-            "GET",
-            "/v1/traces/actors",
+        new Route(Need.OBSERVE, "GET", "/v1/traces/actors",
             List.of("task", "actor", "since", "limit", "cursor"),
             this::messages),
-        Route.of("GET", "/v1/actors", exchange -> tree()),
-        Route.of("GET", "/v1/threads", exchange -> threads()));
+        Route.of(Need.OBSERVE, "GET", "/v1/actors", exchange -> tree()),
+        Route.of(Need.OBSERVE, "GET", "/v1/threads", exchange -> threads()));
   }
 
   private CompletableFuture<Reply> messages(Exchange exchange) {

@@ -23,7 +23,7 @@ public final class Api {
     return Stream.of(
             new DiagnosisRoutes(monitor).routes(),
             new ActorRoutes(monitor, clock).routes(),
-            Console.routes())
+            StaticFiles.routes())
         .flatMap(List::stream)
         .toList();
   }
@@ -38,15 +38,16 @@ public final class Api {
       Monitor monitor,
       Clock clock) {
     Directory directory = actors.directory();
+PoolGate gate = new PoolGate(directory, pools.mostPools());
     return Stream.of(
-            new WorkerRoutes(directory).routes(),
-            new SubmitRoute(directory.count(), publisher).routes(),
+            new WorkerRoutes(directory, gate).routes(),
+            new SubmitRoute(directory.count(), gate, publisher).routes(),
             new TaskRoutes(directory, clock).routes(),
             new WhyRoute(directory, clock).routes(),
             new ListRoutes(directory, new RejectionTable(store), clock).routes(),
             new TimelineRoutes(monitor, store, clock).routes(),
-            new ScheduleRoutes(directory, clock).routes(),
-            new PoolRoutes(directory, pools).routes(),
+            new ScheduleRoutes(directory, gate, clock).routes(),
+            new PoolRoutes(directory, gate, pools).routes(),
             new RosterRoutes(directory).routes(),
             new ClusterRoute(actors, topic).routes())
         .flatMap(List::stream)

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.ClusterView;
@@ -22,7 +24,7 @@ record ClusterRoute(Actors actors, Topic topic) {
   private static final long LAG_WAIT_MS = 1_000;
 
   List<Route> routes() {
-    return List.of(Route.of("GET", "/v1/cluster", exchange -> show()));
+    return List.of(Route.of(Need.OBSERVE, "GET", "/v1/cluster", exchange -> show()));
   }
 
   private CompletableFuture<Reply> show() {

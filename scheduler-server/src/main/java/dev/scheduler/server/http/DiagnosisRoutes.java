@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.diagnosis.Flow;
@@ -27,11 +29,9 @@ record DiagnosisRoutes(Monitor monitor) {
 
   List<Route> routes() {
     return List.of(
-        Route.of(
-            "GET",
-            "/v1/diagnosis",
+        Route.of(Need.OBSERVE, "GET", "/v1/diagnosis",
             exchange -> reports(2 * Pace.WINDOW_STEPS, this::writeDiagnosis)),
-        Route.of("GET", "/v1/overview", exchange -> reports(Pace.KEPT_STEPS, this::writeOverview)));
+        Route.of(Need.OBSERVE, "GET", "/v1/overview", exchange -> reports(Pace.KEPT_STEPS, this::writeOverview)));
   }
 
   private interface Writer {

@@ -1,5 +1,9 @@
 package dev.scheduler.server.http;
 
+import java.net.URLDecoder;
+import dev.scheduler.server.access.Caller;
+import java.util.concurrent.Executor;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -19,12 +23,16 @@ public final class Exchange {
   private final Request request;
   private final Map<String, String> path;
   private final Map<String, String> query = new HashMap<>();
+private final Caller caller;
+private final byte[] body;
 
-  Exchange(Request request, Map<String, String> path, List<String> parameters) {
-    this.request = request;
-    this.path = path;
-    for (Fields.Field field : Request.extractQueryParameters(request, UTF_8)) {
-      String name = Spelling.of("parameter", field.getName(), parameters);
+Exchange(Request request, RouteTable.Match match, Caller caller, byte[] body) {
+this.request = request;
+this.path = match.variables();
+this.caller = caller;
+this.body = body;
+for (Fields.Field field : Request.extractQueryParameters(request, UTF_8)) {
+      String name = Spelling.of("parameter", field.getName(), match.route().parameters());
       if (query.containsKey(name) || (field.getValues().size() > 1 && !name.equals("state"))) {
         throw Problem.badRequest("parameter " + name + " is given twice");
       }
@@ -33,7 +41,8 @@ public final class Exchange {
   }
 
   String path(String name) {
-    return requireNonNull(path.get(name));
+    String raw = requireNonNull(path.get(name));
+return Problem.checking(name, () -> URLDecoder.decode(raw.replace("+", "%2B"), UTF_8));
   }
 
   String pool() {
@@ -55,26 +64,23 @@ public final class Exchange {
     };
   }
 
-  /** Who is calling, as far as that is known. */
-  String caller() {
-    return Request.getRemoteAddr(request);
-  }
+  Caller caller() { return caller; }
 
-  @Nullable String header(String name) {
+/** The token's name, or the caller's address where there are no tokens. */
+String who() { return caller.name().isEmpty() ? Request.getRemoteAddr(request) : caller.name(); }
+
+/** The one tenant that the query names, which must be the caller's. */
+String tenant() {
+  String given = query.getOrDefault("tenant", "");
+  return caller.requireTenant(given.isEmpty() ? "default" : Problem.checking("tenant", () -> Names.checkName("tenant", given)));
+}
+
+/** Those that serve requests, which may block. */
+Executor threads() { return request.getContext(); }
+
+@Nullable String header(String name) {
     return request.getHeaders().get(name);
   }
 
-  byte[] body() {
-    if (request.getLength() <= Limits.REQUEST_BYTES) {
-      try {
-        byte[] body = Request.asInputStream(request).readNBytes(Limits.REQUEST_BYTES + 1);
-        if (body.length <= Limits.REQUEST_BYTES) {
-          return body;
-        }
-      } catch (IOException e) {
-        throw Problem.badRequest("the body did not arrive whole");
-      }
-    }
-    throw new Problem(413, "the request is larger than 16 MiB; send it in parts");
-  }
+  byte[] body() { return body; }
 }

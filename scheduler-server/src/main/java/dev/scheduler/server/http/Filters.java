@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Caller;
+
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.record.Durations;
@@ -29,7 +31,8 @@ final class Filters {
 
   private Filters() {}
 
-  static Filter read(Map<String, String> given, long nowMs) {
+  /** It is confined to the caller's tenants. */
+static Filter read(Map<String, String> given, Caller caller, long nowMs) {
     Map<String, String> fields = new HashMap<>(given);
     fields.values().removeIf(String::isEmpty);
     fields.remove("tenant", "*");
@@ -44,7 +47,7 @@ final class Filters {
     }
     return new Filter(
         statuses,
-        name(fields, "tenant"),
+        caller.narrowTenant(name(fields, "tenant")),
         name(fields, "pool"),
         fields.get("type"),
         fields.get("orderingKey"),

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.bytes.Bytes;
@@ -15,19 +17,15 @@ import java.util.function.Supplier;
 public record HealthRoutes(Supplier<Optional<String>> notReady, Supplier<String> metrics) {
   public List<Route> routes() {
     return List.of(
-        Route.of("GET", "/health/live", exchange -> completedFuture(status("live"))),
-        Route.of(
-            "GET",
-            "/health/ready",
+        Route.of(Need.NOTHING, "GET", "/health/live", exchange -> completedFuture(status("live"))),
+        Route.of(Need.NOTHING, "GET", "/health/ready",
             exchange ->
                 completedFuture(
                     notReady
                         .get()
                         .map(why -> Reply.problem(503, why))
                         .orElseGet(() -> status("ready")))),
-        Route.of(
-            "GET",
-            "/metrics",
+        Route.of(Need.OBSERVE, "GET", "/metrics",
             exchange ->
                 completedFuture(
                     new Reply(

@@ -1,5 +1,9 @@
 package dev.scheduler.server.http;
 
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+
 import java.util.List;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -11,14 +15,18 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Jetty, set up for the API. */
 public final class HttpServer implements AutoCloseable {
-  private final Server jetty;
+  private static final int SPARE_THREADS = 100;
+
+private final Server jetty;
   private final ServerConnector connector;
   private final Router router;
 
   /** Starts listening, with the routes that need nothing else to be up. */
-  public HttpServer(String host, int port, List<Route> first) {
-    QueuedThreadPool threads = new QueuedThreadPool(200, 4);
-    threads.setName("http");
+public HttpServer(String host, HttpSettings settings, List<Route> first) {
+HttpSettings.Capacity capacity = settings.capacity();
+// A submission may hold its thread while Kafka's buffer is full, and workers must still find one.
+QueuedThreadPool threads = new QueuedThreadPool(capacity.calls() + SPARE_THREADS, 4);
+threads.setName("http");
     jetty = new Server(threads);
     HttpConfiguration configuration = new HttpConfiguration();
     configuration.setSendServerVersion(false);
@@ -27,12 +35,23 @@ public final class HttpServer implements AutoCloseable {
     configuration.setUriCompliance(UriCompliance.UNSAFE);
     HttpConnectionFactory http = new HttpConnectionFactory(configuration);
     http.setInputBufferSize(64 * 1024);
-    connector = new ServerConnector(jetty, http);
+    if (settings.tls() == null) {
+  connector = new ServerConnector(jetty, http);
+} else {
+  SslContextFactory.Server tls = new SslContextFactory.Server();
+  tls.setSslContext(settings.tls());
+  // Probes and scrapers call an instance by its address, which its certificate need not name.
+  configuration.addCustomizer(new SecureRequestCustomizer(false));
+  connector = new ServerConnector(jetty, tls, http);
+}
+connector.setIdleTimeout(capacity.clientTimeout().toMillis());
     connector.setHost(host);
-    connector.setPort(port);
+    connector.setPort(settings.port());
     connector.setAcceptQueueSize(1024);
     jetty.addConnector(connector);
-    router = new Router(first);
+    jetty.addBean(new NetworkConnectionLimit(capacity.connections(), connector));
+router = new Router(settings);
+router.extend(first);
     jetty.setHandler(router);
     jetty.setErrorHandler(
         (request, response, callback) -> {
@@ -47,7 +66,7 @@ public final class HttpServer implements AutoCloseable {
     try {
       jetty.start();
     } catch (Exception e) {
-      throw new IllegalStateException("HTTP cannot listen on " + host + ":" + port, e);
+      throw new IllegalStateException("HTTP cannot listen on " + host + ":" + settings.port(), e);
     }
   }
 
@@ -55,7 +74,9 @@ public final class HttpServer implements AutoCloseable {
     return connector.getLocalPort();
   }
 
-  public void serveEarly(List<Route> more) {
+  public List<Route> routes() { return router.routes(); }
+
+public void serveEarly(List<Route> more) {
     router.extend(more);
   }
 

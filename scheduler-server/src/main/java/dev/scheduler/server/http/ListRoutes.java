@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Cursor;
@@ -36,17 +38,15 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
 
   List<Route> routes() {
     return List.of(
-        new Route(
-            "GET",
-            "/v1/tasks",
+        new Route(Need.READ, "GET", "/v1/tasks",
             Stream.concat(Filters.FIELDS.stream(), Stream.of("limit", "cursor", "stale")).toList(),
             this::list),
-        new Route("POST", "/v1/bulk", List.of("stale"), this::bulk),
-        new Route("GET", "/v1/rejections", List.of("limit", "cursor"), this::rejections));
+        new Route(Need.WRITE, "POST", "/v1/bulk", List.of("stale"), this::bulk),
+        new Route(Need.OBSERVE, "GET", "/v1/rejections", List.of("limit", "cursor"), this::rejections));
   }
 
   private CompletableFuture<Reply> list(Exchange exchange) {
-    Filters.read(exchange.query(), clock.millis());
+    Filters.read(exchange.query(), exchange.caller(), clock.millis());
     Cursor from = Paging.cursor(exchange.query().get("cursor"), Cursor::read).orElse(Cursor.START);
     int limit = Paging.limit(exchange);
     return TaskRoutes.caughtUp(directory, exchange)
@@ -55,7 +55,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
         .thenCompose(
             ends -> {
               // Read again, so that a task published as due now is ready by the filter's clock.
-              Filter filter = Filters.read(exchange.query(), clock.millis());
+              Filter filter = Filters.read(exchange.query(), exchange.caller(), clock.millis());
               return new Listing(directory, filter, Action.READ, false, ends)
                   .page(from, limit)
                   .thenApply(
@@ -79,7 +79,10 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
 
   private CompletableFuture<Reply> bulk(Exchange exchange) {
     Bulk bulk = JsonBody.read(exchange.body(), ListRoutes::readBulk);
-    Filter filter = Filters.read(bulk.filter(), clock.millis());
+    if (bulk.action() == Action.RETRY) {
+  bulk.filter().compute("pool", (field, pool) -> exchange.caller().narrowPool(pool));
+}
+Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
     Cursor from = Paging.cursor(bulk.cursor(), Cursor::read).orElse(Cursor.START);
     return TaskRoutes.caughtUp(directory, exchange)
         .thenCompose(
@@ -117,7 +120,11 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                         json.writeNumberField("partition", rejection.partition());
                         json.writeNumberField("offset", rejection.offset());
                         json.writeStringField("reason", rejection.reason());
-                        json.writeStringField("value", rejection.value());
+                        if (exchange.caller().seesPayloads()) {
+json.writeStringField("value", rejection.value());
+} else {
+json.writeBooleanField("redacted", true);
+}
                         json.writeEndObject();
                       }
                       json.writeEndArray();

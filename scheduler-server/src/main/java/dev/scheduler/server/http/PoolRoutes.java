@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.PoolSetup;
 import dev.scheduler.core.bytes.Bytes;
@@ -19,16 +21,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists, reads and changes pools. */
-record PoolRoutes(Directory directory, PoolSetup setup) {
+record PoolRoutes(Directory directory, PoolGate gate, PoolSetup setup) {
   private static final int DEEPEST_PATCH = 3;
 
   List<Route> routes() {
     return List.of(
-        new Route("GET", "/v1/pools", List.of("limit", "cursor"), this::list),
-        Route.of("GET", "/v1/pools/{pool}", exchange -> show(exchange.pool(), StoredSettings.NONE)),
-        Route.of("PATCH", "/v1/pools/{pool}", this::patch),
+        new Route(Need.OBSERVE, "GET", "/v1/pools", List.of("limit", "cursor"), this::list),
+        Route.of(Need.OBSERVE, "GET", "/v1/pools/{pool}", exchange -> show(exchange.pool(), StoredSettings.NONE)),
+        Route.of(Need.ADMINISTER, "PATCH", "/v1/pools/{pool}", this::patch),
         // For clients that cannot send PATCH, such as Java's HttpURLConnection.
-        Route.of("POST", "/v1/pools/{pool}", this::patch));
+        Route.of(Need.ADMINISTER, "POST", "/v1/pools/{pool}", this::patch));
   }
 
   private CompletableFuture<Reply> list(Exchange exchange) {
@@ -83,8 +85,8 @@ record PoolRoutes(Directory directory, PoolSetup setup) {
     if (edits.size() > StoredSettings.MOST_VALUES) {
       throw tooMany();
     }
-    return directory
-        .askPatiently(new Question.Configure(pool, exchange.caller(), edits))
+    String who = exchange.who();
+return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.Configure(pool, who, edits)))
         .thenCompose(
             stored -> {
               if (!StoredSettings.merge(stored.values(), edits).equals(stored.values())) {
@@ -95,8 +97,7 @@ record PoolRoutes(Directory directory, PoolSetup setup) {
   }
 
   private CompletableFuture<Reply> show(String pool, StoredSettings atLeast) {
-    return directory
-        .askPatiently(new Question.View(pool, atLeast))
+    return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.View(pool, atLeast)))
         .thenApply(view -> Reply.json(200, json -> PoolJson.write(json, pool, view)));
   }
 

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.bytes.Bytes;
@@ -24,8 +26,8 @@ record RosterRoutes(Directory directory) {
 
   List<Route> routes() {
     return List.of(
-        new Route("GET", "/v1/workers", List.of("pool", "state", "limit", "cursor"), this::list),
-        Route.of("POST", "/v1/workers/{name}/drain", this::drain));
+        new Route(Need.OBSERVE, "GET", "/v1/workers", List.of("pool", "state", "limit", "cursor"), this::list),
+        Route.of(Need.ADMINISTER, "POST", "/v1/workers/{name}/drain", this::drain));
   }
 
   private CompletableFuture<Reply> list(Exchange exchange) {

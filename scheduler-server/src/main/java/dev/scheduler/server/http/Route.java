@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -10,13 +12,13 @@ import java.util.function.Function;
  * @param path a segment written as {@code {name}} matches any
  * @param parameters the names that its query may have
  */
-public record Route(
+public record Route(Need need, 
     String method,
     String path,
     List<String> parameters,
     Function<Exchange, CompletableFuture<Reply>> handler) {
-  static Route of(
+  static Route of(Need need, 
       String method, String path, Function<Exchange, CompletableFuture<Reply>> handler) {
-    return new Route(method, path, List.of(), handler);
+    return new Route(need, method, path, List.of(), handler);
   }
 }

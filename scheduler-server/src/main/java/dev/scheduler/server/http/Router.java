@@ -1,5 +1,13 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Guard;
+import java.util.EnumMap;
+import dev.scheduler.server.access.DeniedException;
+import dev.scheduler.server.access.Need;
+import java.time.Duration;
+import dev.scheduler.server.access.Caller;
+import static java.util.Objects.requireNonNull;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -27,35 +35,41 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds a request's route, and answers every failure as a problem. */
+/** Takes a request past the guard and the limits to its route, and answers every failure as a problem. */
 final class Router extends Handler.Abstract {
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
-  private record Entry(Route route, List<String> segments) {}
-
-  private volatile List<Route> first;
-  private volatile List<Entry> entries;
+  private final Guard guard;
+  private final Duration clientTimeout;
+  private final Map<Need, Admission> admissions = new EnumMap<>(Need.class);
+  private List<Route> first = List.of();
+  private volatile RouteTable table = new RouteTable(Stream.empty());
   private volatile boolean complete;
 
-  Router(List<Route> first) {
-    this.first = first;
-    entries = entries(first.stream());
+  Router(HttpSettings settings) {
+    guard = settings.guard();
+    clientTimeout = settings.capacity().clientTimeout();
+    for (Need need : Need.values()) {
+      admissions.put(need, new Admission(need, settings.capacity()));
+    }
+  }
+
+  /** Adds to the routes that answer from the start. */
+  synchronized void extend(List<Route> more) {
+    first = Stream.concat(first.stream(), more.stream()).toList();
+    table = new RouteTable(first.stream());
   }
 
   /**
    * Sets the remaining routes, in place of any earlier ones. Until then, a path with no route is
    * answered with 503.
    */
-  void complete(List<Route> rest) {
-    entries = entries(Stream.concat(first.stream(), rest.stream()));
+  synchronized void complete(List<Route> rest) {
+    table = new RouteTable(Stream.concat(first.stream(), rest.stream()));
     complete = true;
   }
 
-  /** Adds to the routes that answer from the start. */
-  synchronized void extend(List<Route> more) {
-    first = Stream.concat(first.stream(), more.stream()).toList();
-    entries = entries(first.stream());
-  }
+  List<Route> routes() { return table.routes(); }
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
@@ -69,17 +83,21 @@ final class Router extends Handler.Abstract {
     }
     Futures.listen(
         reply.exceptionally(error -> failure(Futures.cause(error))),
-        answer ->
-            send(answer, response, answer.status() < 400 ? callback : afterBody(request, callback)),
+        answer -> send(answer, response, answer.status() < 400 ? callback : afterBody(request, callback)),
         callback::failed);
     return true;
   }
 
-  static void send(Reply reply, Response response, Callback callback) {
+static void send(Reply reply, Response response, Callback callback) {
     response.setStatus(reply.status());
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.contentType());
     response.getHeaders().put("X-Content-Type-Options", "nosniff");
-    if (reply.contentType().startsWith("text/html")) {
+    response.getHeaders().put(HttpHeader.CACHE_CONTROL, "no-store");
+if (reply.status() == 401) {
+  response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
+} else if (reply.status() == 429) {
+  response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
+} else if (reply.contentType().startsWith("text/html")) {
       response
           .getHeaders()
           .put(
@@ -93,71 +111,56 @@ final class Router extends Handler.Abstract {
    * Many clients read nothing until they have sent their whole body. Closing the connection on them
    * would turn a refusal into a broken pipe, so the rest is read and dropped.
    */
-  private static Callback afterBody(Request request, Callback done) {
+  private Callback afterBody(Request request, Callback done) {
     // A client that waits for leave to send its body will send none.
     return request.getHeaders().contains(HttpHeader.EXPECT)
         ? done
-        : Callback.from(() -> Content.Source.consumeAll(request, done), done::failed);
-  }
-
-  private static List<Entry> entries(Stream<Route> routes) {
-    return routes
-        .map(route -> new Entry(route, List.of(route.path().replaceFirst("/$", "").split("/", -1))))
-        .toList();
+        : Callback.from(() -> Futures.listen(Body.skip(request, clientTimeout), all -> done.succeeded(), gaveUp -> done.succeeded()), done::failed);
   }
 
   private CompletableFuture<Reply> dispatch(Request request, Response response) {
-    // Split before decoding, since an id may hold a slash.
+    RouteTable.Match match = match(request, response);
+    Route route = match.route();
+    Caller caller = guard.admit(route.need(), request.getHeaders()::get);
+    if (route.need() == Need.NOTHING) {
+      return route.handler().apply(new Exchange(request, match, caller, new byte[0]));
+    }
+    Admission.Ticket ticket = requireNonNull(admissions.get(route.need())).ticket();
+    return Body.read(request, clientTimeout, ticket)
+        .thenCompose(body -> {
+          ticket.begin();
+          return route.handler().apply(new Exchange(request, match, caller, body));
+        })
+        .whenComplete((reply, error) -> ticket.close());
+  }
+
+  private RouteTable.Match match(Request request, Response response) {
     String path = requireNonNullElse(request.getHttpURI().getPath(), "");
-    String[] segments =
-        (path.endsWith("/") ? path.substring(0, path.length() - 1) : path).split("/", -1);
     String method = request.getMethod().equals("HEAD") ? "GET" : request.getMethod();
     boolean wasComplete = complete;
-    List<String> allowed = new ArrayList<>();
-    for (Entry entry : entries) {
-      Map<String, String> variables = match(entry.segments(), segments);
-      if (variables != null && entry.route().method().equals(method)) {
-        return entry
-            .route()
-            .handler()
-            .apply(new Exchange(request, variables, entry.route().parameters()));
-      } else if (variables != null) {
-        allowed.add(entry.route().method());
+    List<RouteTable.Match> matches = table.find(path);
+    for (RouteTable.Match match : matches) {
+      if (match.route().method().equals(method)) {
+        return match;
       }
     }
-    if (!allowed.isEmpty()) {
+    guard.identify(request.getHeaders()::get);
+    if (!matches.isEmpty()) {
+      List<String> allowed = matches.stream().map(match -> match.route().method()).toList();
       response.getHeaders().put(HttpHeader.ALLOW, String.join(", ", allowed));
       throw new Problem(405, "this path takes " + String.join(" or ", allowed));
     }
     throw wasComplete
-        ? new Problem(
-            404, "there is no route " + Names.quote(path) + "; GET /v1/tasks lists the tasks")
+        ? new Problem(404, "there is no route " + Names.quote(path) + "; GET /openapi.json lists them")
         : new Problem(503, "this instance is starting");
-  }
-
-  private static @Nullable Map<String, String> match(List<String> pattern, String[] segments) {
-    if (pattern.size() != segments.length) {
-      return null;
-    }
-    Map<String, String> variables = new HashMap<>();
-    for (int i = 0; i < segments.length; i++) {
-      String expected = pattern.get(i);
-      if (expected.startsWith("{")) {
-        variables.put(expected.substring(1, expected.length() - 1), segments[i]);
-      } else if (!expected.equals(segments[i])) {
-        return null;
-      }
-    }
-    variables.replaceAll(
-        (name, raw) ->
-            Problem.checking(name, () -> URLDecoder.decode(raw.replace("+", "%2B"), UTF_8)));
-    return variables;
   }
 
   private static Reply failure(Throwable error) {
     if (error instanceof Problem problem) {
       return problem.reply();
-    } else if (error instanceof UnavailableException) {
+    } else if (error instanceof DeniedException denied) {
+ return Reply.problem(denied.status(), String.valueOf(denied.getMessage()));
+} else if (error instanceof UnavailableException) {
       return Reply.problem(503, error.getMessage() + "; try again");
     } else if (error instanceof TimeoutException) {
       return Reply.problem(

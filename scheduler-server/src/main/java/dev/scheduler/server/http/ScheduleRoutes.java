@@ -1,5 +1,12 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+import java.util.Set;
+import dev.scheduler.core.task.TaskSpec;
+import dev.scheduler.server.access.Caller;
+import dev.scheduler.core.store.Futures;
+import static java.util.Objects.requireNonNullElse;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.Directory;
@@ -26,7 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Saves, lists and steers schedules, and tries out cron expressions. */
-record ScheduleRoutes(Directory directory, Clock clock) {
+record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
   private static final String ONE = "/v1/schedules/{id}";
   private static final List<String> TENANT = List.of("tenant");
   private static final int MOST_TIMES = 1_000;
@@ -34,18 +41,14 @@ record ScheduleRoutes(Directory directory, Clock clock) {
 
   List<Route> routes() {
     return List.of(
-        new Route("GET", "/v1/cron", List.of("expression", "zone", "after", "count"), this::cron),
-        new Route("GET", "/v1/schedules", List.of("tenant", "limit", "cursor"), this::list),
-        new Route("PUT", ONE, List.of("tenant", "dryRun"), this::save),
-        new Route("GET", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.READ)),
-        new Route("DELETE", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.DELETE)),
-        new Route(
-            "POST", ONE + "/pause", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.PAUSE)),
-        new Route(
-            "POST", ONE + "/resume", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.RESUME)),
-        new Route(
-            "POST",
-            ONE + "/run",
+        new Route(Need.OBSERVE, "GET", "/v1/cron", List.of("expression", "zone", "after", "count"), this::cron),
+        new Route(Need.READ, "GET", "/v1/schedules", List.of("tenant", "limit", "cursor"), this::list),
+        new Route(Need.WRITE, "PUT", ONE, List.of("tenant", "dryRun"), this::save),
+        new Route(Need.READ, "GET", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.READ)),
+        new Route(Need.WRITE, "DELETE", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.DELETE)),
+        new Route(Need.WRITE, "POST", ONE + "/pause", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.PAUSE)),
+        new Route(Need.WRITE, "POST", ONE + "/resume", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.RESUME)),
+        new Route(Need.WRITE, "POST", ONE + "/run",
             List.of("tenant", "at"),
             exchange -> steer(exchange, ScheduleCall.Verb.RUN)));
   }
@@ -84,12 +87,11 @@ record ScheduleRoutes(Directory directory, Clock clock) {
 
   private CompletableFuture<Reply> list(Exchange exchange) {
     String given = exchange.query().getOrDefault("tenant", "");
-    boolean oneTenant = !given.isEmpty() && !given.equals("*");
-    ScheduleKey after =
-        Paging.cursor(exchange.query().get("cursor"), ScheduleKey::read)
-            .orElseGet(() -> new ScheduleKey(oneTenant ? tenant(exchange) : "", ""));
-    if (oneTenant && !after.tenant().equals(given)) {
-      throw Problem.badRequest("cursor is from the list of another tenant");
+    String tenant = given.isEmpty() || given.equals("*") ? exchange.caller().narrowTenant(null) : exchange.tenant();
+boolean oneTenant = tenant != null;
+ScheduleKey after = Paging.cursor(exchange.query().get("cursor"), ScheduleKey::read).orElseGet(() -> new ScheduleKey(requireNonNullElse(tenant, ""), ""));
+if (oneTenant && !after.tenant().equals(tenant)) {
+throw Problem.badRequest("cursor is from the list of another tenant");
     }
     return new ScheduleQueries(directory)
         .list(after, oneTenant, Paging.limit(exchange))
@@ -111,48 +113,49 @@ record ScheduleRoutes(Directory directory, Clock clock) {
 
   private CompletableFuture<Reply> save(Exchange exchange) {
     ScheduleKey key = key(exchange);
-    return atHome(
-            key.timer(),
-            ScheduleBody.read(key, exchange.body(), exchange.flag("dryRun"), clock.millis()))
-        .thenCompose(
-            saved ->
-                show(
-                    saved.timer(),
-                    json -> json.writeStringField("effect", ScheduleJson.label(saved.effect()))));
-  }
+    ScheduleCall.Save save = ScheduleBody.read(key, exchange.body(), exchange.flag("dryRun"), clock.millis());
+return gate.admit(Set.of(exchange.caller().requirePool(save.spec().pool())))
+  .thenCompose(room -> atHome(key.timer(), save))
+  .thenCompose(saved -> show(saved.timer(), exchange.caller(), json -> json.writeStringField("effect", ScheduleJson.label(saved.effect()))));
+}
 
-  private CompletableFuture<Reply> steer(Exchange exchange, ScheduleCall.Verb verb) {
+private CompletableFuture<Reply> steer(Exchange exchange, ScheduleCall.Verb verb) {
     ScheduleKey key = key(exchange);
     long askedAtMs = Filters.time(exchange.query(), "at", clock.millis());
-    return atHome(key.timer(), new ScheduleCall.Steer(key, verb, askedAtMs))
-        .thenCompose(
-            answer -> {
-              if (!(answer instanceof Answer.Found found)) {
-                throw new Problem(
-                    404,
-                    "there is no schedule " + Names.quote(key.id()) + " in tenant " + key.tenant());
-              }
-              return verb == ScheduleCall.Verb.RUN
-                  ? hasten(found.task(), askedAtMs)
-                  : show(found.task(), json -> {});
-            });
-  }
+    Caller caller = exchange.caller();
+boolean givesWork = verb == ScheduleCall.Verb.RUN || verb == ScheduleCall.Verb.RESUME;
+CompletableFuture<?> allowed = givesWork && !caller.hasAllPools()
+  ? timer(key, ScheduleCall.Verb.READ, askedAtMs).thenApply(timer -> caller.requirePool(timer.spec().pool()))
+  : Futures.done();
+return allowed.thenCompose(yes -> timer(key, verb, askedAtMs))
+  .thenCompose(timer -> verb == ScheduleCall.Verb.RUN ? hasten(timer, caller, askedAtMs) : show(timer, caller, json -> {}));
+}
 
-  /**
+private CompletableFuture<Task> timer(ScheduleKey key, ScheduleCall.Verb verb, long askedAtMs) {
+return atHome(key.timer(), new ScheduleCall.Steer(key, verb, askedAtMs)).thenApply(answer -> {
+  if (answer instanceof Answer.Found found) {
+    return found.task();
+  }
+  throw new Problem(404, "there is no schedule " + Names.quote(key.id()) + " in tenant " + key.tenant());
+});
+}
+
+/**
    * Makes a run by hand before the answer. Should that fail, the schedule owes it and makes it
    * itself.
    */
-  private CompletableFuture<Reply> hasten(Task timer, long askedAtMs) {
+  private CompletableFuture<Reply> hasten(Task timer, Caller caller, long askedAtMs) {
     Schedule schedule = Timer.read(timer);
     TaskKey run = schedule.key().run(schedule.plan().orderingKey(), schedule.byHandMs(askedAtMs));
     List<Order> owed = schedule.owed().stream().filter(order -> order.key().equals(run)).toList();
     return atHome(run, new ScheduleCall.Make(List.of(new ScheduleCall.Runs(timer.spec(), owed))))
         .exceptionally(error -> false)
-        .thenCompose(made -> show(timer, json -> json.writeStringField("run", run.id())));
+        .thenCompose(made -> show(timer, caller, json -> json.writeStringField("run", run.id())));
   }
 
   /** The runs' states are left out rather than waited for. */
-  private CompletableFuture<Reply> show(Task timer, Reply.Fields more) {
+  private CompletableFuture<Reply> show(Task timer, Caller caller, Reply.Fields more) {
+TaskSpec spec = (caller.seesPayloads() ? timer : timer.summary()).spec();
     Schedule schedule = Timer.read(timer);
     return new ScheduleQueries(directory)
         .statuses(
@@ -167,7 +170,10 @@ record ScheduleRoutes(Directory directory, Clock clock) {
                 Reply.json(
                     200,
                     json -> {
-                      ScheduleJson.writeWhole(json, schedule, timer.spec(), statuses);
+                      ScheduleJson.writeWhole(json, schedule, spec, statuses);
+if (!caller.seesPayloads()) {
+json.writeBooleanField("redacted", true);
+}
                       more.write(json);
                     }));
   }
@@ -184,14 +190,7 @@ record ScheduleRoutes(Directory directory, Clock clock) {
               + ScheduleKey.LONGEST_ID
               + " characters at most, since each run's id adds its time");
     }
-    return new ScheduleKey(
-        tenant(exchange), Problem.checking("id", () -> Names.checkText("id", id)));
+    return new ScheduleKey(exchange.tenant(), Problem.checking("id", () -> Names.checkText("id", id)));
   }
 
-  private static String tenant(Exchange exchange) {
-    String given = exchange.query().getOrDefault("tenant", "");
-    return given.isEmpty()
-        ? "default"
-        : Problem.checking("tenant", () -> Names.checkName("tenant", given));
   }
-}

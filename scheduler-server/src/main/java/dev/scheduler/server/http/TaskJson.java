@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Caller;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.diagnosis.Stage;
@@ -60,11 +62,15 @@ final class TaskJson {
     json.writeStringField("traceparent", spec.traceparent());
   }
 
-  static void writeWhole(JsonGenerator json, Task task, int partition, long nowMs)
+  static void writeWhole(JsonGenerator json, Task task, int partition, long nowMs, Caller caller)
       throws IOException {
     writeSummary(json, task, nowMs);
-    Reply.writeRaw(json, "payload", task.spec().payload());
+    if (caller.seesPayloads()) {
+Reply.writeRaw(json, "payload", task.spec().payload());
     Reply.writeRaw(json, "result", task.result() == null ? Bytes.utf8("null") : task.result());
+} else {
+json.writeBooleanField("redacted", true);
+}
     json.writeArrayFieldStart("history");
     for (HistoryEntry entry : task.history()) {
       json.writeStartObject();

@@ -22,14 +22,8 @@ record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKe
 
   static TaskQuery of(Exchange exchange) {
     String id = Problem.checking("id", () -> Names.checkText("id", exchange.path("id")));
-    String given = exchange.query().getOrDefault("tenant", "");
-    String tenant =
-        given.equals("*")
-            ? null
-            : given.isEmpty()
-                ? "default"
-                : Problem.checking("tenant", () -> Names.checkName("tenant", given));
-    return new TaskQuery(id, tenant, exchange.query().get("orderingKey"));
+    String tenant = "*".equals(exchange.query().get("tenant")) ? exchange.caller().narrowTenant(null) : exchange.tenant();
+return new TaskQuery(id, tenant, exchange.query().get("orderingKey"));
   }
 
   CompletableFuture<Answer> act(

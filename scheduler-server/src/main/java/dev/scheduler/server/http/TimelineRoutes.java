@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
@@ -35,10 +37,8 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
 
   List<Route> routes() {
     return List.of(
-        new Route("GET", "/v1/events", List.of("since", "limit", "cursor"), this::events),
-        new Route(
-            "GET",
-            "/v1/failures",
+        new Route(Need.OBSERVE, "GET", "/v1/events", List.of("since", "limit", "cursor"), this::events),
+        new Route(Need.OBSERVE, "GET", "/v1/failures",
             List.of("since", "pool", "type", "limit", "cursor"),
             this::failures));
   }

@@ -1,5 +1,8 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+import java.util.Set;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.pool.Assignment;
@@ -19,23 +22,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** The worker protocol: polls go to their pool, and results straight to their partitions. */
-record WorkerRoutes(Directory directory) {
+record WorkerRoutes(Directory directory, PoolGate gate) {
   List<Route> routes() {
     return List.of(
-        Route.of("POST", "/v1/pools/{pool}/poll", this::poll),
-        Route.of("POST", "/v1/results", this::results));
+        Route.of(Need.POLL, "POST", "/v1/pools/{pool}/poll", this::poll),
+        Route.of(Need.REPORT, "POST", "/v1/results", this::results));
   }
 
   private CompletableFuture<Reply> poll(Exchange exchange) {
-    WorkerBodies.PollBody body =
+    String pool = exchange.caller().requirePool(exchange.pool());
+WorkerBodies.PollBody body =
         JsonBody.read(exchange.body(), in -> WorkerBodies.readPoll(in, directory.count()));
-    return directory
-        .askPatiently(new Question.Polled(exchange.pool(), body.poll()))
+    return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.Polled(pool, body.poll())))
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
                 return Reply.json(200, json -> writeWork(json, work, body.foreignTokens()));
-              }
+} else if (reply instanceof Poll.Full full) {
+ return Reply.problem(429, "pool %s has as many workers as max-workers allows (%d)".formatted(pool, full.mostWorkers()));
+}
               return Reply.problem(
                   409,
                   "a poll with the higher sequence "

@@ -17,22 +17,21 @@ import java.util.regex.Pattern;
 final class Addresses {
   private Addresses() {}
 
-  static Endpoint endpoint(Config config, int port) {
-    String host = config.getString("host").strip();
-    try {
-      InetAddress address = InetAddress.getByName(host);
-      if (!address.isLoopbackAddress() && !config.getBoolean("insecure")) {
-        throw new StartException(
-            "host %s is beyond loopback, where anyone who can connect may do anything; give --insecure if a firewall guards it"
-                .formatted(Names.quote(host)));
-      }
-      String advertised =
+  static Endpoint endpoint(ConfigSection all) {
+Config config = all.config();
+String host = all.text("host");
+try {
+InetAddress address = InetAddress.getByName(host);
+if (!address.isLoopbackAddress()) {
+  AccessConfig.requireGuarded(config, host);
+}
+String advertised =
           config.hasPath("advertised-host")
               ? config.getString("advertised-host").strip()
               : address.isAnyLocalAddress() ? ownAddress() : host;
       // Akka's addresses are URIs, whose hosts have no underscores and put IPv6 in brackets.
       advertised = new URI("akka", null, advertised, 0, null, null, null).getHost();
-      return new Endpoint(host, advertised, port);
+      return new Endpoint(host, advertised, all.number("cluster-port", 0, 65_535), AccessConfig.clusterTls(all));
     } catch (UnknownHostException e) {
       throw new StartException("host: there is no address for " + e.getMessage(), e);
     } catch (URISyntaxException e) {

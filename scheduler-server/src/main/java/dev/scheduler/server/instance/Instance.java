@@ -1,5 +1,7 @@
 package dev.scheduler.server.instance;
 
+import dev.scheduler.server.http.Route;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.cassandra.CassandraStore;
@@ -67,7 +69,7 @@ public final class Instance implements AutoCloseable {
   public Instance(Settings settings) {
     this.settings = settings;
     Endpoint endpoint = settings.endpoint();
-    Ports.requireFree(endpoint.host(), settings.port(), "HTTP");
+    Ports.requireFree(endpoint.host(), settings.http().port(), "HTTP");
     Ports.requireFree(endpoint.host(), endpoint.port(), "the cluster");
     if (settings.onCall().jsonLog()) {
       JsonLog.install();
@@ -75,8 +77,7 @@ public final class Instance implements AutoCloseable {
     http =
         new HttpServer(
             endpoint.host(),
-            settings.port(),
-            new HealthRoutes(this::notReady, registry::scrape).routes());
+            settings.http(), new HealthRoutes(this::notReady, registry::scrape).routes());
     membership = Membership.prepare(endpoint, settings.cassandra());
     URI collector = settings.onCall().collector();
     Meters.Spans spans =
@@ -95,8 +96,10 @@ public final class Instance implements AutoCloseable {
   }
 
   public String url() {
-    return "http://" + name();
-  }
+    return (settings.http().tls() == null ? "http://" : "https://") + name();
+}
+
+public List<Route> routes() { return http.routes(); }
 
   /** Waits for Cassandra and Kafka, sets them up, and returns once the instance is ready. */
   public void start() {

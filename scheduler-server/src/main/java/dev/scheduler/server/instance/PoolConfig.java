@@ -24,7 +24,8 @@ import java.util.ServiceConfigurationError;
 final class PoolConfig {
   private PoolConfig() {}
 
-  static PoolSetup read(Config config) {
+  static PoolSetup read(ConfigSection all) {
+Config config = all.config();
     ClassLoader own = PoolConfig.class.getClassLoader();
     Map<String, AllocationPolicy> policies;
     try {
@@ -48,7 +49,7 @@ final class PoolConfig {
         throw new StartException("pools." + pool + ": " + e.getMessage(), e);
       }
     }
-    return new PoolSetup(policies, defaults);
+    return new PoolSetup(policies, defaults, all.number("max-pools", 1, 100_000), all.number("max-workers", 1, 1_000_000));
   }
 
   private static URL[] jars(Path folder) throws IOException {

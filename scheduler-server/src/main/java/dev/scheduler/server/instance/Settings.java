@@ -1,5 +1,7 @@
 package dev.scheduler.server.instance;
 
+import dev.scheduler.server.http.HttpSettings;
+
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
@@ -29,8 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Settings(
     String name,
-    int port,
-    Endpoint endpoint,
+    HttpSettings http, Endpoint endpoint,
     String site,
     KafkaSettings kafka,
     CassandraSettings cassandra,
@@ -64,7 +65,7 @@ public record Settings(
   private static final long MOST_DEFAULT_MEMORY_BYTES = 1L << 30;
 
   /** Cassandra's default storage format cannot hold an expiry after January 2038. */
-  private static final long LONGEST_KEEP_MS = Duration.ofDays(3_650).toMillis();
+  private static final Duration LONGEST_KEEP = Duration.ofDays(3_650);
 
   /** Flags win over {@code SCHEDULER_*} variables, and those over the file. */
   public static Settings load(
@@ -95,15 +96,14 @@ public record Settings(
               .withFallback(defaults)
               .resolve()
               .getConfig("scheduler");
-      for (String key : config.root().keySet()) {
-        if (!known.contains(key)) {
-          throw new StartException(
-              "unknown setting scheduler.%s; the nearest is %s"
-                  .formatted(key, Names.nearest(key, known)));
-        }
-      }
-      return read(config);
-    } catch (ConfigException e) {
+      new ConfigSection(config, "scheduler.").only(known);
+return read(new ConfigSection(config, ""));
+} catch (ConfigException.UnresolvedSubstitution e) {
+throw new StartException(e.getMessage() + "; is that variable set?", e);
+} catch (ConfigException.Parse e) {
+// The parser quotes the text that it stumbled on, which may be part of a secret.
+throw new StartException(String.valueOf(e.getMessage()).replaceAll("'[^' ][^']+'(?!\\w)", "'...'"));
+} catch (ConfigException e) {
       throw new StartException(String.valueOf(e.getMessage()), e);
     }
   }
@@ -123,7 +123,8 @@ public record Settings(
     }
   }
 
-  private static Settings read(Config config) {
+  private static Settings read(ConfigSection all) {
+Config config = all.config();
     String name = config.getString("name");
     if (!NAME.matcher(name).matches()) {
       throw new StartException(
@@ -154,16 +155,14 @@ public record Settings(
       throw new StartException("memory must be from 1 MiB to half of the heap");
     }
     String site = config.hasPath("site") ? config.getString("site") : "";
-    return new Settings(
-        name,
-        number(config, "port", 0, 65_535),
-        Addresses.endpoint(config, number(config, "cluster-port", 0, 65_535)),
+    Endpoint endpoint = Addresses.endpoint(all);
+return new Settings(name, AccessConfig.http(all, endpoint), endpoint,
         site,
         new KafkaSettings(
             brokers,
             name,
             site,
-            config.hasPath("topic-replication") ? number(config, "topic-replication", 1, 99) : 0,
+            config.hasPath("topic-replication") ? all.number("topic-replication", 1, 99) : 0,
             client),
         new CassandraSettings(
             Addresses.list(config, "cassandra", 9042),
@@ -171,38 +170,16 @@ public record Settings(
             config.hasPath("datacenter") ? config.getString("datacenter") : "",
             copies(config.getConfig("keyspace-replication")),
             config.getConfig("cassandra-driver")),
-        config.hasPath("partitions") ? number(config, "partitions", 1, 4_096) : null,
-        number(config, "buckets", 1, 4_096),
+        config.hasPath("partitions") ? all.number("partitions", 1, 4_096) : null,
+        all.number("buckets", 1, 4_096),
         memoryBytes,
-        duration(config, "checkpoint-every", Duration.ofMinutes(1).toMillis()),
-        duration(config, "sweep-every", Duration.ofHours(1).toMillis()),
-        duration(config, "keep-finished", LONGEST_KEEP_MS),
-        duration(config, "keep-dead", LONGEST_KEEP_MS),
-        PoolConfig.read(config),
+        all.durationMs("checkpoint-every", Duration.ofMinutes(1)),
+        all.durationMs("sweep-every", Duration.ofHours(1)),
+        all.durationMs("keep-finished", LONGEST_KEEP),
+        all.durationMs("keep-dead", LONGEST_KEEP),
+        PoolConfig.read(all),
         OnCallSettings.read(
-            config, duration(config, "diagnosis-patience", Duration.ofHours(1).toMillis())));
-  }
-
-  private static int number(Config config, String key, int least, int most) {
-    int number = config.getInt(key);
-    if (number < least || number > most) {
-      throw new StartException(
-          "%s is %d, but must be from %d to %d".formatted(key, number, least, most));
-    }
-    return number;
-  }
-
-  private static long duration(Config config, String key, long mostMs) {
-    try {
-      long ms = Durations.parseMs(config.getString(key));
-      if (ms == 0 || ms > mostMs) {
-        throw new StartException(
-            "%s must be above 0 and at most %s".formatted(key, Durations.format(mostMs)));
-      }
-      return ms;
-    } catch (IllegalArgumentException e) {
-      throw new StartException(key + ": " + e.getMessage(), e);
-    }
+            config, all.durationMs("diagnosis-patience", Duration.ofHours(1))));
   }
 
   private static Map<String, Integer> copies(Config datacenters) {
@@ -210,7 +187,7 @@ public record Settings(
     datacenters
         .root()
         .keySet()
-        .forEach(name -> copies.put(name, number(datacenters, ConfigUtil.joinPath(name), 1, 99)));
+        .forEach(name -> copies.put(name, new ConfigSection(datacenters, "keyspace-replication.").number(ConfigUtil.joinPath(name), 1, 99)));
     return copies;
   }
 }

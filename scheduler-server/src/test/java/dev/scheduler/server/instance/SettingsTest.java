@@ -22,7 +22,7 @@ class SettingsTest {
     Settings settings = Settings.load(Map.of(), Map.of(), null);
 
     assertThat(settings.kafka().topic()).isEqualTo("scheduler-tasks");
-    assertThat(settings.port()).isEqualTo(8080);
+    assertThat(settings.http().port()).isEqualTo(8080);
     assertThat(settings.partitions()).isNull();
     assertThat(settings.keepFinishedMs()).isEqualTo(Duration.ofDays(7).toMillis());
     assertThat(settings.keepDeadMs()).isEqualTo(Duration.ofDays(30).toMillis());
@@ -36,7 +36,7 @@ class SettingsTest {
             Map.of("SCHEDULER_PORT", "2", "SCHEDULER_CLUSTER_PORT", "20", "SCHEDULER_NAME", ""),
             file("scheduler { port = 3, cluster-port = 30, name = billing }"));
 
-    assertThat(settings.port()).isEqualTo(1);
+    assertThat(settings.http().port()).isEqualTo(1);
     assertThat(settings.endpoint().port()).isEqualTo(20);
     assertThat(settings.name()).isEqualTo("billing");
   }
@@ -47,7 +47,7 @@ class SettingsTest {
 
     Settings settings = Settings.load(Map.of(), Map.of(), file);
 
-    assertThat(settings.port()).isEqualTo(3);
+    assertThat(settings.http().port()).isEqualTo(3);
     assertThat(settings.keepDeadMs()).isEqualTo(300_000);
   }
 

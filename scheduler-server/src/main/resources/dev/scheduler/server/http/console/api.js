@@ -20,11 +20,17 @@ function keepDigits(_, value, { source } = {}) {
   return typeof value === "number" && source && String(value) !== source ? JSON.rawJSON(source) : value;
 }
 
+/** The token lasts as long as the tab, and is never part of an address. */
+export const signedIn = () => sessionStorage.getItem("token") !== null;
+export const signIn = (token) => sessionStorage.setItem("token", token);
+export const signOut = () => sessionStorage.removeItem("token");
+
 export async function call(path, values = {}, method = "GET", body = undefined) {
   let response;
   try {
     response = await fetch(`v1/${path}${query(values)}`, {
       method,
+      headers: signedIn() ? { Authorization: `Bearer ${sessionStorage.getItem("token")}` } : {},
       body: body && JSON.stringify(body),
       signal: AbortSignal.timeout(15000),
     });

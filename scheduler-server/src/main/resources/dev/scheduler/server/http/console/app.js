@@ -1,4 +1,5 @@
 // Shows the view that the address names, and keeps it fresh.
+import { signedIn, signIn, signOut } from "./api.js";
 import { actors, cluster, events } from "./cluster.js";
 import { card, empty, h, href, link } from "./dom.js";
 import { failures } from "./failures.js";
@@ -30,7 +31,23 @@ function replace(region, content) {
   now[focused]?.focus({ preventScroll: true });
 }
 
+function askForToken() {
+  const field = h("input", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "current-password" });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    signIn(field.value.trim());
+    show();
+  };
+  main.replaceChildren(h("h1", "Sign in"), card("",
+    h("p", signedIn() ? "The service does not know that token." : "This service needs a viewer's or an admin's token."),
+    h("form.filters", { onsubmit }, h("label", "Token", field), h("button", "Sign in"))));
+  signOut();
+  document.getElementById("leave").hidden = true;
+  field.focus();
+}
+
 function show() {
+  document.getElementById("leave").hidden = !signedIn();
   const [, name, search] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/);
   const view = (VIEWS.get(name) ?? unknown)(Object.fromEntries(new URLSearchParams(search)));
   const trouble = h("div.stack", { role: "alert" });
@@ -51,6 +68,7 @@ function show() {
     if (!loaded || !(document.hidden || String(getSelection()))) {
       const outcome = await view.load().catch((problem) => problem);
       if (own !== turn || !region.isConnected) return;
+      if (outcome.status === 401) return askForToken();
       const failed = outcome instanceof Error;
       trouble.hidden = !failed;
       const title = outcome.status === 404 ? "Not found" : loaded ? "What is shown below is out of date" : "This cannot be shown";
@@ -72,6 +90,10 @@ setTheme(localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: da
 document.getElementById("theme").onclick = () => {
   localStorage.setItem("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
   setTheme(localStorage.getItem("theme"));
+};
+document.getElementById("leave").onclick = () => {
+  signOut();
+  show();
 };
 document.getElementById("skip").onclick = () => main.focus();
 document.getElementById("find").onsubmit = (event) => {

@@ -1,5 +1,5 @@
 import { call } from "./api.js";
-import { action, badge, card, facts, filters, h, json, link, nextPage, table, taskLink, time } from "./dom.js";
+import { action, badge, card, empty, facts, filters, h, json, link, nextPage, table, taskLink, time } from "./dom.js";
 
 const when = (one) => (one.cron ? h("code", one.cron) : `every ${one.every}`);
 const next = (one) => (one.paused ? badge("paused") : time(one.next) || badge("ended"));
@@ -39,7 +39,7 @@ export const schedule = ({ id = "", tenant }) => ({
             Overlap: one.overlap, Missed: one.missed, Jitter: one.jitter, Queued: one.queued,
           })),
         card("Upcoming", table(one.upcoming, { At: (at) => time(at) }, "No run is to come.")),
-        card("Payload", json(one.task.payload))),
+        card("Payload", one.redacted ? empty("A viewer sees no payloads.") : json(one.task.payload))),
       card("Recent runs", table(one.runs, {
         At: (run) => [time(run.at), run.through && [" to ", time(run.through)]],
         Outcome: (run) => badge(run.state ?? run.outcome),

@@ -1,7 +1,7 @@
 import { call } from "./api.js";
 import { messages } from "./cluster.js";
 import {
-  action, badge, bar, card, duration, facts, filters, h, json, link, nextPage, sentence, table, taskLink, time, tone,
+  action, badge, bar, card, duration, empty, facts, filters, h, json, link, nextPage, sentence, table, taskLink, time, tone,
 } from "./dom.js";
 
 const OPEN = ["scheduled", "ready", "running", "retrying"];
@@ -100,8 +100,8 @@ export const task = ({ id = "", tenant = "*", orderingKey }) => ({
       card("Timeline", timeline(one.stages)),
       h("div.columns",
         card("Task", fields(one)),
-        card("Payload", json(one.payload)),
-        one.result !== null && card("Result", json(one.result)),
+        card("Payload", one.redacted ? empty("A viewer sees no payloads and no results.") : json(one.payload)),
+        !one.redacted && one.result !== null && card("Result", json(one.result)),
         one.error && card("Error", h("pre", { tabIndex: 0 }, one.error))),
       card("History", table(one.history, {
         At: (entry) => time(entry.at, true),

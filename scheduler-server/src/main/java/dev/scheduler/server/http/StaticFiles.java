@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -11,10 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Serves the web console's files from the jar. */
-final class Console {
-  private static final List<String> FILES =
-      List.of(
+/** Serves the web console's files and the description of the API from the jar. */
+final class StaticFiles {
+  private static final List<String> CONSOLE = List.of(
           "style.css",
           "icon.svg",
           "app.js",
@@ -29,26 +30,24 @@ final class Console {
           "cluster.js");
   private static final Map<String, String> TYPES =
       Map.of(
-          "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
+          "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml", "json", "application/json");
 
-  private Console() {}
+  private StaticFiles() {}
 
   static List<Route> routes() {
     return Stream.concat(
-            Stream.of(route("/", "index.html")),
-            FILES.stream().map(file -> route("/console/" + file, file)))
-        .toList();
-  }
+            Stream.of(route(Need.NOTHING, "/", "console/index.html"), route(Need.OBSERVE, "/openapi.json", "openapi.json")),
+CONSOLE.stream().map(file -> route(Need.NOTHING, "/console/" + file, "console/" + file))).toList();
+}
 
-  private static Route route(String path, String file) {
-    try (InputStream in =
-        requireNonNull(Console.class.getResourceAsStream("console/" + file), file)) {
-      Reply reply =
+private static Route route(Need need, String path, String file) {
+try (InputStream in = requireNonNull(StaticFiles.class.getResourceAsStream(file), file)) {
+Reply reply =
           new Reply(
               200,
               TYPES.get(file.substring(file.indexOf('.') + 1)) + "; charset=utf-8",
               Bytes.wrap(in.readAllBytes()));
-      return Route.of("GET", path, exchange -> completedFuture(reply));
+      return Route.of(need, "GET", path, exchange -> completedFuture(reply));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,0 +1,17 @@
+package dev.scheduler.server.access;
+
+/** What a route asks of its caller. */
+public enum Need {
+  NOTHING,
+  /** Looks at the service as a whole. */
+  OBSERVE,
+  /** Reads a tenant's tasks or schedules. The route checks the tenant. */
+  READ,
+  /** Makes or changes a tenant's tasks or schedules. The route checks the tenant and the pool. */
+  WRITE,
+  /** The route checks the pool. */
+  POLL,
+  /** An attempt's token shows that the caller was given it. */
+  REPORT,
+  ADMINISTER
+}

@@ -1,0 +1,54 @@
+package dev.scheduler.server.http;
+
+import dev.scheduler.server.access.Need;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Bounds the calls of one kind and their bodies. Each kind has its own, so a flood of submissions
+ * leaves room for workers and for the diagnosis.
+ */
+final class Admission {
+  private final String setting;
+  private final int mostCalls;
+  private final long mostBytes;
+  private final AtomicInteger calls = new AtomicInteger();
+  private final AtomicLong bytes = new AtomicLong();
+
+  Admission(Need need, HttpSettings.Capacity capacity) {
+    setting = need == Need.POLL ? "max-polls" : "max-calls";
+    mostCalls = need == Need.POLL ? capacity.polls() : capacity.calls();
+    mostBytes = capacity.bodyBytes();
+  }
+
+  /** What one call holds until it is closed. A refusal is a {@link Problem}. */
+  final class Ticket implements AutoCloseable {
+    private long heldBytes;
+    private boolean begun;
+
+    /** Counts bytes as they arrive, so that a length that is only announced takes no room. */
+    void hold(int more) {
+      heldBytes += more;
+      if (bytes.addAndGet(more) > mostBytes) {
+        throw new Problem(429, "this instance holds as many bodies as its heap allows; try again");
+      }
+    }
+
+    /** Counts the call once its body is there, so that slow clients take no places. */
+    void begin() {
+      begun = true;
+      if (calls.incrementAndGet() > mostCalls) {
+        throw new Problem(429, "this instance has as many such calls open as %s allows (%d); try again".formatted(setting, mostCalls));
+      }
+    }
+
+    @Override
+    public void close() {
+      bytes.addAndGet(-heldBytes);
+      calls.addAndGet(begun ? -1 : 0);
+    }
+  }
+
+  Ticket ticket() { return new Ticket(); }
+}

@@ -1,0 +1,24 @@
+package dev.scheduler.server.http;
+
+import dev.scheduler.server.access.Guard;
+import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+
+import javax.net.ssl.SSLContext;
+
+/**
+ * How an instance serves HTTP.
+ *
+ * @param port 0 for a free one
+ * @param tls null for plain HTTP
+ */
+public record HttpSettings(int port, @Nullable SSLContext tls, Guard guard, Capacity capacity) {
+  /**
+   * What an instance takes on at once.
+   *
+   * @param calls of each kind but polls
+   * @param bodyBytes of the calls of each kind
+   * @param clientTimeout how long a client may be silent, or take over a body
+   */
+  public record Capacity(int connections, int polls, int calls, long bodyBytes, Duration clientTimeout) {}
+}
