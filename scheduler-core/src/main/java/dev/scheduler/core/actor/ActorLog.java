@@ -1,5 +1,8 @@
 package dev.scheduler.core.actor;
 
+import java.util.Queue;
+import java.util.function.Supplier;
+
 import akka.actor.typed.Behavior;
 import dev.scheduler.core.diagnosis.ActorMessage;
 import dev.scheduler.core.diagnosis.ActorState;
@@ -97,7 +100,12 @@ public final class ActorLog {
    */
   <T> akka.japi.function.Function<T, Behavior<T>> around(
       String path, Function<T, Behavior<T>> handler, Function<T, @Nullable List<TaskKey>> tasks) {
-    Resident resident = new Resident(path);
+return around(path, handler, tasks, () -> "");
+}
+
+/** The same, with words to add to each message's name. */
+<T> akka.japi.function.Function<T, Behavior<T>> around(String path, Function<T, Behavior<T>> handler, Function<T, @Nullable List<TaskKey>> tasks, Supplier<String> detail) {
+Resident resident = new Resident(path);
     residents.put(path, resident);
     String name = path.substring(path.lastIndexOf('/') + 1);
     return command -> {
@@ -117,8 +125,7 @@ public final class ActorLog {
                     clock.millis(),
                     instance,
                     name,
-                    nameOf(command),
-                    waitMicros,
+                    nameOf(command).concat(detail.get()), waitMicros,
                     micros,
                     keys.size() > MOST_TASKS_PER_MESSAGE
                         ? List.copyOf(keys.subList(0, MOST_TASKS_PER_MESSAGE))

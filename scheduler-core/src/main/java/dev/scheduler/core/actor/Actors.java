@@ -39,7 +39,10 @@ public final class Actors {
     return Optional.ofNullable(fatal.getNow(null));
   }
 
-  public ClusterView cluster() {
+  /** Once they have, they hear nobody, and what they know is old. */
+public boolean stopped() { return directory.peers.closed(); }
+
+public ClusterView cluster() {
     Peers peers = directory.peers;
     List<Message.Presence> heard =
         Stream.concat(peers.own().stream(), peers.others(false).stream()).toList();

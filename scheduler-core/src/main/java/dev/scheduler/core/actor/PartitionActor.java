@@ -135,7 +135,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
             environment
                 .meters()
                 .actorLog()
-                .around("Guardian/Partition-" + id, this::handle, command -> watch.takeTouched()))
+                .around("Guardian/Partition-" + id, this::handle, command -> watch.takeTouched(), watch::takeEvents))
         .onSignal(PreRestart.class, signal -> retire())
         .onSignal(PostStop.class, signal -> retire())
         .build();
@@ -146,8 +146,9 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     getContext()
         .getLog()
         .debug("Partition {} is running at epoch {} from offset {}", id, epoch, position.offset());
-    stand(epoch, Holding.Phase.RECONCILING);
-    subscription = new Subscription(id, position, directory.residents, getContext().getSelf());
+    watch.tookOver();
+stand(epoch, Holding.Phase.RECONCILING);
+subscription = new Subscription(id, position, directory.residents, getContext().getSelf());
     getContext().getSelf().tell(new FindEnd(CATCH_UP_TRIES));
   }
 

@@ -1,5 +1,9 @@
 package dev.scheduler.core.actor;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.EnumSet;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.diagnosis.Effort;
@@ -50,7 +54,10 @@ final class PartitionWatch implements Observer {
 
   private List<TaskKey> touched = new ArrayList<>();
 
-  PartitionWatch(int id, Meters meters, Clock clock) {
+  private final Set<Event> events = EnumSet.noneOf(Event.class);
+private long tookOverAtMs;
+
+PartitionWatch(int id, Meters meters, Clock clock) {
     this.id = id;
     this.meters = meters;
     this.clock = clock;
@@ -58,7 +65,16 @@ final class PartitionWatch implements Observer {
     vitals = meters.vitals();
   }
 
-  /** The tasks that have changed since the last call. */
+  void tookOver() { tookOverAtMs = clock.millis(); }
+
+/** What has happened to tasks since the last call, as the end of a message's name. */
+String takeEvents() {
+String text = events.isEmpty() ? "" : events.stream().map(Event::label).collect(Collectors.joining(", ", ": ", ""));
+events.clear();
+return text;
+}
+
+/** The tasks that have changed since the last call. */
   List<TaskKey> takeTouched() {
     if (touched.isEmpty()) {
       return List.of();
@@ -71,6 +87,7 @@ final class PartitionWatch implements Observer {
   @Override
   public void happened(Event event, Task task) {
     touched.add(task.key());
+events.add(event);
     tasks.count(event, task);
     if (event == Event.STARTED && task.attempts() == 1) {
       started(task);
@@ -167,8 +184,9 @@ final class PartitionWatch implements Observer {
     long nowMs = history.get(history.size() - 1).atMs();
     long delayMs = nowMs - task.spec().runAtMs();
     // Its serial dates its arrival.
-    long waitsFromMs =
-        Math.min(nowMs, Math.max(task.dueAtMs(), task.serial() / PartitionClock.SERIALS_PER_MS));
+    long dueFromMs = Math.min(nowMs, Math.max(task.dueAtMs(), task.serial() / PartitionClock.SERIALS_PER_MS));
+long waitsFromMs = Math.max(dueFromMs, Math.min(nowMs, tookOverAtMs));
+vitals.add(Measure.AWAY_MS, waitsFromMs - dueFromMs);
     long keyMs = 0;
     if (task.key().ordered()) {
       keyMs =

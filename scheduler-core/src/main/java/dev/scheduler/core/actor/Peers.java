@@ -70,7 +70,9 @@ final class Peers {
     routes.giveUpWaiting();
   }
 
-  /** The other instances that have spoken lately, or else those that have not. */
+  synchronized boolean closed() { return closed; }
+
+/** The other instances that have spoken lately, or else those that have not. */
   synchronized List<Message.Presence> others(boolean silent) {
     return heard.values().stream()
         .filter(peer -> peer.silent() == silent)

@@ -26,14 +26,15 @@ public record Baseline(long count, long meanMicros) {
         count + recent.count(), Math.round(meanMicros + share * (micros - meanMicros)));
   }
 
-  public long meanMs() {
+  public boolean learned() { return count >= LEARNED_FROM; }
+
+public long meanMs() {
     return meanMicros / 1_000;
   }
 
   /** Whether recent times are several times the usual, and longer by at least {@code marginMs}. */
   public boolean exceededBy(Effort recent, long marginMs) {
-    return count >= LEARNED_FROM
-        && recent.count() >= JUDGED_FROM
+    return learned() && recent.count() >= JUDGED_FROM
         && recent.meanMs() >= Math.max(FACTOR * meanMs(), meanMs() + marginMs);
   }
 }

@@ -52,7 +52,10 @@ public record Flow(Sample recent, Sample before, long spanMs) {
     if (delayMs() < Punctuality.ON_TIME_MS) {
       return null;
     }
-    long keyMs = recent.mean(Measure.KEY_MS, Measure.STARTED);
+    if (2 * recent.mean(Measure.AWAY_MS, Measure.STARTED) >= delayMs()) {
+return "takeover";
+}
+long keyMs = recent.mean(Measure.KEY_MS, Measure.STARTED);
     long poolMs = recent.mean(Measure.POOL_MS, Measure.STARTED);
     if (2 * (keyMs + poolMs) >= delayMs()) {
       return keyMs > poolMs ? "ordering-key" : "pool";
@@ -83,7 +86,8 @@ public record Flow(Sample recent, Sample before, long spanMs) {
         switch (source) {
           case "storing" -> "The source is Cassandra, which every other stage waits for.";
           case "kafka" -> "The delay is in Kafka: intake is behind, or producers send late.";
-          case "producer" ->
+          case "takeover" -> "The tasks were due before this instance took their partitions over, as after downtime.";
+case "producer" ->
               "The service is not slow: the tasks were overdue when they were published.";
           case "ordering-key" -> "The delay is not in Kafka: tasks waited for their ordering keys.";
           default ->

@@ -9,11 +9,13 @@ public enum Measure {
   AHEAD_MS,
   REJECTED,
   EXPIRED_RECORDS,
-  /** First attempts. The three times that follow are theirs. */
+  /** First attempts. The four times that follow are theirs. */
   STARTED,
   DELAY_MS,
   KEY_MS,
   POOL_MS,
+/** Before their partition was taken over. */
+AWAY_MS,
   SUCCEEDED,
   FAILED,
   /** The calls to Cassandra that tasks wait for. */

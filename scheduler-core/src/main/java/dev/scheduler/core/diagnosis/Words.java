@@ -38,7 +38,8 @@ public final class Words {
     return "scheduler "
         + verb
         + (key.tenant().equals("default") ? "" : " --tenant " + key.tenant())
-        + (key.id().startsWith("-") ? " -- " : " ")
+        + (key.ordered() ? " --ordering-key=" + shell(key.orderingKey()) : "")
++ (key.id().startsWith("-") ? " -- " : " ")
         + shell(key.id());
   }
 

@@ -1,5 +1,7 @@
 package dev.scheduler.core.grid;
 
+import dev.scheduler.core.diagnosis.Punctuality;
+
 import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.diagnosis.Reason;
 import dev.scheduler.core.settings.Quota;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Says what keeps a pool's due tasks from starting. It walks the workers, so no grant uses it. */
 public final class Obstacles {
   /** The slots of the workers that take a type. */
-  private record Room(long slots, long unused) {}
+  private record Room(long slots, long unused, long emptySeats) {}
 
   private final Grid grid;
   private final Collection<Seat> seats;
@@ -31,12 +33,8 @@ public final class Obstacles {
     Map<HoldUp, HoldUp> all = new LinkedHashMap<>();
     for (Offers queue : grid.queues.values()) {
       HoldUp found = of(queue.key);
-      // A slot that is free at this instant is no relief to a queue that has long been waiting.
-      HoldUp kind =
-          found.reason() == Reason.STARTING || found.reason() == Reason.WORKERS_BUSY
-              ? busy(queue.key, room(""))
-              : found;
-      all.merge(
+      HoldUp kind = found.reason() == Reason.STARTING ? busy(queue.key, room(queue.key.type())) : found;
+all.merge(
           kind,
           kind.withTasks(queue.total, queue.waitMs(grid.nowMs)),
           (one, other) ->
@@ -84,19 +82,18 @@ public final class Obstacles {
       return ofPool(Reason.PARTITION_UNAVAILABLE, queue, "");
     }
     Tenant tenant = grid.tenants.get(queue.tenant());
-    long usable =
-        exclusive
-            ? seats.stream()
-                .filter(
-                    seat ->
-                        seat.slots() > 0 && seat.empty() && seat.lastAppetite.takes(queue.type()))
-                .count()
-            : grid.unusedSlots;
-    if (room.unused() == 0 || usable == 0) {
+    long usable = exclusive ? room.emptySeats() : grid.unusedSlots;
+if (room.unused() == 0 || usable == 0) {
       return busy(queue, room);
     }
     boolean reserved = usable <= grid.unmet() && (tenant == null || tenant.unmet == 0);
-    return ofPool(reserved ? Reason.RESERVED : Reason.STARTING, queue, "");
+    if (reserved) {
+return ofPool(Reason.RESERVED, queue, "");
+}
+// A slot that is free at this instant is no relief to a queue that has long been waiting.
+Offers offers = grid.queues.get(queue);
+boolean backlog = offers != null && offers.total > room.unused() && offers.waitMs(grid.nowMs) > Punctuality.ON_TIME_MS;
+return backlog ? busy(queue, room) : ofPool(Reason.STARTING, queue, "");
   }
 
   private @Nullable HoldUp limit(
@@ -127,14 +124,12 @@ public final class Obstacles {
 
   private HoldUp busy(QueueKey queue, Room room) {
     boolean exclusive = grid.allocator != null && grid.allocator.exclusive();
-    return ofPool(
-        Reason.WORKERS_BUSY,
-        queue,
-        "%d of %d slots taken%s"
+    boolean some = room.slots() < room("").slots();
+return new HoldUp(Reason.WORKERS_BUSY, queue.pool(), some ? "types" : "", some ? queue.type() : "", "%d of %d slots taken%s"
             .formatted(
                 room.slots() - room.unused(),
                 room.slots(),
-                exclusive ? ", and each worker serves one tenant" : ""));
+                exclusive ? ", and each worker serves one tenant" : ""), 0, 0);
   }
 
   private static HoldUp ofPool(Reason reason, QueueKey queue, String limit) {
@@ -152,7 +147,7 @@ public final class Obstacles {
                   .toList();
           return new Room(
               taking.stream().mapToLong(Seat::slots).sum(),
-              taking.stream().mapToLong(Seat::unused).sum());
+              taking.stream().mapToLong(Seat::unused).sum(), taking.stream().filter(seat -> seat.slots() > 0 && seat.empty()).count());
         });
   }
 }

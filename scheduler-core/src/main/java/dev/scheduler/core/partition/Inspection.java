@@ -1,5 +1,7 @@
 package dev.scheduler.core.partition;
 
+import java.util.Collections;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.diagnosis.Checkup;
@@ -25,14 +27,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at a partition for the diagnosis and for {@code why}. It changes nothing. */
-record Inspection(Ledger ledger) {
+final class Inspection {
   /** Bound the work of a checkup, which looks at the tasks that have waited longest. */
   private static final int LANES = 4;
 
   private static final int TASKS_PER_LANE = 32;
   private static final int STUCK_KEYS = 5;
 
-  void head(TaskKey key, Consumer<Answer> reply) {
+  private static final long RESCAN_MS = 600_000;
+
+private final Ledger ledger;
+
+/** Where each lane's last scan found its first entry, so that the next crosses no old deletions. */
+private final Map<LaneKey, Position> firsts = new HashMap<>();
+private long forgetAtMs;
+
+Inspection(Ledger ledger) { this.ledger = ledger; }
+
+void head(TaskKey key, Consumer<Answer> reply) {
     ledger
         .jobs()
         .add(
@@ -59,7 +71,12 @@ record Inspection(Ledger ledger) {
         behind.add(lane);
       }
     }
-    List<Checkup.StuckKey> stuck = new ArrayList<>();
+    // An entry may since have been stored ahead of the remembered one.
+if (nowMs >= forgetAtMs) {
+firsts.clear();
+forgetAtMs = nowMs + RESCAN_MS;
+}
+List<Checkup.StuckKey> stuck = new ArrayList<>();
     Runnable answer =
         () -> reply.accept(new Checkup(ledger.state().intake().position(), oldest, stuck));
     if (behind.isEmpty() || ledger.journal().full()) {
@@ -105,14 +122,14 @@ record Inspection(Ledger ledger) {
         : ledger
             .state()
             .lanes()
-            .scan(lane.key(), lane.gap(), TASKS_PER_LANE)
-            .thenApply(
-                page ->
-                    Stream.concat(cached.stream(), page.hints().stream().map(LaneTables.Hint::key))
-                        .toList());
-  }
+            .scan(lane.key(), Collections.max(List.of(lane.gap(), firsts.getOrDefault(lane.key(), Position.START))), TASKS_PER_LANE)
+.thenApply(page -> {
+  page.hints().stream().findFirst().ifPresent(first -> firsts.put(lane.key(), first.position()));
+  return Stream.concat(cached.stream(), page.hints().stream().map(LaneTables.Hint::key)).toList();
+});
+}
 
-  /** Returns false if more must be loaded first. */
+/** Returns false if more must be loaded first. */
   private boolean withHead(LaneKey.Line key, BiConsumer<Lane, @Nullable Task> then) {
     Lane line = ledger.loader().line(key);
     if (line == null) {

@@ -36,7 +36,8 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   private final Evictor evictor;
   private final PoolLinks links;
   private final Commands commands;
-  private final Timers timers;
+  private final Inspection inspection;
+private final Timers timers;
   private final ScheduleDesk schedules;
   private long readSinceSteadyMs;
 
@@ -69,6 +70,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
     links = new PoolLinks(ledger, outbox, queues::ready);
     attempts = new Attempts(ledger, links, queues);
     commands = new Commands(ledger, links);
+inspection = new Inspection(ledger);
     timers = new Timers(ledger, new RunHomes(ports.partitions(), retries), budget);
     schedules = new ScheduleDesk(ledger, timers);
     audit = new Audit(ledger, links, budget, recovered.epoch());
@@ -180,12 +182,12 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
 
   @Override
   public void checkup(long stuckMs, Consumer<Checkup> reply) {
-    new Inspection(ledger).checkup(stuckMs, reply);
+    inspection.checkup(stuckMs, reply);
   }
 
   @Override
   public void head(TaskKey key, Consumer<Answer> reply) {
-    new Inspection(ledger).head(key, reply);
+    inspection.head(key, reply);
   }
 
   @Override

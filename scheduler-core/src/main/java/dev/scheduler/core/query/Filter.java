@@ -37,7 +37,7 @@ public record Filter(
     return statuses.contains(Status.of(task, nowMs))
         && atMs >= fromMs
         && atMs < toMs
-        && (signature == null || signature.equals(Signature.of(task)))
+        && (signature == null || Signature.matches(signature, task))
         && matches(task.key(), task.spec().pool(), task.spec().type());
   }
 

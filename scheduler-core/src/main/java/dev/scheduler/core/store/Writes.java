@@ -1,5 +1,8 @@
 package dev.scheduler.core.store;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -31,16 +34,16 @@ public final class Writes {
   }
 
   public CompletableFuture<Void> send(Store store, long stamp) {
-    Iterator<Batch> left = batches.iterator();
+    Queue<Batch> left = new ConcurrentLinkedQueue<>(batches);
     return Futures.all(
         Stream.generate(() -> sendNext(store, stamp, left)).limit(BATCHES_AT_ONCE).toList());
   }
 
-  private static CompletableFuture<Void> sendNext(Store store, long stamp, Iterator<Batch> left) {
-    if (!left.hasNext()) {
-      return Futures.done();
-    }
-    Batch batch = left.next();
+  private static CompletableFuture<Void> sendNext(Store store, long stamp, Queue<Batch> left) {
+Batch batch = left.poll();
+if (batch == null) {
+return Futures.done();
+}
     return store
         .write(batch.shelf, batch.changes, stamp)
         .thenCompose(sent -> sendNext(store, stamp, left));

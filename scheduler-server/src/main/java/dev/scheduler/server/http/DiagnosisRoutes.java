@@ -40,7 +40,7 @@ record DiagnosisRoutes(Monitor monitor) {
 
   private CompletableFuture<Reply> reports(int samples, Writer writer) {
     return monitor
-        .askAll(new Question.Health(samples))
+        .reports(samples)
         .thenApply(reports -> Reply.json(200, json -> writer.write(json, reports)));
   }
 

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.topic.TopicPosition;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.Directory;
@@ -29,34 +31,23 @@ record WhyRoute(Directory directory, Clock clock) {
   private CompletableFuture<Reply> why(Exchange exchange) {
     TaskQuery query = TaskQuery.of(exchange);
     return TaskRoutes.caughtUp(directory, exchange)
-        .thenCompose(ends -> query.act(directory, Action.READ, ends))
-        .orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
-        .thenCompose(
-            answer ->
-                answer instanceof Answer.Found found
-                    ? explain(found.task()).thenApply(this::reply)
-                    : completedFuture(query.refusal(answer)))
-        .exceptionallyCompose(behind -> stored(query));
-  }
+.orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
+.handle((ends, behind) -> behind == null ? explain(query, ends, false) : explain(query, Map.of(), true))
+.thenCompose(reply -> reply)
+.exceptionally(error -> reply(Why.unavailable(
+Futures.cause(error) instanceof UnavailableException known ? String.valueOf(known.getMessage()) : "a partition does not answer")));
+}
 
-  private CompletableFuture<Reply> stored(TaskQuery query) {
-    return query
-        .act(directory, Action.READ, Map.of())
-        .thenCompose(
-            answer ->
-                answer instanceof Answer.Found found
-                    ? explain(found.task()).thenApply(Why::lagging)
-                    : completedFuture(Why.lagging(null)))
-        .exceptionally(
-            error ->
-                Why.unavailable(
-                    Futures.cause(error) instanceof UnavailableException known
-                        ? String.valueOf(known.getMessage())
-                        : "a partition does not answer"))
-        .thenApply(this::reply);
+private CompletableFuture<Reply> explain(TaskQuery query, Map<Integer, TopicPosition> ends, boolean lagging) {
+return query.act(directory, Action.READ, ends).thenCompose(answer -> {
+  if (answer instanceof Answer.Found found) {
+    return explain(found.task()).thenApply(why -> reply(lagging ? Why.lagging(why) : why));
   }
+  return completedFuture(lagging && answer instanceof Answer.Missing ? reply(Why.lagging(null)) : query.refusal(answer));
+});
+}
 
-  private CompletableFuture<Why> explain(Task task) {
+private CompletableFuture<Why> explain(Task task) {
     Why own = Why.of(task, clock.millis());
     if (own != null) {
       return completedFuture(own);

@@ -222,7 +222,8 @@ public final class Instance implements AutoCloseable {
       } catch (SetupException e) {
         throw new StartException(String.valueOf(e.getMessage()), e);
       } catch (RuntimeException e) {
-        if (tries % 10 == 0) {
+        monitor.cannotOpen(server);
+if (tries % 10 == 0) {
           LOG.warn("Waiting for {}: {}", server, Futures.cause(e).getMessage());
         }
         pause(Duration.ofSeconds(1));

@@ -1,5 +1,8 @@
 package dev.scheduler.server.oncall;
 
+import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.scheduler.core.actor.Timeline;
 import dev.scheduler.core.diagnosis.Baseline;
 import dev.scheduler.core.diagnosis.Effort;
@@ -27,6 +30,7 @@ import java.util.stream.Collectors;
 final class Archive {
   private static final int MOST_GROUPS = 500;
   private static final int STEPS_PER_BASELINES = 30;
+private static final long LONGEST_SPAN_MS = Duration.ofMinutes(5).toMillis();
 
   private final Store store;
   private final Timeline timeline;
@@ -38,7 +42,8 @@ final class Archive {
   private final Set<Failure> unsaved = new HashSet<>();
   private final Map<Work, Baseline> baselines = new HashMap<>();
   private final Set<Work> learned = new HashSet<>();
-  private long hour;
+  private final Map<Work, Long> learnedAtMs = new HashMap<>();
+private long hour;
   private long savedSerial;
   private long steps;
   private boolean loaded;
@@ -69,11 +74,13 @@ final class Archive {
     return baselines.getOrDefault(work, Baseline.NONE);
   }
 
-  synchronized void learn(Work work, Effort recent, long spanMs) {
+  synchronized void learn(Work work, Effort recent, long nowMs) {
     if (loaded
         && recent.count() > 0
         && (baselines.size() < BaselineTable.MOST || baselines.containsKey(work))) {
-      baselines.put(work, baseline(work).after(recent, spanMs));
+      // Work that is rare must move its baseline as fast as work that never stops.
+long spanMs = nowMs - requireNonNullElse(learnedAtMs.put(work, nowMs), nowMs);
+baselines.put(work, baseline(work).after(recent, Math.max(0, Math.min(spanMs, LONGEST_SPAN_MS))));
       learned.add(work);
     }
   }

@@ -1,5 +1,7 @@
 package dev.scheduler.server.oncall;
 
+import java.util.concurrent.ConcurrentHashMap;
+
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.ActorLog;
@@ -63,7 +65,8 @@ public final class Monitor implements AutoCloseable {
   private final Recent recent = new Recent();
   private final Probe kafka = new Probe();
   private final Probe cassandra = new Probe();
-  private final JvmWatch jvm;
+  private final Set<String> failedToOpen = ConcurrentHashMap.newKeySet();
+private final JvmWatch jvm;
   private final PeersWatch peers;
   private final PartitionsWatch partitions;
   private final Map<String, AtomicInteger> mailboxes = new HashMap<>();
@@ -118,7 +121,10 @@ public final class Monitor implements AutoCloseable {
     topic = opened;
   }
 
-  /** The instance has joined the cluster, perhaps once more. */
+  /** A try to open Kafka or Cassandra has failed. Until then a start that takes long is no fault. */
+public void cannotOpen(String server) { failedToOpen.add(server); }
+
+/** The instance has joined the cluster, perhaps once more. */
   public void joined(Actors started) {
     started.directory().answerWith(this::answer);
     meters
@@ -141,7 +147,20 @@ public final class Monitor implements AutoCloseable {
         .thenCombine(others, (own, rest) -> Stream.concat(Stream.of(own), rest.stream()).toList());
   }
 
-  /** Stores what is left, if Cassandra takes it within a moment. */
+  /** All instances' reports. One that is heard but gives none is a finding itself. */
+public CompletableFuture<List<Report>> reports(int samples) {
+Set<String> heard = heard();
+return askAll(new Question.Health(samples)).thenApply(reports -> {
+  Report own = reports.get(0);
+  Stream<Finding> mute = heard().stream().filter(heard::contains)
+     .filter(name -> reports.stream().noneMatch(report -> report.instance().equals(name)))
+     .map(new ServiceFindings(instance)::mute);
+  Report noted = new Report(instance, Stream.concat(own.findings().stream(), mute).toList(), own.samples(), own.punctuality());
+  return Stream.concat(Stream.of(noted), reports.stream().skip(1)).toList();
+});
+}
+
+/** Stores what is left, if Cassandra takes it within a moment. */
   @Override
   public void close() {
     thread.shutdownNow();
@@ -156,7 +175,13 @@ public final class Monitor implements AutoCloseable {
     }
   }
 
-  private CompletableFuture<?> answer(Question.OfInstance<?> question) {
+  private Set<String> heard() {
+Actors current = actors;
+return current == null || current.stopped() ? Set.of()
+  : current.cluster().instances().stream().filter(one -> one.state().equals("up")).map(ClusterView.Instance::name).collect(Collectors.toSet());
+}
+
+private CompletableFuture<?> answer(Question.OfInstance<?> question) {
     if (question instanceof Question.Health health) {
       return completedFuture(
           new Report(
@@ -216,15 +241,14 @@ public final class Monitor implements AutoCloseable {
     Archive open = archive;
     if (open != null) {
       Sample sample = new Sample(atMs, taken.measures());
-      taken.failures().forEach(open::add);
-      taken.efforts().forEach((work, effort) -> open.learn(work, effort, pace.stepMs()));
-      // A start that has waited for its workers would be a poor norm.
-      if (findings.stream().allMatch(finding -> finding.cause() == Cause.SLOWER_THAN_BASELINE)
-          || sample.mean(Measure.DELAY_MS, Measure.STARTED) < Punctuality.ON_TIME_MS) {
-        open.learn(
+      taken.failures().stream().sorted(Comparator.comparingLong(Failure::lastAtMs)).forEach(open::add);
+taken.efforts().forEach((work, effort) -> open.learn(work, effort, atMs));
+// Starts that have waited for their workers would be a poor norm, above all as the first one.
+boolean calm = findings.stream().allMatch(finding -> finding.cause() == Cause.SLOWER_THAN_BASELINE);
+if ((calm && open.baseline(Work.DELAY).learned()) || sample.mean(Measure.DELAY_MS, Measure.STARTED) < Punctuality.ON_TIME_MS) {
+open.learn(
             Work.DELAY,
-            new Effort(sample.get(Measure.STARTED), 0, sample.get(Measure.DELAY_MS)),
-            pace.stepMs());
+            new Effort(sample.get(Measure.STARTED), 0, sample.get(Measure.DELAY_MS)), atMs);
       }
       var unused = open.save(false, clock.millis());
     }
@@ -234,21 +258,25 @@ public final class Monitor implements AutoCloseable {
     Store openStore = store;
     Topic openTopic = topic;
     Actors current = actors;
-    cassandra.step(
-        () ->
+    if (openStore != null || failedToOpen.contains("Cassandra")) {
+cassandra.step(() ->
             openStore == null
                 ? CompletableFuture.failedFuture(new ConnectException())
                 : openStore.epoch(Holding.REGISTRY));
-    // Kafka is opened only after Cassandra.
-    if (openStore != null) {
+    }
+// The topic is known here only once Cassandra is open too.
+if (openTopic != null || (openStore != null && failedToOpen.contains("Kafka"))) {
       kafka.step(
           () ->
               openTopic == null
                   ? CompletableFuture.failedFuture(new ConnectException())
                   : openTopic.ends().thenAccept(partitions::heard));
     }
-    if (current != null) {
-      ClusterView view = current.cluster();
+    if (current != null && current.stopped()) {
+peers.outside();
+partitions.step(current.directory(), List.of(), Set.of(), atMs);
+} else if (current != null) {
+ClusterView view = current.cluster();
       peers.step(current, view);
       partitions.step(
           current.directory(),

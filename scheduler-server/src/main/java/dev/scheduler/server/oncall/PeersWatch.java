@@ -1,5 +1,7 @@
 package dev.scheduler.server.oncall;
 
+import dev.scheduler.core.wire.Holding;
+
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.ClusterView;
 import dev.scheduler.core.actor.Directory;
@@ -36,7 +38,8 @@ final class PeersWatch {
   private volatile Map<String, Long> aheadMs = Map.of();
   private List<Integer> unowned = List.of();
   private int unownedSteps;
-  private long steps;
+  private int outsideSteps;
+private long steps;
 
   PeersWatch(String instance, Pace pace, Timeline timeline, Clock clock) {
     this.instance = instance;
@@ -45,7 +48,16 @@ final class PeersWatch {
     this.clock = clock;
   }
 
-  void step(Actors actors, ClusterView view) {
+  /** A step in which this instance is out of the cluster, and so cannot judge the others. */
+void outside() {
+outsideSteps++;
+unownedSteps = 0;
+lost.clear();
+aheadMs = Map.of();
+}
+
+void step(Actors actors, ClusterView view) {
+outsideSteps = 0;
     List<String> up =
         view.instances().stream()
             .filter(other -> other.state().equals("up"))
@@ -68,7 +80,7 @@ final class PeersWatch {
     }
     unowned =
         view.partitions().stream()
-            .filter(partition -> partition.owner() == null)
+            .filter(partition -> partition.owner() == null || partition.phase() == Holding.Phase.RECOVERING)
             .map(ClusterView.Partition::id)
             .toList();
     unownedSteps = unowned.isEmpty() ? 0 : unownedSteps + 1;
@@ -86,7 +98,8 @@ final class PeersWatch {
                 unownedSteps > UNOWNED_STEPS
                     ? rules.unowned(unowned, unownedSteps * pace.stepMs())
                     : null),
-            aheadMs.entrySet().stream()
+            Stream.ofNullable(outsideSteps > Pace.PATIENCE_STEPS ? rules.outside(outsideSteps * pace.stepMs()) : null),
+aheadMs.entrySet().stream()
                 .map(other -> rules.clockSkew(other.getKey(), other.getValue())))
         .flatMap(some -> some);
   }

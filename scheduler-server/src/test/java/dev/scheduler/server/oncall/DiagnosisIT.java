@@ -129,7 +129,7 @@ class DiagnosisIT {
     worker.finish(worker.take(), "failed");
     worker.submit("'orderingKey':'k'");
     assertThat(named("stuck-ordering-key", "key k").path("advice").asText())
-        .contains("scheduler cancel " + head);
+        .contains("scheduler cancel --ordering-key=k " + head);
     http.delete("/v1/tasks/" + head).expect(200);
     worker.runNext();
     cleared("stuck-ordering-key");
