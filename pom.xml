@@ -5,7 +5,7 @@
 
   <groupId>dev.scheduler</groupId>
   <artifactId>scheduler-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
   <description>A distributed job scheduler on Kafka, Cassandra and Akka.</description>
 
@@ -224,6 +224,11 @@
         <version>1.9.3</version>
       </dependency>
       <dependency>
+        <groupId>com.networknt</groupId>
+        <artifactId>json-schema-validator</artifactId>
+        <version>2.0.8</version>
+      </dependency>
+      <dependency>
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
@@ -277,6 +282,18 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -316,6 +333,19 @@
         <module>scheduler-bench</module>
       </modules>
     </profile>
+    <!-- The archive holds Kafka and Cassandra, so -Dquick leaves it out. -->
+    <profile>
+      <id>distribution</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>scheduler-distribution</module>
+      </modules>
+    </profile>
+
     <!-- The formatter, Error Prone, NullAway and Enforcer. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.scheduler</groupId>
     <artifactId>scheduler-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>scheduler-core</artifactId>

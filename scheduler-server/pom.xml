@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.scheduler</groupId>
     <artifactId>scheduler-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
 
   <artifactId>scheduler-server</artifactId>
@@ -76,6 +76,11 @@
       <groupId>dev.scheduler</groupId>
       <artifactId>scheduler-core</artifactId>
       <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.networknt</groupId>
+      <artifactId>json-schema-validator</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import java.util.regex.Pattern;
+
 import dev.scheduler.server.access.Need;
 
 import dev.scheduler.core.actor.Directory;
@@ -33,7 +35,10 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
    */
   private static final Duration LIST_CATCH_UP = Duration.ofSeconds(2);
 
-  private record Bulk(
+  /** A rejection's reason may quote the record, and so a part of its payload. */
+private static final Pattern QUOTED = Pattern.compile("(?s)(?<!\\w)['\"].*['\"]");
+
+private record Bulk(
       Action action, Map<String, String> filter, boolean dryRun, @Nullable String cursor) {}
 
   List<Route> routes() {
@@ -119,10 +124,11 @@ Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
                         json.writeStringField("at", Times.format(rejection.atMs()));
                         json.writeNumberField("partition", rejection.partition());
                         json.writeNumberField("offset", rejection.offset());
-                        json.writeStringField("reason", rejection.reason());
                         if (exchange.caller().seesPayloads()) {
+json.writeStringField("reason", rejection.reason());
 json.writeStringField("value", rejection.value());
 } else {
+json.writeStringField("reason", QUOTED.matcher(rejection.reason()).replaceFirst("..."));
 json.writeBooleanField("redacted", true);
 }
                         json.writeEndObject();

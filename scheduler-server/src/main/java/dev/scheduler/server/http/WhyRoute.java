@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.server.access.Need;
+
 import dev.scheduler.core.topic.TopicPosition;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -25,7 +27,7 @@ record WhyRoute(Directory directory, Clock clock) {
   private static final long CATCH_UP_MS = 3_000;
 
   List<Route> routes() {
-    return List.of(new Route("GET", "/v1/tasks/{id}/why", TaskQuery.PARAMETERS, this::why));
+    return List.of(new Route(Need.READ, "GET", "/v1/tasks/{id}/why", TaskQuery.PARAMETERS, this::why));
   }
 
   private CompletableFuture<Reply> why(Exchange exchange) {

@@ -33,41 +33,44 @@ public final class LocalServers implements AutoCloseable {
    * @param data holds each server's data, logs and pid file; made if absent
    * @param kafkaPort 0 picks a free port
    * @param cassandraPort 0 picks a free port
+   * @param lines what to append to a server's config files, by their names
    */
   public record Options(
-      Path data, int kafkaPort, int cassandraPort, Set<Server> servers, LocalNode node) {
-    public Options {
+      Path data, int kafkaPort, int cassandraPort, Set<Server> servers, LocalNode node, Map<String, String> lines) {
+public Options {
       data = data.toAbsolutePath();
       servers = Set.copyOf(servers);
     }
 
     /** Both servers, on free ports. */
     public static Options in(Path data) {
-      return new Options(data, 0, 0, EnumSet.allOf(Server.class), LocalNode.ALONE);
+      return new Options(data, 0, 0, EnumSet.allOf(Server.class), LocalNode.ALONE, Map.of());
     }
 
     public Options withPorts(int kafkaPort, int cassandraPort) {
-      return new Options(data, kafkaPort, cassandraPort, servers, node);
-    }
+      return new Options(data, kafkaPort, cassandraPort, servers, node, lines); }
 
     public Options only(Server server) {
-      return new Options(data, kafkaPort, cassandraPort, Set.of(server), node);
+      return new Options(data, kafkaPort, cassandraPort, Set.of(server), node, lines);
     }
 
     public Options as(LocalNode which) {
-      return new Options(data, kafkaPort, cassandraPort, servers, which);
-    }
+      return new Options(data, kafkaPort, cassandraPort, servers, which, lines); }
+
+Options withLines(Map<String, String> more) { return new Options(data, kafkaPort, cassandraPort, servers, node, more); }
   }
 
   private final Path data;
   private final LocalNode node;
+private final Map<String, String> lines;
   private final Consumer<String> progress;
   private final Map<Server, ServerProcess> processes = new EnumMap<>(Server.class);
   private boolean closed;
 
-  private LocalServers(Path data, LocalNode node, Consumer<String> progress) {
-    this.data = data;
-    this.node = node;
+  private LocalServers(Options options, Consumer<String> progress) {
+data = options.data();
+node = options.node();
+lines = options.lines();
     this.progress = progress;
   }
 
@@ -88,7 +91,7 @@ public final class LocalServers implements AutoCloseable {
       throw new LaunchException("Kafka and Cassandra cannot share port " + options.kafkaPort());
     }
 
-    LocalServers servers = new LocalServers(options.data(), options.node(), progress);
+    LocalServers servers = new LocalServers(options, progress);
     Thread stopOnSignal = new Thread(servers::close, "stop-starting-servers");
     Runtime.getRuntime().addShutdownHook(stopOnSignal);
     try {
@@ -180,7 +183,7 @@ public final class LocalServers implements AutoCloseable {
         int asked = ports.getOrDefault(server, 0);
         int port = asked == 0 ? free.next() : asked;
         // Nodes must know each other's internal ports without being told.
-        entry.getValue().configure(node.variables(port, node.alone() ? free.next() : port + 1));
+        entry.getValue().configure(node.variables(port, node.alone() ? free.next() : port + 1), lines);
         Path pidFile = data.resolve(server.id() + ".pid");
         var process =
             new ServerProcess(server, node.host(), port, entry.getValue(), pidFile, progress);

@@ -56,13 +56,13 @@ final class ServerFolder implements AutoCloseable {
   }
 
   /** Writes all that the child JVM reads at its start, anew each time since ports may differ. */
-  void configure(Map<String, Object> variables) throws IOException {
+  void configure(Map<String, Object> variables, Map<String, String> lines) throws IOException {
     Files.createDirectories(home.resolve("logs"));
     Path conf = Files.createDirectories(home.resolve("conf"));
     for (String file : server.configFiles()) {
       Files.writeString(
           conf.resolve(file),
-          StringSubstitutor.replace(new String(resource(file), UTF_8), variables));
+          StringSubstitutor.replace(new String(resource(file), UTF_8), variables) + lines.getOrDefault(file, ""));
     }
     Files.write(conf.resolve("logback.xml"), resource("logback.xml"));
     Path main = conf.resolve(ChildMain.class.getName().replace('.', '/') + ".class");

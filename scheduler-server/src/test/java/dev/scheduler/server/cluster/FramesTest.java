@@ -1,5 +1,7 @@
 package dev.scheduler.server.cluster;
 
+import java.util.HexFormat;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.bytes.Bytes;
@@ -39,7 +41,15 @@ class FramesTest {
     assertThat(frames.join(Frames.cut("one", 3, message(5)).get(0))).isPresent();
   }
 
-  private static Bytes message(int length) {
+  @Test
+void aFrameKeepsItsReleasedBytes() {
+byte[] released = HexFormat.of().parseHex("01066f6e650e0001046869");
+
+assertThat(Frames.cut("one", 7, Bytes.utf8("hi"))).containsExactly(released);
+assertThat(frames.join(released)).hasValue(new Frames.Joined("one", Bytes.utf8("hi")));
+}
+
+private static Bytes message(int length) {
     byte[] bytes = new byte[length];
     new Random(length).nextBytes(bytes);
     return Bytes.wrap(bytes);

@@ -1,5 +1,8 @@
 package dev.scheduler.server.rig;
 
+import java.util.List;
+import dev.scheduler.server.http.Route;
+
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
@@ -77,7 +80,9 @@ public final class TestService implements AutoCloseable {
     return instance.url();
   }
 
-  /** A client that follows the instance through restarts. */
+  public List<Route> routes() { return instance.routes(); }
+
+/** A client that follows the instance through restarts. */
   public Http http() {
     return new Http(this::url);
   }

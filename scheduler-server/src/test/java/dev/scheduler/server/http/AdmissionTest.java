@@ -1,0 +1,20 @@
+package dev.scheduler.server.http;
+
+import org.junit.jupiter.api.Test;
+import dev.scheduler.server.access.Need;
+import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+class AdmissionTest {
+  @Test
+  void bodiesShareTheirRoomAndGiveItBack() {
+    Admission admission = new Admission(Need.WRITE, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
+    try (Admission.Ticket first = admission.ticket(); Admission.Ticket second = admission.ticket()) {
+      first.hold(60);
+      assertThatThrownBy(() -> second.hold(41)).hasMessageContaining("as many bodies");
+    }
+    assertThatCode(() -> admission.ticket().hold(100)).doesNotThrowAnyException();
+  }
+}
