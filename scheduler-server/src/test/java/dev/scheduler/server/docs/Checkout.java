@@ -33,7 +33,9 @@ final class Checkout {
     }
   }
 
-  void save(Example program) throws IOException {
+  Path folder() { return folder; }
+
+void save(Example program) throws IOException {
     Files.writeString(folder.resolve(program.fileName()), substituted(program.code()));
   }
 

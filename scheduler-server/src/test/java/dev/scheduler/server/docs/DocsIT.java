@@ -1,5 +1,8 @@
 package dev.scheduler.server.docs;
 
+import java.util.stream.Collectors;
+import java.nio.file.Files;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.temporal.ChronoUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -56,7 +59,8 @@ class DocsIT {
   private static final Page POOLS = Page.read("docs/pools.md");
   private static final Page SCHEDULES = Page.read("docs/schedules.md");
   private static final Page ON_CALL = Page.read("docs/on-call.md");
-  private static final Page CONFIGURATION = Page.read("docs/configuration.md");
+  private static final Page SECURITY = Page.read("docs/security.md");
+private static final Page CONFIGURATION = Page.read("docs/configuration.md");
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final HttpClient HTTP =
@@ -90,7 +94,7 @@ class DocsIT {
                 "name(\"scheduler\")", "name(\"docs\")"),
             Map.of("SCHEDULER_URL", instance.url(), "KAFKA", kafka));
     for (Page page :
-        List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, SCHEDULES, ON_CALL, CONFIGURATION)) {
+        List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, SCHEDULES, ON_CALL, SECURITY, CONFIGURATION)) {
       notRun.put(page, new ArrayList<>(page.examples("sh")));
       for (Example program : page.examples("java", "python")) {
         checkout.save(program);
@@ -153,7 +157,18 @@ class DocsIT {
   }
 
   @Test
-  void theFullRecordIsAccepted() throws Exception {
+void theSecurityExamplesMakeAConfigThatMayListenBeyondLoopback() throws Exception {
+run(SECURITY, "TLS");
+String examples = SECURITY.examples("hocon").stream().map(Example::code).collect(Collectors.joining())
+  .replaceAll("\\$\\{(\\w+)}", "$1-0123456789")
+  .replaceAll("\\w+\\.(pem|key)\\b", '"' + checkout.folder().toString() + "/$0\"");
+Path file = Files.writeString(checkout.folder().resolve("secure.conf"), examples);
+
+assertThat(Settings.load(Map.of("host", "0.0.0.0", "advertised-host", "here"), Map.of(), file).http().tls()).isNotNull();
+}
+
+@Test
+void theFullRecordIsAccepted() throws Exception {
     call("POST", "/v1/tasks", PRODUCING.examples("json").get(0).code());
     assertThat(task("invoice-2041?tenant=acme").path("runAt").asText())
         .isEqualTo("2040-01-15T08:00:00.000Z");
