@@ -1,5 +1,8 @@
 package dev.scheduler.client;
 
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +27,8 @@ final class WorkerLifecycle implements Runnable {
   private final HandlerThreads handlers;
   private final PollLoop polls;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private volatile @Nullable Throwable failure;
+  private final Semaphore drained = new Semaphore(0);
+private volatile @Nullable Throwable failure;
 
   WorkerLifecycle(WorkerSettings settings) {
     this.settings = settings;
@@ -34,8 +38,9 @@ final class WorkerLifecycle implements Runnable {
   }
 
   void drain() {
-    polls.drain();
-  }
+polls.drain();
+drained.release();
+}
 
   CompletableFuture<Void> ended() {
     return ended;
@@ -87,9 +92,11 @@ final class WorkerLifecycle implements Runnable {
   }
 
   private void tick() throws InterruptedException {
-    Thread.sleep(TICK_MILLIS);
     polls.stopAttemptsIfCutOff();
-    results.tick();
+long restMillis = results.tick();
+// Waking costs more than a short task does, which tells where one process has many workers.
+boolean watchful = polls.draining() || settings.stopWhenCutOff();
+var unused = drained.tryAcquire(watchful ? TICK_MILLIS : Math.max(TICK_MILLIS, restMillis), TimeUnit.MILLISECONDS);
   }
 
   private void finishHeldAttempts() throws InterruptedException {
