@@ -1,5 +1,9 @@
 package dev.scheduler.kafka;
 
+import java.util.stream.Stream;
+
+import org.apache.kafka.common.KafkaException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -90,7 +94,9 @@ public final class KafkaTopic implements Topic, AutoCloseable {
       return connect(settings, partitions);
     } catch (ConfigException e) {
       throw new SetupException("kafka-client: " + e.getMessage(), e);
-    } catch (CompletionException e) {
+    } catch (KafkaException e) {
+throw classify(e);
+} catch (CompletionException e) {
       if (e.getCause() instanceof AuthenticationException refusal) {
         throw new SetupException("Kafka refused the credentials: " + refusal.getMessage(), e);
       }
@@ -98,7 +104,22 @@ public final class KafkaTopic implements Topic, AutoCloseable {
     }
   }
 
-  private static KafkaTopic connect(KafkaSettings settings, int partitions) {
+  /** A client that cannot be made has a wrong setting, unless the brokers' names are not known yet. */
+private static RuntimeException classify(KafkaException failure) {
+Throwable root = failure;
+while (root.getCause() != null) {
+  root = root.getCause();
+}
+String cause = String.valueOf(root.getMessage());
+if (cause.contains("resolvable bootstrap")) {
+  return new KafkaException(cause, failure);
+}
+// The JAAS parser may quote a part of the password.
+boolean jaas = Stream.of(root.getStackTrace()).anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"));
+return new SetupException("kafka-client: " + (jaas ? "sasl.jaas.config is malformed; its values need quotes, and it ends with ';'" : root.getClass().getSimpleName() + ": " + cause));
+}
+
+private static KafkaTopic connect(KafkaSettings settings, int partitions) {
     TopicAdmin admin = new TopicAdmin(settings);
     try {
       int actual = admin.createIfAbsent(partitions);

@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link ByteWriter} wrote, or throws {@link MalformedException}. */
 public final class ByteReader {
-  private final byte[] buffer;
+  private static final int VERSIONS_AHEAD = 7;
+
+private final byte[] buffer;
   private int at;
 
   public ByteReader(Bytes bytes) {
@@ -29,7 +31,19 @@ public final class ByteReader {
     return this;
   }
 
-  public int tag() {
+  /**
+ * The same for a value that would be overwritten if it were malformed. One that a later release may have
+ * written fails its reader instead.
+ */
+public ByteReader storedVersion(int known) {
+int version = hasMore() ? buffer[at] : 0;
+if (version > known && version <= known + VERSIONS_AHEAD) {
+  throw new IllegalStateException("a row has format version %d, but this release knows only %d; run a newer release".formatted(version, known));
+}
+return version(known);
+}
+
+public int tag() {
     return buffer[take(1)] & 0xFF;
   }
 

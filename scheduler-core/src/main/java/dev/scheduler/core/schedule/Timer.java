@@ -53,7 +53,7 @@ public final class Timer {
   public static Schedule read(Task timer) {
     ScheduleKey key = ScheduleKey.of(timer.key());
     ByteReader in =
-        new ByteReader(requireNonNullElse(timer.result(), Bytes.EMPTY)).version(VERSION);
+        new ByteReader(requireNonNullElse(timer.result(), Bytes.EMPTY)).storedVersion(VERSION);
     Timing timing =
         new Timing(in.text(), in.number(), in.text(), in.optionalNumber(), in.optionalNumber());
     Plan plan =

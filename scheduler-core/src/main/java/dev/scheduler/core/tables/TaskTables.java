@@ -169,8 +169,8 @@ public final class TaskTables {
 
   private static Found decode(TaskKey key, Bytes value) {
     try {
-      ByteReader in = new ByteReader(value).version(VERSION);
-      if (!in.flag()) {
+      ByteReader in = new ByteReader(value).storedVersion(VERSION);
+if (!in.flag()) {
         return new Found.Deferred(in.smallNumber());
       }
       return new Found.Present(

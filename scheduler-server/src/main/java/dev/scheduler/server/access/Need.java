@@ -7,7 +7,9 @@ public enum Need {
   OBSERVE,
   /** Reads a tenant's tasks or schedules. The route checks the tenant. */
   READ,
-  /** Makes or changes a tenant's tasks or schedules. The route checks the tenant and the pool. */
+  /** Publishes records. The route checks their tenants and pools. */
+SUBMIT,
+/** Changes a tenant's tasks or schedules. The route checks the tenant and the pool. */
   WRITE,
   /** The route checks the pool. */
   POLL,

@@ -7,7 +7,7 @@ import java.util.Set;
 public enum Role {
   ADMIN(Need.values()),
   VIEWER(Need.OBSERVE, Need.READ),
-  PRODUCER(Need.READ, Need.WRITE),
+  PRODUCER(Need.READ, Need.SUBMIT, Need.WRITE),
   WORKER(Need.POLL, Need.REPORT);
 
   @SuppressWarnings("ImmutableEnumChecker") // Set.of gives an immutable one.

@@ -37,7 +37,9 @@ final class ProcessFamily {
     SETSID.ifPresent(path -> words.add(path.toString()));
     words.addAll(List.of("sh", "-c", command));
     ProcessBuilder builder = new ProcessBuilder(words);
-    builder.environment().putAll(variables);
+    // What a command prints becomes an error text, which those who may not poll can read.
+builder.environment().remove("SCHEDULER_TOKEN");
+builder.environment().putAll(variables);
     this.shell = builder.start();
   }
 

@@ -25,8 +25,10 @@ public final class Exchange {
   private final Map<String, String> query = new HashMap<>();
 private final Caller caller;
 private final byte[] body;
+private final @Nullable Problem overload;
 
-Exchange(Request request, RouteTable.Match match, Caller caller, byte[] body) {
+Exchange(Request request, RouteTable.Match match, Caller caller, byte[] body, @Nullable Problem overload) {
+this.overload = overload;
 this.request = request;
 this.path = match.variables();
 this.caller = caller;
@@ -64,7 +66,10 @@ return Problem.checking(name, () -> URLDecoder.decode(raw.replace("+", "%2B"), U
     };
   }
 
-  Caller caller() { return caller; }
+  /** The refusal, if this is a poll past the limits. */
+@Nullable Problem overload() { return overload; }
+
+Caller caller() { return caller; }
 
 /** The token's name, or the caller's address where there are no tokens. */
 String who() { return caller.name().isEmpty() ? Request.getRemoteAddr(request) : caller.name(); }

@@ -128,7 +128,7 @@ Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
 json.writeStringField("reason", rejection.reason());
 json.writeStringField("value", rejection.value());
 } else {
-json.writeStringField("reason", QUOTED.matcher(rejection.reason()).replaceFirst("..."));
+json.writeStringField("reason", rejection.reason().startsWith("unknown field") ? rejection.reason() : QUOTED.matcher(rejection.reason()).replaceFirst("..."));
 json.writeBooleanField("redacted", true);
 }
                         json.writeEndObject();

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.actor.PoolSetup;
+
 import dev.scheduler.core.store.Futures;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -19,10 +21,12 @@ final class PoolGate {
   private final int most;
   private final Set<String> known = ConcurrentHashMap.newKeySet();
 
-  PoolGate(Directory directory, int most) {
-    this.directory = directory;
-    this.most = most;
-  }
+  PoolGate(Directory directory, PoolSetup setup) {
+this.directory = directory;
+most = setup.mostPools();
+known.add("default");
+known.addAll(setup.defaults().keySet());
+}
 
   /** Fails with a {@link Problem} if some of them are new and there is no room for them. */
   CompletableFuture<Void> admit(Set<String> pools) {

@@ -20,14 +20,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists, reads and changes pools. */
-record PoolRoutes(Directory directory, PoolGate gate, PoolSetup setup) {
+/**
+ * Lists, reads and changes pools.
+ *
+ * @param looks is apart, so that those who may only read cannot use up the room for new pools
+ */
+record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup setup) {
   private static final int DEEPEST_PATCH = 3;
 
   List<Route> routes() {
     return List.of(
         new Route(Need.OBSERVE, "GET", "/v1/pools", List.of("limit", "cursor"), this::list),
-        Route.of(Need.OBSERVE, "GET", "/v1/pools/{pool}", exchange -> show(exchange.pool(), StoredSettings.NONE)),
+        Route.of(Need.OBSERVE, "GET", "/v1/pools/{pool}", this::look),
         Route.of(Need.ADMINISTER, "PATCH", "/v1/pools/{pool}", this::patch),
         // For clients that cannot send PATCH, such as Java's HttpURLConnection.
         Route.of(Need.ADMINISTER, "POST", "/v1/pools/{pool}", this::patch));
@@ -77,7 +81,12 @@ record PoolRoutes(Directory directory, PoolGate gate, PoolSetup setup) {
             });
   }
 
-  private CompletableFuture<Reply> patch(Exchange exchange) {
+  private CompletableFuture<Reply> look(Exchange exchange) {
+String pool = exchange.pool();
+return looks.admit(Set.of(pool)).thenCompose(room -> show(pool, StoredSettings.NONE));
+}
+
+private CompletableFuture<Reply> patch(Exchange exchange) {
     String pool = exchange.pool();
     Map<String, @Nullable Object> patch =
         JsonBody.read(exchange.body(), in -> in.tree(DEEPEST_PATCH));
@@ -97,7 +106,7 @@ return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Q
   }
 
   private CompletableFuture<Reply> show(String pool, StoredSettings atLeast) {
-    return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.View(pool, atLeast)))
+    return directory.askPatiently(new Question.View(pool, atLeast))
         .thenApply(view -> Reply.json(200, json -> PoolJson.write(json, pool, view)));
   }
 

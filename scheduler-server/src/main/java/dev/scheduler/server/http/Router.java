@@ -75,18 +75,26 @@ final class Router extends Handler.Abstract {
   public boolean handle(Request request, Response response, Callback callback) {
     // A poll may rightly wait longer than a connection may idle, and every route has its own limit.
     request.addIdleTimeoutListener(timeout -> false);
-    CompletableFuture<Reply> reply;
     try {
-      reply = dispatch(request, response);
-    } catch (RuntimeException e) {
-      reply = failedFuture(e);
-    }
-    Futures.listen(
-        reply.exceptionally(error -> failure(Futures.cause(error))),
-        answer -> send(answer, response, answer.status() < 400 ? callback : afterBody(request, callback)),
-        callback::failed);
-    return true;
-  }
+RouteTable.Match match = match(request, response);
+Admission admission = requireNonNull(admissions.get(match.route().need()));
+Futures.listen(
+  call(request, match, admission).exceptionally(error -> failure(Futures.cause(error))),
+  reply -> {
+    int length = reply.body().length();
+    admission.writing(length);
+    answer(reply, request, response, Callback.from(() -> admission.writing(-length), callback));
+  },
+  callback::failed);
+} catch (RuntimeException e) {
+answer(failure(e), request, response, callback);
+}
+return true;
+}
+
+private void answer(Reply reply, Request request, Response response, Callback callback) {
+send(reply, response, reply.status() < 400 ? callback : afterBody(request, callback));
+}
 
 static void send(Reply reply, Response response, Callback callback) {
     response.setStatus(reply.status());
@@ -118,23 +126,30 @@ if (reply.status() == 401) {
         : Callback.from(() -> Futures.listen(Body.skip(request, clientTimeout), all -> done.succeeded(), gaveUp -> done.succeeded()), done::failed);
   }
 
-  private CompletableFuture<Reply> dispatch(Request request, Response response) {
-    RouteTable.Match match = match(request, response);
-    Route route = match.route();
-    Caller caller = guard.admit(route.need(), request.getHeaders()::get);
-    if (route.need() == Need.NOTHING) {
-      return route.handler().apply(new Exchange(request, match, caller, new byte[0]));
-    }
-    Admission.Ticket ticket = requireNonNull(admissions.get(route.need())).ticket();
-    return Body.read(request, clientTimeout, ticket)
-        .thenCompose(body -> {
-          ticket.begin();
-          return route.handler().apply(new Exchange(request, match, caller, body));
-        })
-        .whenComplete((reply, error) -> ticket.close());
-  }
+  private CompletableFuture<Reply> call(Request request, RouteTable.Match match, Admission admission) {
+Route route = match.route();
+Caller caller = guard.admit(route.need(), request.getHeaders()::get);
+if (route.need() == Need.NOTHING) {
+  return route.handler().apply(new Exchange(request, match, caller, new byte[0], null));
+}
+Admission.Ticket ticket = admission.ticket();
+return Body.read(request, clientTimeout, ticket)
+  .thenCompose(body -> {
+    Problem refusal = ticket.begin();
+    // A poll is also a heartbeat, so its route decides.
+    return refusal != null && route.need() != Need.POLL
+      ? failedFuture(refusal)
+      : route.handler().apply(new Exchange(request, match, caller, body, refusal));
+  })
+  .thenApply(reply -> {
+    // Many reads may have begun before the first reply was counted, and one can be dropped safely.
+    Problem refusal = route.method().equals("GET") ? admission.unread() : null;
+    return refusal == null ? reply : refusal.reply();
+  })
+  .whenComplete((reply, error) -> ticket.close());
+}
 
-  private RouteTable.Match match(Request request, Response response) {
+private RouteTable.Match match(Request request, Response response) {
     String path = requireNonNullElse(request.getHttpURI().getPath(), "");
     String method = request.getMethod().equals("HEAD") ? "GET" : request.getMethod();
     boolean wasComplete = complete;

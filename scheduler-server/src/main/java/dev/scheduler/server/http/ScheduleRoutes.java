@@ -114,7 +114,8 @@ throw Problem.badRequest("cursor is from the list of another tenant");
   private CompletableFuture<Reply> save(Exchange exchange) {
     ScheduleKey key = key(exchange);
     ScheduleCall.Save save = ScheduleBody.read(key, exchange.body(), exchange.flag("dryRun"), clock.millis());
-return gate.admit(Set.of(exchange.caller().requirePool(save.spec().pool())))
+String pool = exchange.caller().requirePool(save.spec().pool());
+return gate.admit(save.dryRun() ? Set.of() : Set.of(pool))
   .thenCompose(room -> atHome(key.timer(), save))
   .thenCompose(saved -> show(saved.timer(), exchange.caller(), json -> json.writeStringField("effect", ScheduleJson.label(saved.effect()))));
 }

@@ -35,7 +35,7 @@ record SubmitRoute(int partitions, PoolGate gate, Function<List<Outgoing>, Compl
   private static final long PATIENCE_SECONDS = 14;
 
   List<Route> routes() {
-    return List.of(Route.of(Need.WRITE, "POST", "/v1/tasks", this::submit));
+    return List.of(Route.of(Need.SUBMIT, "POST", "/v1/tasks", this::submit));
   }
 
   private CompletableFuture<Reply> submit(Exchange exchange) {

@@ -33,7 +33,11 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
     String pool = exchange.caller().requirePool(exchange.pool());
 WorkerBodies.PollBody body =
         JsonBody.read(exchange.body(), in -> WorkerBodies.readPoll(in, directory.count()));
-    return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.Polled(pool, body.poll())))
+    Problem overload = exchange.overload();
+if (overload != null && !body.poll().leaving()) {
+return heartbeat(pool, body.poll()).thenApply(heard -> overload.reply());
+}
+return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.Polled(pool, body.poll())))
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
@@ -49,7 +53,13 @@ WorkerBodies.PollBody body =
             });
   }
 
-  private CompletableFuture<Reply> results(Exchange exchange) {
+  /** Keeps a refused worker's attempts alive (G7). With no slots, the reply that is dropped has no tasks. */
+private CompletableFuture<?> heartbeat(String pool, Poll poll) {
+return poll.running().isEmpty() ? Futures.done()
+  : gate.admit(Set.of(pool)).thenCompose(room -> directory.ask(new Question.Polled(pool, new Poll(poll.worker(), 0, poll.running(), 0, poll.sequence(), poll.types(), false))));
+}
+
+private CompletableFuture<Reply> results(Exchange exchange) {
     List<WorkerBodies.Reported> results = JsonBody.read(exchange.body(), WorkerBodies::readResults);
     String[] statuses = new String[results.size()];
     Map<Integer, Share> shares = new HashMap<>();

@@ -104,8 +104,9 @@ throw new StartException(e.getMessage() + "; is that variable set?", e);
 // The parser quotes the text that it stumbled on, which may be part of a secret.
 throw new StartException(String.valueOf(e.getMessage()).replaceAll("'[^' ][^']+'(?!\\w)", "'...'"));
 } catch (ConfigException e) {
-      throw new StartException(String.valueOf(e.getMessage()), e);
-    }
+// Where two values run together, it prints both whole.
+throw new StartException(String.valueOf(e.getMessage()).replaceFirst("(?s)(Cannot concatenate).*", "$1 an object or a list with text"));
+}
   }
 
   /** Other keys may stand beside {@code scheduler}, for substitutions to refer to. */

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 import dev.scheduler.server.access.Need;
 import java.time.Duration;
@@ -9,7 +11,16 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 class AdmissionTest {
   @Test
-  void bodiesShareTheirRoomAndGiveItBack() {
+void repliesThatAreLeftUnreadRefuseLaterCalls() {
+Admission admission = new Admission(Need.READ, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
+admission.writing(101);
+assertThat(admission.ticket().begin()).hasMessageContaining("unread replies");
+admission.writing(-101);
+assertThat(admission.ticket().begin()).isNull();
+}
+
+@Test
+void bodiesShareTheirRoomAndGiveItBack() {
     Admission admission = new Admission(Need.WRITE, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
     try (Admission.Ticket first = admission.ticket(); Admission.Ticket second = admission.ticket()) {
       first.hold(60);

@@ -1,5 +1,7 @@
 package dev.scheduler.server.http;
 
+import com.fasterxml.jackson.databind.JsonNode;
+
 import java.util.concurrent.CompletableFuture;
 import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
@@ -31,9 +33,9 @@ class OverloadIT {
 
   @BeforeAll
   static void start() {
-    service = TestService.start("overload", Map.of("max-polls", 2, "max-calls", 2, "max-workers", 3, "max-pools", 4, "client-timeout", "2s"));
+    service = TestService.start("overload", Map.of("max-polls", 2, "max-calls", 2, "max-workers", 3, "max-pools", 5, "client-timeout", "2s"));
     http = service.http();
-    List.of("polls", "workers", "slow", "calls").forEach(pool -> http.get("/v1/pools/" + pool).expect(200));
+    List.of("polls", "workers", "slow", "calls").forEach(pool -> { http.patch("/v1/pools/" + pool, "{}").expect(200); http.get("/v1/pools/" + pool).expect(200); });
   }
 
   @AfterAll
@@ -41,15 +43,23 @@ class OverloadIT {
 
   @Test
   void aPollPastTheLimitIsRefusedWhileThoseThatAreOpenGetTheirTasks() {
-    List<PlainWorker> open = List.of(new PlainWorker(http, "polls", "a"), new PlainWorker(http, "polls", "b"));
+    PlainWorker holder = new PlainWorker(http, "polls", "holder");
+holder.submit();
+JsonNode held = holder.take();
+List<PlainWorker> open = List.of(new PlainWorker(http, "polls", "a"), new PlainWorker(http, "polls", "b"));
     List<CompletableFuture<Response>> polls = open.stream().map(worker -> inThread(() -> worker.poll("'wait':'10s'"))).toList();
-    eventually().until(() -> http.get("/v1/pools/polls").expect(200).path("slots").asInt() == 2);
+    eventually().until(() -> http.get("/v1/pools/polls").expect(200).path("slots").asInt() == 3);
 
     Response refused = new PlainWorker(http, "polls", "c").poll("'wait':'0'");
     assertThat(refused.problem(429)).contains("max-polls");
     assertThat(refused.headers().firstValue("Retry-After")).isPresent();
 
-    open.forEach(PlainWorker::submit);
+    // The poll of one that holds attempts is refused too, but counts as its heartbeat.
+holder.poll(PlainWorker.running(held)).problem(429);
+assertThat(http.get("/v1/workers?pool=polls").expect(200).path("workers")).anyMatch(row -> row.path("name").asText().equals("holder") && row.path("slots").asInt() == 0);
+holder.finish(held, "succeeded");
+
+open.forEach(PlainWorker::submit);
     polls.forEach(poll -> open.get(0).finish(poll.join().expect(200).at("/tasks/0"), "succeeded"));
   }
 

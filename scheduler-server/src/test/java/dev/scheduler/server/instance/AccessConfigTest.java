@@ -42,6 +42,7 @@ class AccessConfigTest {
       tokens = [{name=a, secret=${NO_SUCH_TOKEN}, role=admin}]            | NO_SUCH_TOKEN
       tokens = [{name=a, secret=x, classified}]                           | scheduler.conf
       tokens = [{name=a, secret=classified!, role=admin}]                 | scheduler.conf
+      tokens = [ops {name=a, secret=classified, role=admin}]              | Cannot concatenate
       tls { cert = a, key = b }                                           | tls.cert; the nearest
       tls { certificate = a }                                             | tls.key is missing
       tls { certificate = absent.pem, key = b }                           | cannot read absent.pem

@@ -1,5 +1,7 @@
 package dev.scheduler.server.instance;
 
+import dev.scheduler.server.rig.PlainKafka;
+
 import java.nio.file.Path;
 import java.nio.file.Files;
 import java.util.HashMap;
@@ -84,6 +86,18 @@ class FormatRecorder {
     http.submit(worker.record("running", "'orderingKey':'k'", "'timeout':'3000d'"));
     JsonNode running = worker.take();
     http.submit(worker.record("behind", "'orderingKey':'k'"));
+http.submit(worker.record("stopping", "'timeout':'3000d'"));
+JsonNode stopping = worker.take(running);
+http.delete("/v1/tasks/stopping").expect(202);
+http.submit(worker.record("replaced", "'timeout':'3000d'"));
+worker.take(running, stopping);
+http.submit(worker.record("replaced", "'op':'replace'", "'runAt':'" + FAR + "'"));
+service.kafka().send(PlainKafka.notHome("forwarded"), worker.record("forwarded", "'runAt':'" + FAR + "'"));
+PlainWorker bound = new PlainWorker(http, "recycled", "bound");
+http.patch("/v1/pools/recycled", "{'allocation':'dedicated','recycle':true,'lease':'1h'}").expect(200);
+http.submit(bound.record("binding", "'tenant':'acme'"));
+bound.runNext();
+eventually().until(() -> http.post("/v1/workers/bound/drain", "").status() == 200);
     http.submit("""
         {'type':'t','id':'ready','pool':'idle','priority':-3,'expireAfter':'3000d','revision':7,
          'traceparent':'00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01'}
@@ -95,7 +109,8 @@ class FormatRecorder {
     http.put("/v1/schedules/yearly?tenant=acme",
         "{'cron':'30 2 1 1 *','zone':'Europe/Berlin','jitter':'1m','overlap':'queue','startAt':'" + FAR + "','task':{'type':'t','pool':'idle','payload':1}}").expect(200);
     http.post("/v1/schedules/yearly/run?tenant=acme", "").expect(200);
-    http.put("/v1/schedules/hourly", "{'every':'1h','paused':true,'missed':'all','task':{'type':'t','pool':'idle'}}").expect(200);
+    http.post("/v1/schedules/yearly/run?tenant=acme", "").expect(200);
+http.put("/v1/schedules/hourly", "{'every':'1h','paused':true,'missed':'all','task':{'type':'t','pool':'idle'}}").expect(200);
     service.kafka().send(0, "{'typo':'t'}");
     eventually().until(() -> !http.get("/v1/rejections").expect(200).path("rejections").isEmpty());
     return running;

@@ -45,10 +45,11 @@ class ReleasedFormatIT {
       recorded.path("replies").forEachEntry((path, reply) -> assertHolds(path, http.get(path).expect(200), reply));
       assertDiagnosisIsRead(service.settings(), recorded.path("atMs").asLong());
 
-      PlainWorker worker = new PlainWorker(http, "served", "w");
-      worker.finish(recorded.path("running"), "succeeded");
-      assertThat(worker.runNext()).isEqualTo("behind");
-      assertThat(new PlainWorker(http, "idle", "w").runNext(2)).contains("ready").anyMatch(id -> id.startsWith("yearly@"));
+      assertThat(http.get("/v1/workers?pool=recycled").expect(200).at("/workers/0/state").asText()).isEqualTo("draining");
+PlainWorker worker = new PlainWorker(http, "served", "another");
+worker.finish(recorded.path("running"), "succeeded");
+assertThat(worker.runNext()).isEqualTo("behind");
+      assertThat(new PlainWorker(http, "idle", "w").runNext(3)).contains("ready").anyMatch(id -> id.startsWith("yearly@"));
       http.submit(worker.record("succeeded"));
       assertThat(http.events("succeeded")).endsWith("succeeded", "duplicate");
       assertThat(http.patch("/v1/pools/tuned", "{'lease':'2m'}").expect(200).at("/tenants/acme/weight").asInt()).isEqualTo(200);

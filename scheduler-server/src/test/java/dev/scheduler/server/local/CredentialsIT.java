@@ -59,7 +59,7 @@ class CredentialsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"mistaken,cassandra,Kafka", "for-kafka,mistaken,Cassandra"})
+  @CsvSource({"mistaken,cassandra,Kafka", "for-kafka,mistaken,Cassandra", "x\" mistaken \",cassandra,sasl.jaas.config"})
   void aWrongPasswordEndsTheStartAndIsNotShown(String kafka, String cassandra, String named) {
     assertThatThrownBy(() -> start(kafka, cassandra).close())
         .isInstanceOf(StartException.class).hasMessageContaining(named).hasMessageNotContaining("mistaken");

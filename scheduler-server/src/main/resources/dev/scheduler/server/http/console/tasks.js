@@ -81,7 +81,7 @@ export const task = ({ id = "", tenant = "*", orderingKey }) => ({
         return problem.body;
       }),
       call(path, { tenant, orderingKey, stale: true }).catch(() => null),
-      call("traces/actors", { task: id, limit: 30 }),
+      call("traces/actors", { task: id, limit: 30 }).catch(() => ({ messages: [] })),
     ]);
     if (why.candidates) {
       return card("Several tasks have this id", table(why.candidates, {
