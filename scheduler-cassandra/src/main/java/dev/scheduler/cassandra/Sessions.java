@@ -32,10 +32,11 @@ final class Sessions {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof ConfigException) {
         return new SetupException("cassandra-driver: " + cause.getMessage(), failure);
-      } else if (cause instanceof IllegalArgumentException && String.valueOf(cause.getMessage()).contains("(specified by ")) {
-// The driver cannot make a class that a setting names.
-return new SetupException("cassandra-driver: " + cause.getMessage(), failure);
-} else if (cause instanceof AllNodesFailedException failed
+      } else if (cause instanceof IllegalArgumentException
+          && String.valueOf(cause.getMessage()).contains("(specified by ")) {
+        // The driver cannot make a class that a setting names.
+        return new SetupException("cassandra-driver: " + cause.getMessage(), failure);
+      } else if (cause instanceof AllNodesFailedException failed
           && failed.getAllErrors().values().stream()
               .flatMap(List::stream)
               .anyMatch(AuthenticationException.class::isInstance)) {

@@ -36,7 +36,7 @@ final class ResultSender implements Runnable {
   private static final long RESEND_NANOS = 200_000_000;
   private static final long STALLED_NANOS = 250_000_000;
   private static final long LONGEST_REST_NANOS = 1_000_000_000;
-private static final int MAX_OVERTAKERS = 3;
+  private static final int MAX_OVERTAKERS = 3;
 
   private final WorkerSettings settings;
   private final Outage outage = new Outage("Reporting results");
@@ -51,8 +51,8 @@ private static final int MAX_OVERTAKERS = 3;
   private long lastSentNanos = System.nanoTime();
   private long resendAtNanos;
 
-/** How long a request takes. One long wait moves it little. */
-private volatile long usualNanos;
+  /** How long a request takes. One long wait moves it little. */
+  private volatile long usualNanos;
 
   ResultSender(WorkerSettings settings) {
     this.settings = settings;
@@ -73,10 +73,10 @@ private volatile long usualNanos;
   }
 
   /**
- * Resends what is due, and gets results past a request that waits on a moving partition. Gives the
- * milliseconds until it may be needed again.
- */
-long tick() {
+   * Resends what is due, and gets results past a request that waits on a moving partition. Gives
+   * the milliseconds until it may be needed again.
+   */
+  long tick() {
     lock.lock();
     try {
       long now = System.nanoTime();
@@ -86,13 +86,16 @@ long tick() {
         wake.signal();
       }
       // A service that is slow for all requests would only be slowed further by more of them.
-long patienceNanos = Math.max(STALLED_NANOS, 3 * usualNanos);
-long leftNanos = sending ? lastSentNanos + patienceNanos - now : patienceNanos;
-if (leftNanos < 0 && !pending.isEmpty() && overtakers.tryAcquire()) {
+      long patienceNanos = Math.max(STALLED_NANOS, 3 * usualNanos);
+      long leftNanos = sending ? lastSentNanos + patienceNanos - now : patienceNanos;
+      if (leftNanos < 0 && !pending.isEmpty() && overtakers.tryAcquire()) {
         List<Execution> batch = takeBatch();
         Threads.daemon("scheduler-results-overtaking", () -> overtake(batch));
-}
-return deferred.isEmpty() ? (leftNanos < 0 ? patienceNanos / 4 : Math.min(leftNanos, LONGEST_REST_NANOS)) / 1_000_000 : 0;
+      }
+      return deferred.isEmpty()
+          ? (leftNanos < 0 ? patienceNanos / 4 : Math.min(leftNanos, LONGEST_REST_NANOS))
+              / 1_000_000
+          : 0;
     } finally {
       lock.unlock();
     }
@@ -112,11 +115,12 @@ return deferred.isEmpty() ? (leftNanos < 0 ? patienceNanos / 4 : Math.min(leftNa
   public void run() {
     try {
       for (List<Execution> batch = awaitBatch(); !batch.isEmpty(); batch = awaitBatch()) {
-long began = System.nanoTime();
-send(batch);
-long usual = usualNanos;
-usualNanos = usual + (Math.min(System.nanoTime() - began, usual + STALLED_NANOS) - usual) / 4;
-}
+        long began = System.nanoTime();
+        send(batch);
+        long usual = usualNanos;
+        usualNanos =
+            usual + (Math.min(System.nanoTime() - began, usual + STALLED_NANOS) - usual) / 4;
+      }
     } catch (InterruptedException e) {
       throw new IllegalStateException("the thread that reports results was interrupted", e);
     }

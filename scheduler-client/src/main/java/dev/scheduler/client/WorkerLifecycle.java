@@ -1,10 +1,9 @@
 package dev.scheduler.client;
 
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +27,7 @@ final class WorkerLifecycle implements Runnable {
   private final PollLoop polls;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final Semaphore drained = new Semaphore(0);
-private volatile @Nullable Throwable failure;
+  private volatile @Nullable Throwable failure;
 
   WorkerLifecycle(WorkerSettings settings) {
     this.settings = settings;
@@ -38,9 +37,9 @@ private volatile @Nullable Throwable failure;
   }
 
   void drain() {
-polls.drain();
-drained.release();
-}
+    polls.drain();
+    drained.release();
+  }
 
   CompletableFuture<Void> ended() {
     return ended;
@@ -93,10 +92,12 @@ drained.release();
 
   private void tick() throws InterruptedException {
     polls.stopAttemptsIfCutOff();
-long restMillis = results.tick();
-// Waking costs more than a short task does, which tells where one process has many workers.
-boolean watchful = polls.draining() || settings.stopWhenCutOff();
-var unused = drained.tryAcquire(watchful ? TICK_MILLIS : Math.max(TICK_MILLIS, restMillis), TimeUnit.MILLISECONDS);
+    long restMillis = results.tick();
+    // Waking costs more than a short task does, which tells where one process has many workers.
+    boolean watchful = polls.draining() || settings.stopWhenCutOff();
+    var unused =
+        drained.tryAcquire(
+            watchful ? TICK_MILLIS : Math.max(TICK_MILLIS, restMillis), TimeUnit.MILLISECONDS);
   }
 
   private void finishHeldAttempts() throws InterruptedException {

@@ -1,9 +1,5 @@
 package dev.scheduler.kafka;
 
-import java.util.stream.Stream;
-
-import org.apache.kafka.common.KafkaException;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -25,11 +21,13 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
@@ -95,8 +93,8 @@ public final class KafkaTopic implements Topic, AutoCloseable {
     } catch (ConfigException e) {
       throw new SetupException("kafka-client: " + e.getMessage(), e);
     } catch (KafkaException e) {
-throw classify(e);
-} catch (CompletionException e) {
+      throw classify(e);
+    } catch (CompletionException e) {
       if (e.getCause() instanceof AuthenticationException refusal) {
         throw new SetupException("Kafka refused the credentials: " + refusal.getMessage(), e);
       }
@@ -104,22 +102,30 @@ throw classify(e);
     }
   }
 
-  /** A client that cannot be made has a wrong setting, unless the brokers' names are not known yet. */
-private static RuntimeException classify(KafkaException failure) {
-Throwable root = failure;
-while (root.getCause() != null) {
-  root = root.getCause();
-}
-String cause = String.valueOf(root.getMessage());
-if (cause.contains("resolvable bootstrap")) {
-  return new KafkaException(cause, failure);
-}
-// The JAAS parser may quote a part of the password.
-boolean jaas = Stream.of(root.getStackTrace()).anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"));
-return new SetupException("kafka-client: " + (jaas ? "sasl.jaas.config is malformed; its values need quotes, and it ends with ';'" : root.getClass().getSimpleName() + ": " + cause));
-}
+  /**
+   * A client that cannot be made has a wrong setting, unless the brokers' names are not known yet.
+   */
+  private static RuntimeException classify(KafkaException failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String cause = String.valueOf(root.getMessage());
+    if (cause.contains("resolvable bootstrap")) {
+      return new KafkaException(cause, failure);
+    }
+    // The JAAS parser may quote a part of the password.
+    boolean jaas =
+        Stream.of(root.getStackTrace())
+            .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"));
+    return new SetupException(
+        "kafka-client: "
+            + (jaas
+                ? "sasl.jaas.config is malformed; its values need quotes, and it ends with ';'"
+                : root.getClass().getSimpleName() + ": " + cause));
+  }
 
-private static KafkaTopic connect(KafkaSettings settings, int partitions) {
+  private static KafkaTopic connect(KafkaSettings settings, int partitions) {
     TopicAdmin admin = new TopicAdmin(settings);
     try {
       int actual = admin.createIfAbsent(partitions);

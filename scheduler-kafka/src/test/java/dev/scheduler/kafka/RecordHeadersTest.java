@@ -1,23 +1,27 @@
 package dev.scheduler.kafka;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.topic.Origin;
+import dev.scheduler.core.topic.TopicRecord;
+import java.util.HexFormat;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
-import dev.scheduler.core.topic.Origin;
-import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.topic.TopicRecord;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.HexFormat;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RecordHeadersTest {
   @Test
   void aForwardKeepsItsReleasedHeaders() {
-    TopicRecord forward = new TopicRecord(4, 1_000, Bytes.utf8("{}"), "made", null, new Origin("topic", 3, 70, 65));
-    ConsumerRecord<byte[], byte[]> onTopic = new ConsumerRecord<>("t", 0, 4, null, "{}".getBytes(UTF_8));
+    TopicRecord forward =
+        new TopicRecord(4, 1_000, Bytes.utf8("{}"), "made", null, new Origin("topic", 3, 70, 65));
+    ConsumerRecord<byte[], byte[]> onTopic =
+        new ConsumerRecord<>("t", 0, 4, null, "{}".getBytes(UTF_8));
 
     RecordHeaders.write(forward, onTopic.headers());
 
-    assertThat(onTopic.headers()).map(header -> header.key() + " " + HexFormat.of().formatHex(header.value()))
+    assertThat(onTopic.headers())
+        .map(header -> header.key() + " " + HexFormat.of().formatHex(header.value()))
         .containsExactly("scheduler-id 6d616465", "scheduler-origin 010a746f706963068c018201d00f");
     assertThat(RecordHeaders.read(onTopic)).isEqualTo(forward);
   }

@@ -41,7 +41,7 @@ public record Recurring(OurSide side, long size) {
             .truncatedTo(ChronoUnit.SECONDS);
     save(together, number -> yearly(BenchTask.at(number, due.toEpochMilli()), due));
     double heapMiB = side.liveHeapBytes() / (double) (1 << 20);
-    side.workers().begin(Staff.FULL);
+    side.workers().begin(Staff.FULL, 0, 0);
     if (Instant.now().isAfter(due)) {
       throw new BenchException("the schedules were not all saved before their time");
     }

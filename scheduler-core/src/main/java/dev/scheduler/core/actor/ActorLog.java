@@ -1,8 +1,5 @@
 package dev.scheduler.core.actor;
 
-import java.util.Queue;
-import java.util.function.Supplier;
-
 import akka.actor.typed.Behavior;
 import dev.scheduler.core.diagnosis.ActorMessage;
 import dev.scheduler.core.diagnosis.ActorState;
@@ -21,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -100,12 +98,16 @@ public final class ActorLog {
    */
   <T> akka.japi.function.Function<T, Behavior<T>> around(
       String path, Function<T, Behavior<T>> handler, Function<T, @Nullable List<TaskKey>> tasks) {
-return around(path, handler, tasks, () -> "");
-}
+    return around(path, handler, tasks, () -> "");
+  }
 
-/** The same, with words to add to each message's name. */
-<T> akka.japi.function.Function<T, Behavior<T>> around(String path, Function<T, Behavior<T>> handler, Function<T, @Nullable List<TaskKey>> tasks, Supplier<String> detail) {
-Resident resident = new Resident(path);
+  /** The same, with words to add to each message's name. */
+  <T> akka.japi.function.Function<T, Behavior<T>> around(
+      String path,
+      Function<T, Behavior<T>> handler,
+      Function<T, @Nullable List<TaskKey>> tasks,
+      Supplier<String> detail) {
+    Resident resident = new Resident(path);
     residents.put(path, resident);
     String name = path.substring(path.lastIndexOf('/') + 1);
     return command -> {
@@ -125,7 +127,8 @@ Resident resident = new Resident(path);
                     clock.millis(),
                     instance,
                     name,
-                    nameOf(command).concat(detail.get()), waitMicros,
+                    nameOf(command).concat(detail.get()),
+                    waitMicros,
                     micros,
                     keys.size() > MOST_TASKS_PER_MESSAGE
                         ? List.copyOf(keys.subList(0, MOST_TASKS_PER_MESSAGE))

@@ -40,9 +40,11 @@ public final class Actors {
   }
 
   /** Once they have, they hear nobody, and what they know is old. */
-public boolean stopped() { return directory.peers.closed(); }
+  public boolean stopped() {
+    return directory.peers.closed();
+  }
 
-public ClusterView cluster() {
+  public ClusterView cluster() {
     Peers peers = directory.peers;
     List<Message.Presence> heard =
         Stream.concat(peers.own().stream(), peers.others(false).stream()).toList();

@@ -135,7 +135,11 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
             environment
                 .meters()
                 .actorLog()
-                .around("Guardian/Partition-" + id, this::handle, command -> watch.takeTouched(), watch::takeEvents))
+                .around(
+                    "Guardian/Partition-" + id,
+                    this::handle,
+                    command -> watch.takeTouched(),
+                    watch::takeEvents))
         .onSignal(PreRestart.class, signal -> retire())
         .onSignal(PostStop.class, signal -> retire())
         .build();
@@ -147,8 +151,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
         .getLog()
         .debug("Partition {} is running at epoch {} from offset {}", id, epoch, position.offset());
     watch.tookOver();
-stand(epoch, Holding.Phase.RECONCILING);
-subscription = new Subscription(id, position, directory.residents, getContext().getSelf());
+    stand(epoch, Holding.Phase.RECONCILING);
+    subscription = new Subscription(id, position, directory.residents, getContext().getSelf());
     getContext().getSelf().tell(new FindEnd(CATCH_UP_TRIES));
   }
 

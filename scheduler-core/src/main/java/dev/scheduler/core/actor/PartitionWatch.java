@@ -1,9 +1,5 @@
 package dev.scheduler.core.actor;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.EnumSet;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.diagnosis.Effort;
@@ -22,10 +18,13 @@ import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.spi.LoggingEventBuilder;
@@ -55,9 +54,9 @@ final class PartitionWatch implements Observer {
   private List<TaskKey> touched = new ArrayList<>();
 
   private final Set<Event> events = EnumSet.noneOf(Event.class);
-private long tookOverAtMs;
+  private long tookOverAtMs;
 
-PartitionWatch(int id, Meters meters, Clock clock) {
+  PartitionWatch(int id, Meters meters, Clock clock) {
     this.id = id;
     this.meters = meters;
     this.clock = clock;
@@ -65,16 +64,21 @@ PartitionWatch(int id, Meters meters, Clock clock) {
     vitals = meters.vitals();
   }
 
-  void tookOver() { tookOverAtMs = clock.millis(); }
+  void tookOver() {
+    tookOverAtMs = clock.millis();
+  }
 
-/** What has happened to tasks since the last call, as the end of a message's name. */
-String takeEvents() {
-String text = events.isEmpty() ? "" : events.stream().map(Event::label).collect(Collectors.joining(", ", ": ", ""));
-events.clear();
-return text;
-}
+  /** What has happened to tasks since the last call, as the end of a message's name. */
+  String takeEvents() {
+    String text =
+        events.isEmpty()
+            ? ""
+            : events.stream().map(Event::label).collect(Collectors.joining(", ", ": ", ""));
+    events.clear();
+    return text;
+  }
 
-/** The tasks that have changed since the last call. */
+  /** The tasks that have changed since the last call. */
   List<TaskKey> takeTouched() {
     if (touched.isEmpty()) {
       return List.of();
@@ -87,7 +91,7 @@ return text;
   @Override
   public void happened(Event event, Task task) {
     touched.add(task.key());
-events.add(event);
+    events.add(event);
     tasks.count(event, task);
     if (event == Event.STARTED && task.attempts() == 1) {
       started(task);
@@ -184,9 +188,10 @@ events.add(event);
     long nowMs = history.get(history.size() - 1).atMs();
     long delayMs = nowMs - task.spec().runAtMs();
     // Its serial dates its arrival.
-    long dueFromMs = Math.min(nowMs, Math.max(task.dueAtMs(), task.serial() / PartitionClock.SERIALS_PER_MS));
-long waitsFromMs = Math.max(dueFromMs, Math.min(nowMs, tookOverAtMs));
-vitals.add(Measure.AWAY_MS, waitsFromMs - dueFromMs);
+    long dueFromMs =
+        Math.min(nowMs, Math.max(task.dueAtMs(), task.serial() / PartitionClock.SERIALS_PER_MS));
+    long waitsFromMs = Math.max(dueFromMs, Math.min(nowMs, tookOverAtMs));
+    vitals.add(Measure.AWAY_MS, waitsFromMs - dueFromMs);
     long keyMs = 0;
     if (task.key().ordered()) {
       keyMs =

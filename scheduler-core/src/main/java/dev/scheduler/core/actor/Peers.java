@@ -70,9 +70,11 @@ final class Peers {
     routes.giveUpWaiting();
   }
 
-  synchronized boolean closed() { return closed; }
+  synchronized boolean closed() {
+    return closed;
+  }
 
-/** The other instances that have spoken lately, or else those that have not. */
+  /** The other instances that have spoken lately, or else those that have not. */
   synchronized List<Message.Presence> others(boolean silent) {
     return heard.values().stream()
         .filter(peer -> peer.silent() == silent)

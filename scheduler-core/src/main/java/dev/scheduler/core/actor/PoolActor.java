@@ -222,7 +222,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
       update(updated.update(), nowMs);
     } else if (command instanceof Polled polled) {
       polled(polled);
-} else if (command instanceof AppetiteChanged changed) {
+    } else if (command instanceof AppetiteChanged changed) {
       appetite(changed);
     } else if (command instanceof Attended attended) {
       attended(attended);
@@ -266,18 +266,18 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   }
 
   private void polled(Polled polled) {
-String worker = polled.poll().worker();
-int most = environment.pools().mostWorkers();
-if (slaves.find(worker) == null && slaves.count() >= most) {
-  polled.replyTo().complete(new Poll.Full(most));
-  return;
-}
-Slaves.Slave slave = slaves.of(worker);
-slave.last = polled.poll();
-slave.actor.tell(new SlaveActor.Polled(polled.poll(), polled.replyTo()));
-}
+    String worker = polled.poll().worker();
+    int most = environment.pools().mostWorkers();
+    if (slaves.find(worker) == null && slaves.count() >= most) {
+      polled.replyTo().complete(new Poll.Full(most));
+      return;
+    }
+    Slaves.Slave slave = slaves.of(worker);
+    slave.last = polled.poll();
+    slave.actor.tell(new SlaveActor.Polled(polled.poll(), polled.replyTo()));
+  }
 
-private void signal(Signal signal, long nowMs) {
+  private void signal(Signal signal, long nowMs) {
     switch (signal) {
       case ALLOCATE -> {
         allocateQueued = false;

@@ -15,7 +15,11 @@ import java.util.stream.Stream;
  * @param defaults by pool, with those of every pool under {@code *}
  * @param mostWorkers in one pool
  */
-public record PoolSetup(Map<String, AllocationPolicy> policies, Map<String, List<Edit>> defaults, int mostPools, int mostWorkers) {
+public record PoolSetup(
+    Map<String, AllocationPolicy> policies,
+    Map<String, List<Edit>> defaults,
+    int mostPools,
+    int mostWorkers) {
   /** The values in force, where those that are stored come last. */
   List<Edit> values(String pool, StoredSettings stored) {
     return StoredSettings.merge(

@@ -70,9 +70,11 @@ final class Slaves {
     return slaves.get(worker);
   }
 
-  int count() { return slaves.size(); }
+  int count() {
+    return slaves.size();
+  }
 
-void forEach(BiConsumer<String, Slave> action) {
+  void forEach(BiConsumer<String, Slave> action) {
     slaves.forEach(action);
   }
 

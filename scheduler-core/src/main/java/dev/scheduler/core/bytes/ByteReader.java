@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class ByteReader {
   private static final int VERSIONS_AHEAD = 7;
 
-private final byte[] buffer;
+  private final byte[] buffer;
   private int at;
 
   public ByteReader(Bytes bytes) {
@@ -32,18 +32,20 @@ private final byte[] buffer;
   }
 
   /**
- * The same for a value that would be overwritten if it were malformed. One that a later release may have
- * written fails its reader instead.
- */
-public ByteReader storedVersion(int known) {
-int version = hasMore() ? buffer[at] : 0;
-if (version > known && version <= known + VERSIONS_AHEAD) {
-  throw new IllegalStateException("a row has format version %d, but this release knows only %d; run a newer release".formatted(version, known));
-}
-return version(known);
-}
+   * The same for a value that would be overwritten if it were malformed. One that a later release
+   * may have written fails its reader instead.
+   */
+  public ByteReader storedVersion(int known) {
+    int version = hasMore() ? buffer[at] : 0;
+    if (version > known && version <= known + VERSIONS_AHEAD) {
+      throw new IllegalStateException(
+          "a row has format version %d, but this release knows only %d; run a newer release"
+              .formatted(version, known));
+    }
+    return version(known);
+  }
 
-public int tag() {
+  public int tag() {
     return buffer[take(1)] & 0xFF;
   }
 

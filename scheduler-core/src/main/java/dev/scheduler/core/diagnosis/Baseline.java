@@ -26,15 +26,18 @@ public record Baseline(long count, long meanMicros) {
         count + recent.count(), Math.round(meanMicros + share * (micros - meanMicros)));
   }
 
-  public boolean learned() { return count >= LEARNED_FROM; }
+  public boolean learned() {
+    return count >= LEARNED_FROM;
+  }
 
-public long meanMs() {
+  public long meanMs() {
     return meanMicros / 1_000;
   }
 
   /** Whether recent times are several times the usual, and longer by at least {@code marginMs}. */
   public boolean exceededBy(Effort recent, long marginMs) {
-    return learned() && recent.count() >= JUDGED_FROM
+    return learned()
+        && recent.count() >= JUDGED_FROM
         && recent.meanMs() >= Math.max(FACTOR * meanMs(), meanMs() + marginMs);
   }
 }

@@ -53,9 +53,9 @@ public record Flow(Sample recent, Sample before, long spanMs) {
       return null;
     }
     if (2 * recent.mean(Measure.AWAY_MS, Measure.STARTED) >= delayMs()) {
-return "takeover";
-}
-long keyMs = recent.mean(Measure.KEY_MS, Measure.STARTED);
+      return "takeover";
+    }
+    long keyMs = recent.mean(Measure.KEY_MS, Measure.STARTED);
     long poolMs = recent.mean(Measure.POOL_MS, Measure.STARTED);
     if (2 * (keyMs + poolMs) >= delayMs()) {
       return keyMs > poolMs ? "ordering-key" : "pool";
@@ -86,8 +86,9 @@ long keyMs = recent.mean(Measure.KEY_MS, Measure.STARTED);
         switch (source) {
           case "storing" -> "The source is Cassandra, which every other stage waits for.";
           case "kafka" -> "The delay is in Kafka: intake is behind, or producers send late.";
-          case "takeover" -> "The tasks were due before this instance took their partitions over, as after downtime.";
-case "producer" ->
+          case "takeover" ->
+              "The tasks were due before this instance took their partitions over, as after downtime.";
+          case "producer" ->
               "The service is not slow: the tasks were overdue when they were published.";
           case "ordering-key" -> "The delay is not in Kafka: tasks waited for their ordering keys.";
           default ->

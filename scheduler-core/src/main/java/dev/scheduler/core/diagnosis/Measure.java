@@ -14,8 +14,8 @@ public enum Measure {
   DELAY_MS,
   KEY_MS,
   POOL_MS,
-/** Before their partition was taken over. */
-AWAY_MS,
+  /** Before their partition was taken over. */
+  AWAY_MS,
   SUCCEEDED,
   FAILED,
   /** The calls to Cassandra that tasks wait for. */

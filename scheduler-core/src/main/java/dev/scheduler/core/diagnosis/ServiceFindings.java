@@ -39,18 +39,25 @@ public record ServiceFindings(String instance) {
   }
 
   public Finding outside(long forMs) {
-return new Finding(Cause.INSTANCE_LOST, "instance " + instance,
- "It was put out of the cluster %s ago, and has not got back in.".formatted(Words.time(forMs)),
- "It keeps trying, and needs to reach Cassandra and the other instances. Ask another instance how the service is.");
-}
+    return new Finding(
+        Cause.INSTANCE_LOST,
+        "instance " + instance,
+        "It was put out of the cluster %s ago, and has not got back in."
+            .formatted(Words.time(forMs)),
+        "It keeps trying, and needs to reach Cassandra and the other instances. Ask another instance how the service is.");
+  }
 
-public Finding mute(String other) {
-return new Finding(Cause.INSTANCE_LOST, "instance " + other,
- "It did not give its report to %s in time, so its own findings are missing here.".formatted(instance),
- "It may be frozen, or short of CPU or heap. Ask it directly: scheduler doctor --url " + other);
-}
+  public Finding mute(String other) {
+    return new Finding(
+        Cause.INSTANCE_LOST,
+        "instance " + other,
+        "It did not give its report to %s in time, so its own findings are missing here."
+            .formatted(instance),
+        "It may be frozen, or short of CPU or heap. Ask it directly: scheduler doctor --url "
+            + other);
+  }
 
-public Finding unowned(Collection<Integer> partitions, long forMs) {
+  public Finding unowned(Collection<Integer> partitions, long forMs) {
     return new Finding(
         Cause.INSTANCE_LOST,
         "partitions that do not run",

@@ -21,9 +21,9 @@ public record Stage(String name, long fromMs, long toMs, HistoryEntry began, Str
     List<Stage> stages = new ArrayList<>();
     List<HistoryEntry> steps = steps(task.history());
     int dated = datedFrom(steps, task.spec().runAtMs());
-for (int index = 0; index < steps.size(); index++) {
-HistoryEntry step = steps.get(index);
-long runAtMs = index < dated ? step.atMs() : task.spec().runAtMs();
+    for (int index = 0; index < steps.size(); index++) {
+      HistoryEntry step = steps.get(index);
+      long runAtMs = index < dated ? step.atMs() : task.spec().runAtMs();
       HistoryEntry next = index + 1 < steps.size() ? steps.get(index + 1) : null;
       if (index == 0 && runAtMs < step.atMs()) {
         stages.add(new Stage("arriving", runAtMs, step.atMs(), step, step.event().label()));
@@ -68,17 +68,18 @@ long runAtMs = index < dated ? step.atMs() : task.spec().runAtMs();
   }
 
   /** The first step for which this runAt held. What the task had before is not kept. */
-private static int datedFrom(List<HistoryEntry> steps, long runAtMs) {
-for (int index = steps.size() - 1; index > 0; index--) {
-  HistoryEntry step = steps.get(index);
-  if (step.event() == Event.REPLACED || (step.event() == Event.RETRIED && runAtMs >= step.atMs())) {
-    return index;
+  private static int datedFrom(List<HistoryEntry> steps, long runAtMs) {
+    for (int index = steps.size() - 1; index > 0; index--) {
+      HistoryEntry step = steps.get(index);
+      if (step.event() == Event.REPLACED
+          || (step.event() == Event.RETRIED && runAtMs >= step.atMs())) {
+        return index;
+      }
+    }
+    return 0;
   }
-}
-return 0;
-}
 
-/** Whether the task was final from one step to the next, or became so at once. */
+  /** Whether the task was final from one step to the next, or became so at once. */
   private static boolean rests(HistoryEntry step, @Nullable HistoryEntry next) {
     return EnumSet.of(Event.SUCCEEDED, Event.DEAD, Event.CANCELLED, Event.EXPIRED)
             .contains(step.event())

@@ -39,7 +39,7 @@ public final class Words {
         + verb
         + (key.tenant().equals("default") ? "" : " --tenant " + key.tenant())
         + (key.ordered() ? " --ordering-key=" + shell(key.orderingKey()) : "")
-+ (key.id().startsWith("-") ? " -- " : " ")
+        + (key.id().startsWith("-") ? " -- " : " ")
         + shell(key.id());
   }
 

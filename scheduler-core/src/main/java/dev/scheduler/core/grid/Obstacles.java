@@ -1,8 +1,7 @@
 package dev.scheduler.core.grid;
 
-import dev.scheduler.core.diagnosis.Punctuality;
-
 import dev.scheduler.core.diagnosis.HoldUp;
+import dev.scheduler.core.diagnosis.Punctuality;
 import dev.scheduler.core.diagnosis.Reason;
 import dev.scheduler.core.settings.Quota;
 import dev.scheduler.core.task.QueueKey;
@@ -33,8 +32,9 @@ public final class Obstacles {
     Map<HoldUp, HoldUp> all = new LinkedHashMap<>();
     for (Offers queue : grid.queues.values()) {
       HoldUp found = of(queue.key);
-      HoldUp kind = found.reason() == Reason.STARTING ? busy(queue.key, room(queue.key.type())) : found;
-all.merge(
+      HoldUp kind =
+          found.reason() == Reason.STARTING ? busy(queue.key, room(queue.key.type())) : found;
+      all.merge(
           kind,
           kind.withTasks(queue.total, queue.waitMs(grid.nowMs)),
           (one, other) ->
@@ -83,17 +83,20 @@ all.merge(
     }
     Tenant tenant = grid.tenants.get(queue.tenant());
     long usable = exclusive ? room.emptySeats() : grid.unusedSlots;
-if (room.unused() == 0 || usable == 0) {
+    if (room.unused() == 0 || usable == 0) {
       return busy(queue, room);
     }
     boolean reserved = usable <= grid.unmet() && (tenant == null || tenant.unmet == 0);
     if (reserved) {
-return ofPool(Reason.RESERVED, queue, "");
-}
-// A slot that is free at this instant is no relief to a queue that has long been waiting.
-Offers offers = grid.queues.get(queue);
-boolean backlog = offers != null && offers.total > room.unused() && offers.waitMs(grid.nowMs) > Punctuality.ON_TIME_MS;
-return backlog ? busy(queue, room) : ofPool(Reason.STARTING, queue, "");
+      return ofPool(Reason.RESERVED, queue, "");
+    }
+    // A slot that is free at this instant is no relief to a queue that has long been waiting.
+    Offers offers = grid.queues.get(queue);
+    boolean backlog =
+        offers != null
+            && offers.total > room.unused()
+            && offers.waitMs(grid.nowMs) > Punctuality.ON_TIME_MS;
+    return backlog ? busy(queue, room) : ofPool(Reason.STARTING, queue, "");
   }
 
   private @Nullable HoldUp limit(
@@ -125,11 +128,18 @@ return backlog ? busy(queue, room) : ofPool(Reason.STARTING, queue, "");
   private HoldUp busy(QueueKey queue, Room room) {
     boolean exclusive = grid.allocator != null && grid.allocator.exclusive();
     boolean some = room.slots() < room("").slots();
-return new HoldUp(Reason.WORKERS_BUSY, queue.pool(), some ? "types" : "", some ? queue.type() : "", "%d of %d slots taken%s"
+    return new HoldUp(
+        Reason.WORKERS_BUSY,
+        queue.pool(),
+        some ? "types" : "",
+        some ? queue.type() : "",
+        "%d of %d slots taken%s"
             .formatted(
                 room.slots() - room.unused(),
                 room.slots(),
-                exclusive ? ", and each worker serves one tenant" : ""), 0, 0);
+                exclusive ? ", and each worker serves one tenant" : ""),
+        0,
+        0);
   }
 
   private static HoldUp ofPool(Reason reason, QueueKey queue, String limit) {
@@ -147,7 +157,8 @@ return new HoldUp(Reason.WORKERS_BUSY, queue.pool(), some ? "types" : "", some ?
                   .toList();
           return new Room(
               taking.stream().mapToLong(Seat::slots).sum(),
-              taking.stream().mapToLong(Seat::unused).sum(), taking.stream().filter(seat -> seat.slots() > 0 && seat.empty()).count());
+              taking.stream().mapToLong(Seat::unused).sum(),
+              taking.stream().filter(seat -> seat.slots() > 0 && seat.empty()).count());
         });
   }
 }

@@ -1,7 +1,5 @@
 package dev.scheduler.core.partition;
 
-import java.util.Collections;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.diagnosis.Checkup;
@@ -16,6 +14,7 @@ import dev.scheduler.core.task.HistoryEntry;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -36,15 +35,20 @@ final class Inspection {
 
   private static final long RESCAN_MS = 600_000;
 
-private final Ledger ledger;
+  private final Ledger ledger;
 
-/** Where each lane's last scan found its first entry, so that the next crosses no old deletions. */
-private final Map<LaneKey, Position> firsts = new HashMap<>();
-private long forgetAtMs;
+  /**
+   * Where each lane's last scan found its first entry, so that the next crosses no old deletions.
+   */
+  private final Map<LaneKey, Position> firsts = new HashMap<>();
 
-Inspection(Ledger ledger) { this.ledger = ledger; }
+  private long forgetAtMs;
 
-void head(TaskKey key, Consumer<Answer> reply) {
+  Inspection(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  void head(TaskKey key, Consumer<Answer> reply) {
     ledger
         .jobs()
         .add(
@@ -72,11 +76,11 @@ void head(TaskKey key, Consumer<Answer> reply) {
       }
     }
     // An entry may since have been stored ahead of the remembered one.
-if (nowMs >= forgetAtMs) {
-firsts.clear();
-forgetAtMs = nowMs + RESCAN_MS;
-}
-List<Checkup.StuckKey> stuck = new ArrayList<>();
+    if (nowMs >= forgetAtMs) {
+      firsts.clear();
+      forgetAtMs = nowMs + RESCAN_MS;
+    }
+    List<Checkup.StuckKey> stuck = new ArrayList<>();
     Runnable answer =
         () -> reply.accept(new Checkup(ledger.state().intake().position(), oldest, stuck));
     if (behind.isEmpty() || ledger.journal().full()) {
@@ -122,14 +126,23 @@ List<Checkup.StuckKey> stuck = new ArrayList<>();
         : ledger
             .state()
             .lanes()
-            .scan(lane.key(), Collections.max(List.of(lane.gap(), firsts.getOrDefault(lane.key(), Position.START))), TASKS_PER_LANE)
-.thenApply(page -> {
-  page.hints().stream().findFirst().ifPresent(first -> firsts.put(lane.key(), first.position()));
-  return Stream.concat(cached.stream(), page.hints().stream().map(LaneTables.Hint::key)).toList();
-});
-}
+            .scan(
+                lane.key(),
+                Collections.max(
+                    List.of(lane.gap(), firsts.getOrDefault(lane.key(), Position.START))),
+                TASKS_PER_LANE)
+            .thenApply(
+                page -> {
+                  page.hints().stream()
+                      .findFirst()
+                      .ifPresent(first -> firsts.put(lane.key(), first.position()));
+                  return Stream.concat(
+                          cached.stream(), page.hints().stream().map(LaneTables.Hint::key))
+                      .toList();
+                });
+  }
 
-/** Returns false if more must be loaded first. */
+  /** Returns false if more must be loaded first. */
   private boolean withHead(LaneKey.Line key, BiConsumer<Lane, @Nullable Task> then) {
     Lane line = ledger.loader().line(key);
     if (line == null) {

@@ -37,7 +37,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   private final PoolLinks links;
   private final Commands commands;
   private final Inspection inspection;
-private final Timers timers;
+  private final Timers timers;
   private final ScheduleDesk schedules;
   private long readSinceSteadyMs;
 
@@ -70,7 +70,7 @@ private final Timers timers;
     links = new PoolLinks(ledger, outbox, queues::ready);
     attempts = new Attempts(ledger, links, queues);
     commands = new Commands(ledger, links);
-inspection = new Inspection(ledger);
+    inspection = new Inspection(ledger);
     timers = new Timers(ledger, new RunHomes(ports.partitions(), retries), budget);
     schedules = new ScheduleDesk(ledger, timers);
     audit = new Audit(ledger, links, budget, recovered.epoch());

@@ -28,6 +28,6 @@ public record Poll(
   /** A poll with a higher sequence came first. */
   public record Outdated(long latestSequence) implements Reply {}
 
-/** The pool takes no more workers. */
-public record Full(int mostWorkers) implements Reply {}
+  /** The pool takes no more workers. */
+  public record Full(int mostWorkers) implements Reply {}
 }

@@ -1,14 +1,12 @@
 package dev.scheduler.core.store;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 
 /** Many changes, sent as batches of one shelf each. */
@@ -40,10 +38,10 @@ public final class Writes {
   }
 
   private static CompletableFuture<Void> sendNext(Store store, long stamp, Queue<Batch> left) {
-Batch batch = left.poll();
-if (batch == null) {
-return Futures.done();
-}
+    Batch batch = left.poll();
+    if (batch == null) {
+      return Futures.done();
+    }
     return store
         .write(batch.shelf, batch.changes, stamp)
         .thenCompose(sent -> sendNext(store, stamp, left));

@@ -170,7 +170,7 @@ public final class TaskTables {
   private static Found decode(TaskKey key, Bytes value) {
     try {
       ByteReader in = new ByteReader(value).storedVersion(VERSION);
-if (!in.flag()) {
+      if (!in.flag()) {
         return new Found.Deferred(in.smallNumber());
       }
       return new Found.Present(

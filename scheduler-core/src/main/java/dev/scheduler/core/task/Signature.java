@@ -53,12 +53,17 @@ public final class Signature {
   }
 
   /** A task that has not failed has no signature, not even that of a failure with no text. */
-public static boolean matches(String signature, Task task) {
-  boolean failed = task.history().stream().filter(entry -> entry.ending() != null).reduce((earlier, later) -> later).map(last -> last.event().failure()).orElse(false);
-  return failed && signature.equals(of(task));
-}
+  public static boolean matches(String signature, Task task) {
+    boolean failed =
+        task.history().stream()
+            .filter(entry -> entry.ending() != null)
+            .reduce((earlier, later) -> later)
+            .map(last -> last.event().failure())
+            .orElse(false);
+    return failed && signature.equals(of(task));
+  }
 
-/** The kind of failure, or empty if it is none of the common ones. */
+  /** The kind of failure, or empty if it is none of the common ones. */
   public static String label(Event event, String signature) {
     return event == Event.LOST
         ? "worker lost"

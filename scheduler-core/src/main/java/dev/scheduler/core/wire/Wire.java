@@ -195,7 +195,8 @@ public final class Wire {
           Question.Tree.class,
           ActorState.class,
           Question.Threads.class,
-          BusyThread.class, Poll.Full.class);
+          BusyThread.class,
+          Poll.Full.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -74,7 +74,8 @@ abstract class Stage {
             "",
             sweepEvery,
             supervision,
-            new PoolSetup(AllocationPolicy.load(getClass().getClassLoader()), Map.of(), 1_000, 10_000),
+            new PoolSetup(
+                AllocationPolicy.load(getClass().getClassLoader()), Map.of(), 1_000, 10_000),
             used,
             topic,
             topic::reader,

@@ -1,23 +1,26 @@
 package dev.scheduler.core.wire;
 
-import java.util.Set;
-import java.nio.file.Path;
-import java.util.List;
-import java.nio.file.Files;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Collectors;
-import dev.scheduler.core.bytes.Bytes;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import java.util.Arrays;
-import java.util.HexFormat;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.bytes.Bytes;
+import java.io.IOException;
 import java.lang.reflect.RecordComponent;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
-/** Releases run side by side during an upgrade, so a type keeps its number and only grows at its end. */
+/**
+ * Releases run side by side during an upgrade, so a type keeps its number and only grows at its
+ * end.
+ */
 class ReleasedWireTest {
   @Test
   void everyReleasedTypeHasItsNumberAndItsComponents() throws IOException {
@@ -33,22 +36,40 @@ class ReleasedWireTest {
 
   @Test
   void everyKindOfValueKeepsItsBytes() {
-    Message message = new Message.Response(-1,
-        Arrays.asList(null, true, 300, 1L << 40, "é", Bytes.utf8("x"), Set.of(1), Map.of("k", 2), new TreeMap<>(Map.of("k", 3)), Holding.Phase.RUNNING));
-    String released = "010b08040301061400010102d804038080808080400404c3a905027807020202080204026b020204090204026b0202060a0e0e52554e4e494e47";
+    Message message =
+        new Message.Response(
+            -1,
+            Arrays.asList(
+                null,
+                true,
+                300,
+                1L << 40,
+                "é",
+                Bytes.utf8("x"),
+                Set.of(1),
+                Map.of("k", 2),
+                new TreeMap<>(Map.of("k", 3)),
+                Holding.Phase.RUNNING));
+    String released =
+        "010b08040301061400010102d804038080808080400404c3a905027807020202080204026b020204090204026b0202060a0e0e52554e4e494e47";
 
     assertThat(HexFormat.of().formatHex(Wire.write(message).array())).isEqualTo(released);
     assertThat(Wire.read(Bytes.wrap(HexFormat.of().parseHex(released)))).isEqualTo(message);
   }
 
   private static String shape(Class<?> type) {
-    Stream<String> parts = type.isEnum()
-        ? Stream.of(type.getEnumConstants()).map(constant -> ((Enum<?>) constant).name())
-        : Stream.of(type.getRecordComponents()).map(ReleasedWireTest::declaration);
-    return type.getSimpleName() + ":" + parts.map(part -> " " + part + ";").collect(Collectors.joining());
+    Stream<String> parts =
+        type.isEnum()
+            ? Stream.of(type.getEnumConstants()).map(constant -> ((Enum<?>) constant).name())
+            : Stream.of(type.getRecordComponents()).map(ReleasedWireTest::declaration);
+    return type.getSimpleName()
+        + ":"
+        + parts.map(part -> " " + part + ";").collect(Collectors.joining());
   }
 
   private static String declaration(RecordComponent component) {
-    return component.getGenericType().getTypeName().replaceAll("\\w+[.$]", "") + " " + component.getName();
+    return component.getGenericType().getTypeName().replaceAll("\\w+[.$]", "")
+        + " "
+        + component.getName();
   }
 }

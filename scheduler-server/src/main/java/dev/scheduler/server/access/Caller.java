@@ -14,30 +14,45 @@ public record Caller(String name, Role role, List<String> tenants, List<String> 
   public static final List<String> ALL = List.of("*");
   static final Caller ANYONE = new Caller("", Role.ADMIN, ALL, ALL);
 
-  public boolean seesPayloads() { return role != Role.VIEWER; }
+  public boolean seesPayloads() {
+    return role != Role.VIEWER;
+  }
 
-  public boolean hasAllPools() { return pools.equals(ALL); }
+  public boolean hasAllPools() {
+    return pools.equals(ALL);
+  }
 
-  public String requireTenant(String tenant) { return require("tenant", tenant, tenants); }
+  public String requireTenant(String tenant) {
+    return require("tenant", tenant, tenants);
+  }
 
-  public String requirePool(String pool) { return require("pool", pool, pools); }
+  public String requirePool(String pool) {
+    return require("pool", pool, pools);
+  }
 
   /** The tenant to search, where null means all. For a token with one tenant, that is all. */
-  public @Nullable String narrowTenant(@Nullable String tenant) { return narrow("tenant", tenant, tenants); }
+  public @Nullable String narrowTenant(@Nullable String tenant) {
+    return narrow("tenant", tenant, tenants);
+  }
 
   /** The same for a pool. */
-  public @Nullable String narrowPool(@Nullable String pool) { return narrow("pool", pool, pools); }
+  public @Nullable String narrowPool(@Nullable String pool) {
+    return narrow("pool", pool, pools);
+  }
 
   Caller require(Need need) {
     if (!role.meets(need)) {
-      throw DeniedException.forbidden("token %s has the role %s, which may not make this call".formatted(name, role.label()));
+      throw DeniedException.forbidden(
+          "token %s has the role %s, which may not make this call".formatted(name, role.label()));
     }
     return this;
   }
 
   private String require(String kind, String wanted, List<String> allowed) {
     if (!allowed.equals(ALL) && !allowed.contains(wanted)) {
-      throw DeniedException.forbidden("token %s is not for %s %s, only for %s".formatted(name, kind, wanted, String.join(", ", allowed)));
+      throw DeniedException.forbidden(
+          "token %s is not for %s %s, only for %s"
+              .formatted(name, kind, wanted, String.join(", ", allowed)));
     }
     return wanted;
   }
@@ -47,7 +62,8 @@ public record Caller(String name, Role role, List<String> tenants, List<String> 
       return require(kind, wanted, allowed);
     }
     if (allowed.size() > 1) {
-      throw DeniedException.forbidden("token %s must name one %s of %s".formatted(name, kind, String.join(", ", allowed)));
+      throw DeniedException.forbidden(
+          "token %s must name one %s of %s".formatted(name, kind, String.join(", ", allowed)));
     }
     return allowed.equals(ALL) ? null : allowed.get(0);
   }

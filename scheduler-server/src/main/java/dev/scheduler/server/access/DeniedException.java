@@ -11,9 +11,15 @@ public final class DeniedException extends RuntimeException {
     this.status = status;
   }
 
-  static DeniedException unknown(String why) { return new DeniedException(401, why); }
+  static DeniedException unknown(String why) {
+    return new DeniedException(401, why);
+  }
 
-  static DeniedException forbidden(String why) { return new DeniedException(403, why); }
+  static DeniedException forbidden(String why) {
+    return new DeniedException(403, why);
+  }
 
-  public int status() { return status; }
+  public int status() {
+    return status;
+  }
 }

@@ -8,8 +8,8 @@ public enum Need {
   /** Reads a tenant's tasks or schedules. The route checks the tenant. */
   READ,
   /** Publishes records. The route checks their tenants and pools. */
-SUBMIT,
-/** Changes a tenant's tasks or schedules. The route checks the tenant and the pool. */
+  SUBMIT,
+  /** Changes a tenant's tasks or schedules. The route checks the tenant and the pool. */
   WRITE,
   /** The route checks the pool. */
   POLL,

@@ -13,9 +13,15 @@ public enum Role {
   @SuppressWarnings("ImmutableEnumChecker") // Set.of gives an immutable one.
   private final Set<Need> meets;
 
-  Role(Need... meets) { this.meets = Set.of(meets); }
+  Role(Need... meets) {
+    this.meets = Set.of(meets);
+  }
 
-  public String label() { return name().toLowerCase(Locale.ROOT); }
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 
-  boolean meets(Need need) { return meets.contains(need); }
+  boolean meets(Need need) {
+    return meets.contains(need);
+  }
 }

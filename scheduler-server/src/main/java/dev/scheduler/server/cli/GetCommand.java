@@ -71,9 +71,9 @@ final class GetCommand implements Runnable {
       }
     }
     if (task.text("redacted").equals("true")) {
-fields.add("payload", "(hidden from viewers, as is the result)");
-}
-fields.print(out);
+      fields.add("payload", "(hidden from viewers, as is the result)");
+    }
+    fields.print(out);
     printHistory(task.objects("history"), out);
   }
 

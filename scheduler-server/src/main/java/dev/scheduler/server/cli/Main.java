@@ -43,7 +43,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ClusterCommand.class,
       DoctorCommand.class,
       FailuresCommand.class,
-      EventsCommand.class, CompletionCommand.class
+      EventsCommand.class,
+      CompletionCommand.class
     })
 public final class Main {
   private Main() {}

@@ -61,8 +61,7 @@ final class ServerCommand implements Callable<Integer> {
 
   @Option(
       names = "--insecure",
-      description =
-          "Allows a --host beyond loopback without tokens or cluster-tls.")
+      description = "Allows a --host beyond loopback without tokens or cluster-tls.")
   boolean insecure;
 
   @Option(

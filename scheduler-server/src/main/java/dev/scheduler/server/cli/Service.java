@@ -1,7 +1,5 @@
 package dev.scheduler.server.cli;
 
-import javax.net.ssl.SSLHandshakeException;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.scheduler.client.transport.NoAnswerException;
@@ -10,6 +8,7 @@ import dev.scheduler.client.transport.Request;
 import dev.scheduler.client.transport.Transport;
 import java.time.Duration;
 import java.util.List;
+import javax.net.ssl.SSLHandshakeException;
 
 /** Calls the service for a command, and words each failure for a person. */
 final class Service {
@@ -39,7 +38,10 @@ final class Service {
       reply = transport.callPatiently(request, patience, /* awaitFirstContact= */ false);
     } catch (NoAnswerException e) {
       inDoubt = transport.everConnected();
-      String advice = e.getCause() instanceof SSLHandshakeException ? "; if the service has its own authority, set SCHEDULER_CA_FILE" : e.connected() ? "" : "; start the service, or set --url or SCHEDULER_URL";
+      String advice =
+          e.getCause() instanceof SSLHandshakeException
+              ? "; if the service has its own authority, set SCHEDULER_CA_FILE"
+              : e.connected() ? "" : "; start the service, or set --url or SCHEDULER_URL";
       throw new CommandFailure(e.getMessage() + advice, e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -1,12 +1,10 @@
 package dev.scheduler.server.cli;
 
+import dev.scheduler.client.transport.Transport;
 import dev.scheduler.server.access.Tls;
 import java.nio.file.Path;
-
-import javax.net.ssl.HttpsURLConnection;
-
-import dev.scheduler.client.transport.Transport;
 import java.util.List;
+import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -31,15 +29,16 @@ final class ServiceOptions {
   @Nullable String url;
 
   /** Also has this process trust the authority in SCHEDULER_CA_FILE, if that is set. */
-List<String> urls() {
-String authority = System.getenv().getOrDefault("SCHEDULER_CA_FILE", "");
-if (!authority.isEmpty()) {
-  try {
-    HttpsURLConnection.setDefaultSSLSocketFactory(Tls.trusting(Path.of(authority)).getSocketFactory());
-  } catch (IllegalArgumentException e) {
-    throw new CommandFailure("SCHEDULER_CA_FILE: " + e.getMessage(), e);
-  }
-}
+  List<String> urls() {
+    String authority = System.getenv().getOrDefault("SCHEDULER_CA_FILE", "");
+    if (!authority.isEmpty()) {
+      try {
+        HttpsURLConnection.setDefaultSSLSocketFactory(
+            Tls.trusting(Path.of(authority)).getSocketFactory());
+      } catch (IllegalArgumentException e) {
+        throw new CommandFailure("SCHEDULER_CA_FILE: " + e.getMessage(), e);
+      }
+    }
     String given = url == null ? System.getenv().getOrDefault("SCHEDULER_URL", "") : url;
     return List.of((url == null && given.isBlank() ? DEFAULT_URL : given).split(","));
   }

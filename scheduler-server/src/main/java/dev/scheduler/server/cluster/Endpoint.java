@@ -1,8 +1,7 @@
 package dev.scheduler.server.cluster;
 
-import org.jspecify.annotations.Nullable;
-
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where an instance listens for the others.
@@ -12,5 +11,7 @@ import javax.net.ssl.SSLContext;
  * @param tls null for plain TCP
  */
 public record Endpoint(String host, String advertisedHost, int port, @Nullable SSLContext tls) {
-Endpoint onPort(int chosen) { return new Endpoint(host, advertisedHost, chosen, tls); }
+  Endpoint onPort(int chosen) {
+    return new Endpoint(host, advertisedHost, chosen, tls);
+  }
 }

@@ -27,8 +27,12 @@ record MutualTls(SSLContext context) implements SSLEngineProvider {
   }
 
   @Override
-  public Option<Throwable> verifyClientSession(String host, SSLSession session) { return Option.empty(); }
+  public Option<Throwable> verifyClientSession(String host, SSLSession session) {
+    return Option.empty();
+  }
 
   @Override
-  public Option<Throwable> verifyServerSession(String host, SSLSession session) { return Option.empty(); }
+  public Option<Throwable> verifyServerSession(String host, SSLSession session) {
+    return Option.empty();
+  }
 }

@@ -2,8 +2,6 @@ package dev.scheduler.server.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import akka.remote.artery.tcp.SSLEngineProviderSetup;
-
 import akka.actor.AddressFromURIString;
 import akka.actor.BootstrapSetup;
 import akka.actor.CoordinatedShutdown;
@@ -15,6 +13,7 @@ import akka.cluster.typed.Cluster;
 import akka.cluster.typed.ClusterSingleton;
 import akka.cluster.typed.Join;
 import akka.cluster.typed.SingletonActor;
+import akka.remote.artery.tcp.SSLEngineProviderSetup;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import dev.scheduler.cassandra.CassandraSettings;
@@ -61,7 +60,9 @@ final class Node {
                     "canonical.hostname",
                     endpoint.advertisedHost(),
                     "canonical.port",
-                    endpoint.port(), "transport", endpoint.tls() == null ? "tcp" : "tls-tcp"))
+                    endpoint.port(),
+                    "transport",
+                    endpoint.tls() == null ? "tcp" : "tls-tcp"))
             .atPath("akka.remote.artery")
             .withFallback(ConfigFactory.parseResources(Node.class, "akka.conf"))
             .withFallback(JournalSetup.config(cassandra));
@@ -71,7 +72,11 @@ final class Node {
             Guardian.create(),
             cassandra.name(),
             ActorSystemSetup.create(
-                BootstrapSetup.create(ConfigFactory.load(config)), seat, new JournalSetup(store), SSLEngineProviderSetup.create(any -> new MutualTls(requireNonNull(endpoint.tls())))));
+                BootstrapSetup.create(ConfigFactory.load(config)),
+                seat,
+                new JournalSetup(store),
+                SSLEngineProviderSetup.create(
+                    any -> new MutualTls(requireNonNull(endpoint.tls())))));
     cluster = Cluster.get(system);
     gateway = new Gateway(system);
   }

@@ -38,8 +38,8 @@ final class ProcessFamily {
     words.addAll(List.of("sh", "-c", command));
     ProcessBuilder builder = new ProcessBuilder(words);
     // What a command prints becomes an error text, which those who may not poll can read.
-builder.environment().remove("SCHEDULER_TOKEN");
-builder.environment().putAll(variables);
+    builder.environment().remove("SCHEDULER_TOKEN");
+    builder.environment().putAll(variables);
     this.shell = builder.start();
   }
 

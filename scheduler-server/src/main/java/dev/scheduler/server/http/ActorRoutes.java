@@ -1,10 +1,9 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
 import dev.scheduler.core.diagnosis.ActorState;
 import dev.scheduler.core.record.Times;
 import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;
 import java.time.Clock;
 import java.util.Comparator;
@@ -16,7 +15,10 @@ import java.util.concurrent.CompletableFuture;
 record ActorRoutes(Monitor monitor, Clock clock) {
   List<Route> routes() {
     return List.of(
-        new Route(Need.OBSERVE, "GET", "/v1/traces/actors",
+        new Route(
+            Need.OBSERVE,
+            "GET",
+            "/v1/traces/actors",
             List.of("task", "actor", "since", "limit", "cursor"),
             this::messages),
         Route.of(Need.OBSERVE, "GET", "/v1/actors", exchange -> tree()),

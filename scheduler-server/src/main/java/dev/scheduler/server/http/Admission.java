@@ -1,15 +1,13 @@
 package dev.scheduler.server.http;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.scheduler.server.access.Need;
 import java.util.concurrent.atomic.AtomicInteger;
-
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the calls of one kind, their bodies and their replies. Each kind has its own, so a flood of submissions
- * leaves room for workers and for the diagnosis.
+ * Bounds the calls of one kind, their bodies and their replies. Each kind has its own, so a flood
+ * of submissions leaves room for workers and for the diagnosis.
  */
 final class Admission {
   private final String setting;
@@ -20,7 +18,7 @@ final class Admission {
 
   private final AtomicLong replyBytes = new AtomicLong();
 
-Admission(Need need, HttpSettings.Capacity capacity) {
+  Admission(Need need, HttpSettings.Capacity capacity) {
     setting = need == Need.POLL ? "max-polls" : "max-calls";
     mostCalls = need == Need.POLL ? capacity.polls() : capacity.calls();
     mostBytes = capacity.bodyBytes();
@@ -40,17 +38,20 @@ Admission(Need need, HttpSettings.Capacity capacity) {
     }
 
     /**
- * Counts the call once its body is there, so that slow clients take no places. Gives the refusal if it
- * is one too many.
- */
-@Nullable Problem begin() {
-begun = true;
-return calls.incrementAndGet() > mostCalls
-  ? new Problem(429, "this instance has as many such calls open as %s allows (%d); try again".formatted(setting, mostCalls))
-  : unread();
-}
+     * Counts the call once its body is there, so that slow clients take no places. Gives the
+     * refusal if it is one too many.
+     */
+    @Nullable Problem begin() {
+      begun = true;
+      return calls.incrementAndGet() > mostCalls
+          ? new Problem(
+              429,
+              "this instance has as many such calls open as %s allows (%d); try again"
+                  .formatted(setting, mostCalls))
+          : unread();
+    }
 
-@Override
+    @Override
     public void close() {
       bytes.addAndGet(-heldBytes);
       calls.addAndGet(begun ? -1 : 0);
@@ -58,12 +59,19 @@ return calls.incrementAndGet() > mostCalls
   }
 
   /** Counts a reply while it is written, or with a negative number, no longer. */
-void writing(int more) { replyBytes.addAndGet(more); }
+  void writing(int more) {
+    replyBytes.addAndGet(more);
+  }
 
-/** The refusal, if clients have left too much unread. */
-@Nullable Problem unread() {
-return replyBytes.get() > mostBytes ? new Problem(429, "this instance holds as many unread replies as its heap allows; try again") : null;
-}
+  /** The refusal, if clients have left too much unread. */
+  @Nullable Problem unread() {
+    return replyBytes.get() > mostBytes
+        ? new Problem(
+            429, "this instance holds as many unread replies as its heap allows; try again")
+        : null;
+  }
 
-Ticket ticket() { return new Ticket(); }
+  Ticket ticket() {
+    return new Ticket();
+  }
 }

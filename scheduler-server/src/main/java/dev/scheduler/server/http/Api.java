@@ -38,7 +38,7 @@ public final class Api {
       Monitor monitor,
       Clock clock) {
     Directory directory = actors.directory();
-PoolGate gate = new PoolGate(directory, pools);
+    PoolGate gate = new PoolGate(directory, pools);
     return Stream.of(
             new WorkerRoutes(directory, gate).routes(),
             new SubmitRoute(directory.count(), gate, publisher).routes(),

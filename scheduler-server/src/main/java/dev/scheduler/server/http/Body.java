@@ -1,14 +1,14 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.core.record.Limits;
-import java.time.Duration;
-import java.nio.ByteBuffer;
-import dev.scheduler.core.record.Durations;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
-import java.io.ByteArrayOutputStream;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.record.Limits;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
@@ -32,13 +32,16 @@ final class Body implements Runnable {
       return failedFuture(tooLarge());
     }
     ByteArrayOutputStream body = new ByteArrayOutputStream();
-    return pump(request, limit, part -> {
-          if (body.size() + part.remaining() > Limits.REQUEST_BYTES) {
-            throw tooLarge();
-          }
-          ticket.hold(part.remaining());
-          body.writeBytes(BufferUtil.toArray(part));
-        })
+    return pump(
+            request,
+            limit,
+            part -> {
+              if (body.size() + part.remaining() > Limits.REQUEST_BYTES) {
+                throw tooLarge();
+              }
+              ticket.hold(part.remaining());
+              body.writeBytes(BufferUtil.toArray(part));
+            })
         .thenApply(whole -> body.toByteArray());
   }
 
@@ -47,7 +50,8 @@ final class Body implements Runnable {
     return pump(request, limit, part -> {});
   }
 
-  private static CompletableFuture<Void> pump(Request request, Duration limit, Consumer<ByteBuffer> sink) {
+  private static CompletableFuture<Void> pump(
+      Request request, Duration limit, Consumer<ByteBuffer> sink) {
     Body body = new Body(request, limit, sink);
     body.run();
     return body.done;
@@ -76,7 +80,9 @@ final class Body implements Runnable {
   /** Returns whether it was the last. */
   private boolean take(Content.Chunk chunk) {
     if (Content.Chunk.isFailure(chunk)) {
-      throw chunk.getFailure() instanceof TimeoutException ? tooSlow() : Problem.badRequest("the body did not arrive whole");
+      throw chunk.getFailure() instanceof TimeoutException
+          ? tooSlow()
+          : Problem.badRequest("the body did not arrive whole");
     }
     try {
       sink.accept(chunk.getByteBuffer());
@@ -86,11 +92,18 @@ final class Body implements Runnable {
     }
   }
 
-  private boolean overdue() { return System.nanoTime() - request.getHeadersNanoTime() > limit.toNanos(); }
-
-  private Problem tooSlow() {
-    return new Problem(503, "the body did not arrive within %s (client-timeout); send it faster, or in parts".formatted(Durations.format(limit.toMillis())));
+  private boolean overdue() {
+    return System.nanoTime() - request.getHeadersNanoTime() > limit.toNanos();
   }
 
-  private static Problem tooLarge() { return new Problem(413, "the request is larger than 16 MiB; send it in parts"); }
+  private Problem tooSlow() {
+    return new Problem(
+        503,
+        "the body did not arrive within %s (client-timeout); send it faster, or in parts"
+            .formatted(Durations.format(limit.toMillis())));
+  }
+
+  private static Problem tooLarge() {
+    return new Problem(413, "the request is larger than 16 MiB; send it in parts");
+  }
 }

@@ -1,7 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.ClusterView;
@@ -9,6 +7,7 @@ import dev.scheduler.core.query.Call;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.topic.Topic;
 import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.server.access.Need;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.diagnosis.Flow;
@@ -10,7 +8,7 @@ import dev.scheduler.core.diagnosis.Punctuality;
 import dev.scheduler.core.diagnosis.Report;
 import dev.scheduler.core.diagnosis.Sample;
 import dev.scheduler.core.record.Times;
-import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;
 import dev.scheduler.server.oncall.Pace;
 import java.io.IOException;
@@ -29,9 +27,16 @@ record DiagnosisRoutes(Monitor monitor) {
 
   List<Route> routes() {
     return List.of(
-        Route.of(Need.OBSERVE, "GET", "/v1/diagnosis",
+        Route.of(
+            Need.OBSERVE,
+            "GET",
+            "/v1/diagnosis",
             exchange -> reports(2 * Pace.WINDOW_STEPS, this::writeDiagnosis)),
-        Route.of(Need.OBSERVE, "GET", "/v1/overview", exchange -> reports(Pace.KEPT_STEPS, this::writeOverview)));
+        Route.of(
+            Need.OBSERVE,
+            "GET",
+            "/v1/overview",
+            exchange -> reports(Pace.KEPT_STEPS, this::writeOverview)));
   }
 
   private interface Writer {

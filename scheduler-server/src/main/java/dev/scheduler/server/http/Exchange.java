@@ -1,19 +1,15 @@
 package dev.scheduler.server.http;
 
-import java.net.URLDecoder;
-import dev.scheduler.server.access.Caller;
-import java.util.concurrent.Executor;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.record.Limits;
 import dev.scheduler.core.record.Names;
-import java.io.IOException;
+import dev.scheduler.server.access.Caller;
+import java.net.URLDecoder;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.Fields;
 import org.jspecify.annotations.Nullable;
@@ -23,17 +19,22 @@ public final class Exchange {
   private final Request request;
   private final Map<String, String> path;
   private final Map<String, String> query = new HashMap<>();
-private final Caller caller;
-private final byte[] body;
-private final @Nullable Problem overload;
+  private final Caller caller;
+  private final byte[] body;
+  private final @Nullable Problem overload;
 
-Exchange(Request request, RouteTable.Match match, Caller caller, byte[] body, @Nullable Problem overload) {
-this.overload = overload;
-this.request = request;
-this.path = match.variables();
-this.caller = caller;
-this.body = body;
-for (Fields.Field field : Request.extractQueryParameters(request, UTF_8)) {
+  Exchange(
+      Request request,
+      RouteTable.Match match,
+      Caller caller,
+      byte[] body,
+      @Nullable Problem overload) {
+    this.overload = overload;
+    this.request = request;
+    this.path = match.variables();
+    this.caller = caller;
+    this.body = body;
+    for (Fields.Field field : Request.extractQueryParameters(request, UTF_8)) {
       String name = Spelling.of("parameter", field.getName(), match.route().parameters());
       if (query.containsKey(name) || (field.getValues().size() > 1 && !name.equals("state"))) {
         throw Problem.badRequest("parameter " + name + " is given twice");
@@ -44,7 +45,7 @@ for (Fields.Field field : Request.extractQueryParameters(request, UTF_8)) {
 
   String path(String name) {
     String raw = requireNonNull(path.get(name));
-return Problem.checking(name, () -> URLDecoder.decode(raw.replace("+", "%2B"), UTF_8));
+    return Problem.checking(name, () -> URLDecoder.decode(raw.replace("+", "%2B"), UTF_8));
   }
 
   String pool() {
@@ -67,25 +68,38 @@ return Problem.checking(name, () -> URLDecoder.decode(raw.replace("+", "%2B"), U
   }
 
   /** The refusal, if this is a poll past the limits. */
-@Nullable Problem overload() { return overload; }
+  @Nullable Problem overload() {
+    return overload;
+  }
 
-Caller caller() { return caller; }
+  Caller caller() {
+    return caller;
+  }
 
-/** The token's name, or the caller's address where there are no tokens. */
-String who() { return caller.name().isEmpty() ? Request.getRemoteAddr(request) : caller.name(); }
+  /** The token's name, or the caller's address where there are no tokens. */
+  String who() {
+    return caller.name().isEmpty() ? Request.getRemoteAddr(request) : caller.name();
+  }
 
-/** The one tenant that the query names, which must be the caller's. */
-String tenant() {
-  String given = query.getOrDefault("tenant", "");
-  return caller.requireTenant(given.isEmpty() ? "default" : Problem.checking("tenant", () -> Names.checkName("tenant", given)));
-}
+  /** The one tenant that the query names, which must be the caller's. */
+  String tenant() {
+    String given = query.getOrDefault("tenant", "");
+    return caller.requireTenant(
+        given.isEmpty()
+            ? "default"
+            : Problem.checking("tenant", () -> Names.checkName("tenant", given)));
+  }
 
-/** Those that serve requests, which may block. */
-Executor threads() { return request.getContext(); }
+  /** Those that serve requests, which may block. */
+  Executor threads() {
+    return request.getContext();
+  }
 
-@Nullable String header(String name) {
+  @Nullable String header(String name) {
     return request.getHeaders().get(name);
   }
 
-  byte[] body() { return body; }
+  byte[] body() {
+    return body;
+  }
 }

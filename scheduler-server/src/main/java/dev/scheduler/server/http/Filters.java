@@ -1,12 +1,11 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Caller;
-
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.record.Durations;
 import dev.scheduler.core.record.Names;
 import dev.scheduler.core.record.Times;
+import dev.scheduler.server.access.Caller;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +31,7 @@ final class Filters {
   private Filters() {}
 
   /** It is confined to the caller's tenants. */
-static Filter read(Map<String, String> given, Caller caller, long nowMs) {
+  static Filter read(Map<String, String> given, Caller caller, long nowMs) {
     Map<String, String> fields = new HashMap<>(given);
     fields.values().removeIf(String::isEmpty);
     fields.remove("tenant", "*");

@@ -1,10 +1,9 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.server.access.Need;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,14 +17,20 @@ public record HealthRoutes(Supplier<Optional<String>> notReady, Supplier<String>
   public List<Route> routes() {
     return List.of(
         Route.of(Need.NOTHING, "GET", "/health/live", exchange -> completedFuture(status("live"))),
-        Route.of(Need.NOTHING, "GET", "/health/ready",
+        Route.of(
+            Need.NOTHING,
+            "GET",
+            "/health/ready",
             exchange ->
                 completedFuture(
                     notReady
                         .get()
                         .map(why -> Reply.problem(503, why))
                         .orElseGet(() -> status("ready")))),
-        Route.of(Need.OBSERVE, "GET", "/metrics",
+        Route.of(
+            Need.OBSERVE,
+            "GET",
+            "/metrics",
             exchange ->
                 completedFuture(
                     new Reply(

@@ -1,32 +1,32 @@
 package dev.scheduler.server.http;
 
-import org.eclipse.jetty.util.ssl.SslContextFactory;
-import org.eclipse.jetty.server.SecureRequestCustomizer;
-import org.eclipse.jetty.server.NetworkConnectionLimit;
-
 import java.util.List;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.NetworkConnectionLimit;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** Jetty, set up for the API. */
 public final class HttpServer implements AutoCloseable {
   private static final int SPARE_THREADS = 100;
 
-private final Server jetty;
+  private final Server jetty;
   private final ServerConnector connector;
   private final Router router;
 
   /** Starts listening, with the routes that need nothing else to be up. */
-public HttpServer(String host, HttpSettings settings, List<Route> first) {
-HttpSettings.Capacity capacity = settings.capacity();
-// A submission may hold its thread while Kafka's buffer is full, and workers must still find one.
-QueuedThreadPool threads = new QueuedThreadPool(capacity.calls() + SPARE_THREADS, 4);
-threads.setName("http");
+  public HttpServer(String host, HttpSettings settings, List<Route> first) {
+    HttpSettings.Capacity capacity = settings.capacity();
+    // A submission may hold its thread while Kafka's buffer is full, and workers must still find
+    // one.
+    QueuedThreadPool threads = new QueuedThreadPool(capacity.calls() + SPARE_THREADS, 4);
+    threads.setName("http");
     jetty = new Server(threads);
     HttpConfiguration configuration = new HttpConfiguration();
     configuration.setSendServerVersion(false);
@@ -36,22 +36,22 @@ threads.setName("http");
     HttpConnectionFactory http = new HttpConnectionFactory(configuration);
     http.setInputBufferSize(64 * 1024);
     if (settings.tls() == null) {
-  connector = new ServerConnector(jetty, http);
-} else {
-  SslContextFactory.Server tls = new SslContextFactory.Server();
-  tls.setSslContext(settings.tls());
-  // Probes and scrapers call an instance by its address, which its certificate need not name.
-  configuration.addCustomizer(new SecureRequestCustomizer(false));
-  connector = new ServerConnector(jetty, tls, http);
-}
-connector.setIdleTimeout(capacity.clientTimeout().toMillis());
+      connector = new ServerConnector(jetty, http);
+    } else {
+      SslContextFactory.Server tls = new SslContextFactory.Server();
+      tls.setSslContext(settings.tls());
+      // Probes and scrapers call an instance by its address, which its certificate need not name.
+      configuration.addCustomizer(new SecureRequestCustomizer(false));
+      connector = new ServerConnector(jetty, tls, http);
+    }
+    connector.setIdleTimeout(capacity.clientTimeout().toMillis());
     connector.setHost(host);
     connector.setPort(settings.port());
     connector.setAcceptQueueSize(1024);
     jetty.addConnector(connector);
     jetty.addBean(new NetworkConnectionLimit(capacity.connections(), connector));
-router = new Router(settings);
-router.extend(first);
+    router = new Router(settings);
+    router.extend(first);
     jetty.setHandler(router);
     jetty.setErrorHandler(
         (request, response, callback) -> {
@@ -74,9 +74,11 @@ router.extend(first);
     return connector.getLocalPort();
   }
 
-  public List<Route> routes() { return router.routes(); }
+  public List<Route> routes() {
+    return router.routes();
+  }
 
-public void serveEarly(List<Route> more) {
+  public void serveEarly(List<Route> more) {
     router.extend(more);
   }
 

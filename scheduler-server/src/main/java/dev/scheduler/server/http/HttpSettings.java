@@ -1,10 +1,9 @@
 package dev.scheduler.server.http;
 
 import dev.scheduler.server.access.Guard;
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
-
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How an instance serves HTTP.
@@ -20,5 +19,6 @@ public record HttpSettings(int port, @Nullable SSLContext tls, Guard guard, Capa
    * @param bodyBytes of the calls of each kind
    * @param clientTimeout how long a client may be silent, or take over a body
    */
-  public record Capacity(int connections, int polls, int calls, long bodyBytes, Duration clientTimeout) {}
+  public record Capacity(
+      int connections, int polls, int calls, long bodyBytes, Duration clientTimeout) {}
 }

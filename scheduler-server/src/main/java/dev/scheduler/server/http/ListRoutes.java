@@ -1,9 +1,5 @@
 package dev.scheduler.server.http;
 
-import java.util.regex.Pattern;
-
-import dev.scheduler.server.access.Need;
-
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Cursor;
@@ -13,6 +9,7 @@ import dev.scheduler.core.record.Times;
 import dev.scheduler.core.tables.Rejection;
 import dev.scheduler.core.tables.RejectionTable;
 import dev.scheduler.core.task.Task;
+import dev.scheduler.server.access.Need;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -21,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,18 +34,22 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
   private static final Duration LIST_CATCH_UP = Duration.ofSeconds(2);
 
   /** A rejection's reason may quote the record, and so a part of its payload. */
-private static final Pattern QUOTED = Pattern.compile("(?s)(?<!\\w)['\"].*['\"]");
+  private static final Pattern QUOTED = Pattern.compile("(?s)(?<!\\w)['\"].*['\"]");
 
-private record Bulk(
+  private record Bulk(
       Action action, Map<String, String> filter, boolean dryRun, @Nullable String cursor) {}
 
   List<Route> routes() {
     return List.of(
-        new Route(Need.READ, "GET", "/v1/tasks",
+        new Route(
+            Need.READ,
+            "GET",
+            "/v1/tasks",
             Stream.concat(Filters.FIELDS.stream(), Stream.of("limit", "cursor", "stale")).toList(),
             this::list),
         new Route(Need.WRITE, "POST", "/v1/bulk", List.of("stale"), this::bulk),
-        new Route(Need.OBSERVE, "GET", "/v1/rejections", List.of("limit", "cursor"), this::rejections));
+        new Route(
+            Need.OBSERVE, "GET", "/v1/rejections", List.of("limit", "cursor"), this::rejections));
   }
 
   private CompletableFuture<Reply> list(Exchange exchange) {
@@ -85,9 +87,9 @@ private record Bulk(
   private CompletableFuture<Reply> bulk(Exchange exchange) {
     Bulk bulk = JsonBody.read(exchange.body(), ListRoutes::readBulk);
     if (bulk.action() == Action.RETRY) {
-  bulk.filter().compute("pool", (field, pool) -> exchange.caller().narrowPool(pool));
-}
-Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
+      bulk.filter().compute("pool", (field, pool) -> exchange.caller().narrowPool(pool));
+    }
+    Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
     Cursor from = Paging.cursor(bulk.cursor(), Cursor::read).orElse(Cursor.START);
     return TaskRoutes.caughtUp(directory, exchange)
         .thenCompose(
@@ -125,12 +127,16 @@ Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
                         json.writeNumberField("partition", rejection.partition());
                         json.writeNumberField("offset", rejection.offset());
                         if (exchange.caller().seesPayloads()) {
-json.writeStringField("reason", rejection.reason());
-json.writeStringField("value", rejection.value());
-} else {
-json.writeStringField("reason", rejection.reason().startsWith("unknown field") ? rejection.reason() : QUOTED.matcher(rejection.reason()).replaceFirst("..."));
-json.writeBooleanField("redacted", true);
-}
+                          json.writeStringField("reason", rejection.reason());
+                          json.writeStringField("value", rejection.value());
+                        } else {
+                          json.writeStringField(
+                              "reason",
+                              rejection.reason().startsWith("unknown field")
+                                  ? rejection.reason()
+                                  : QUOTED.matcher(rejection.reason()).replaceFirst("..."));
+                          json.writeBooleanField("redacted", true);
+                        }
                         json.writeEndObject();
                       }
                       json.writeEndArray();

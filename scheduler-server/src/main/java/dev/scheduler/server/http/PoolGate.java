@@ -1,18 +1,18 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.PoolSetup;
-
 import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.wire.Question;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.Set;
-import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.wire.Question;
-import java.util.concurrent.CompletableFuture;
 
 /**
- * Keeps calls from bringing pools to exist without end. Each has an actor and metrics for as long as
- * its instance runs. Records from Kafka do not pass here, since none that is valid may be refused.
+ * Keeps calls from bringing pools to exist without end. Each has an actor and metrics for as long
+ * as its instance runs. Records from Kafka do not pass here, since none that is valid may be
+ * refused.
  */
 final class PoolGate {
   private static final long REGISTRY_WAIT_MS = 1_000;
@@ -22,11 +22,11 @@ final class PoolGate {
   private final Set<String> known = ConcurrentHashMap.newKeySet();
 
   PoolGate(Directory directory, PoolSetup setup) {
-this.directory = directory;
-most = setup.mostPools();
-known.add("default");
-known.addAll(setup.defaults().keySet());
-}
+    this.directory = directory;
+    most = setup.mostPools();
+    known.add("default");
+    known.addAll(setup.defaults().keySet());
+  }
 
   /** Fails with a {@link Problem} if some of them are new and there is no room for them. */
   CompletableFuture<Void> admit(Set<String> pools) {
@@ -34,14 +34,19 @@ known.addAll(setup.defaults().keySet());
       return Futures.done();
     }
     // Only at the limit is it worth asking which pools were named elsewhere.
-    return directory.ask(new Question.Pools())
+    return directory
+        .ask(new Question.Pools())
         .orTimeout(REGISTRY_WAIT_MS, TimeUnit.MILLISECONDS)
-        .thenAccept(existing -> {
-          known.addAll(existing);
-          if (!known.containsAll(pools)) {
-            throw new Problem(429, "no new pool can be named, since that would pass max-pools (%d); use one that GET /v1/pools lists".formatted(most));
-          }
-        });
+        .thenAccept(
+            existing -> {
+              known.addAll(existing);
+              if (!known.containsAll(pools)) {
+                throw new Problem(
+                    429,
+                    "no new pool can be named, since that would pass max-pools (%d); use one that GET /v1/pools lists"
+                        .formatted(most));
+              }
+            });
   }
 
   private synchronized boolean reserve(Set<String> pools) {

@@ -1,7 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.PoolSetup;
 import dev.scheduler.core.bytes.Bytes;
@@ -13,6 +11,7 @@ import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Need;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -82,11 +81,11 @@ record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup 
   }
 
   private CompletableFuture<Reply> look(Exchange exchange) {
-String pool = exchange.pool();
-return looks.admit(Set.of(pool)).thenCompose(room -> show(pool, StoredSettings.NONE));
-}
+    String pool = exchange.pool();
+    return looks.admit(Set.of(pool)).thenCompose(room -> show(pool, StoredSettings.NONE));
+  }
 
-private CompletableFuture<Reply> patch(Exchange exchange) {
+  private CompletableFuture<Reply> patch(Exchange exchange) {
     String pool = exchange.pool();
     Map<String, @Nullable Object> patch =
         JsonBody.read(exchange.body(), in -> in.tree(DEEPEST_PATCH));
@@ -95,7 +94,8 @@ private CompletableFuture<Reply> patch(Exchange exchange) {
       throw tooMany();
     }
     String who = exchange.who();
-return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.Configure(pool, who, edits)))
+    return gate.admit(Set.of(pool))
+        .thenCompose(room -> directory.askPatiently(new Question.Configure(pool, who, edits)))
         .thenCompose(
             stored -> {
               if (!StoredSettings.merge(stored.values(), edits).equals(stored.values())) {
@@ -106,7 +106,8 @@ return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Q
   }
 
   private CompletableFuture<Reply> show(String pool, StoredSettings atLeast) {
-    return directory.askPatiently(new Question.View(pool, atLeast))
+    return directory
+        .askPatiently(new Question.View(pool, atLeast))
         .thenApply(view -> Reply.json(200, json -> PoolJson.write(json, pool, view)));
   }
 

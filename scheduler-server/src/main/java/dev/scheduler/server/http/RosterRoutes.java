@@ -1,7 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.bytes.Bytes;
@@ -11,6 +9,7 @@ import dev.scheduler.core.record.Times;
 import dev.scheduler.core.roster.WorkerEvent;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Need;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -26,7 +25,12 @@ record RosterRoutes(Directory directory) {
 
   List<Route> routes() {
     return List.of(
-        new Route(Need.OBSERVE, "GET", "/v1/workers", List.of("pool", "state", "limit", "cursor"), this::list),
+        new Route(
+            Need.OBSERVE,
+            "GET",
+            "/v1/workers",
+            List.of("pool", "state", "limit", "cursor"),
+            this::list),
         Route.of(Need.ADMINISTER, "POST", "/v1/workers/{name}/drain", this::drain));
   }
 

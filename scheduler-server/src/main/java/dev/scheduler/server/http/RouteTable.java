@@ -1,10 +1,10 @@
 package dev.scheduler.server.http;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.Map;
-import java.util.ArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the route of a method and a path. It does not change. */
@@ -34,10 +34,13 @@ final class RouteTable {
     return found;
   }
 
-  List<Route> routes() { return entries.stream().map(Entry::route).toList(); }
+  List<Route> routes() {
+    return entries.stream().map(Entry::route).toList();
+  }
 
   private static List<String> segments(String path) {
-    return List.of((path.endsWith("/") ? path.substring(0, path.length() - 1) : path).split("/", -1));
+    return List.of(
+        (path.endsWith("/") ? path.substring(0, path.length() - 1) : path).split("/", -1));
   }
 
   private static @Nullable Map<String, String> match(List<String> pattern, List<String> segments) {

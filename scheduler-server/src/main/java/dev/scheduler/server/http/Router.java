@@ -1,24 +1,19 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Guard;
-import java.util.EnumMap;
-import dev.scheduler.server.access.DeniedException;
-import dev.scheduler.server.access.Need;
-import java.time.Duration;
-import dev.scheduler.server.access.Caller;
 import static java.util.Objects.requireNonNull;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.actor.UnavailableException;
 import dev.scheduler.core.record.Names;
 import dev.scheduler.core.store.Futures;
-import java.net.URLDecoder;
+import dev.scheduler.server.access.Caller;
+import dev.scheduler.server.access.DeniedException;
+import dev.scheduler.server.access.Guard;
+import dev.scheduler.server.access.Need;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,16 +21,17 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes a request past the guard and the limits to its route, and answers every failure as a problem. */
+/**
+ * Takes a request past the guard and the limits to its route, and answers every failure as a
+ * problem.
+ */
 final class Router extends Handler.Abstract {
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
@@ -69,43 +65,49 @@ final class Router extends Handler.Abstract {
     complete = true;
   }
 
-  List<Route> routes() { return table.routes(); }
+  List<Route> routes() {
+    return table.routes();
+  }
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
     // A poll may rightly wait longer than a connection may idle, and every route has its own limit.
     request.addIdleTimeoutListener(timeout -> false);
     try {
-RouteTable.Match match = match(request, response);
-Admission admission = requireNonNull(admissions.get(match.route().need()));
-Futures.listen(
-  call(request, match, admission).exceptionally(error -> failure(Futures.cause(error))),
-  reply -> {
-    int length = reply.body().length();
-    admission.writing(length);
-    answer(reply, request, response, Callback.from(() -> admission.writing(-length), callback));
-  },
-  callback::failed);
-} catch (RuntimeException e) {
-answer(failure(e), request, response, callback);
-}
-return true;
-}
+      RouteTable.Match match = match(request, response);
+      Admission admission = requireNonNull(admissions.get(match.route().need()));
+      Futures.listen(
+          call(request, match, admission).exceptionally(error -> failure(Futures.cause(error))),
+          reply -> {
+            int length = reply.body().length();
+            admission.writing(length);
+            answer(
+                reply,
+                request,
+                response,
+                Callback.from(() -> admission.writing(-length), callback));
+          },
+          callback::failed);
+    } catch (RuntimeException e) {
+      answer(failure(e), request, response, callback);
+    }
+    return true;
+  }
 
-private void answer(Reply reply, Request request, Response response, Callback callback) {
-send(reply, response, reply.status() < 400 ? callback : afterBody(request, callback));
-}
+  private void answer(Reply reply, Request request, Response response, Callback callback) {
+    send(reply, response, reply.status() < 400 ? callback : afterBody(request, callback));
+  }
 
-static void send(Reply reply, Response response, Callback callback) {
+  static void send(Reply reply, Response response, Callback callback) {
     response.setStatus(reply.status());
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, reply.contentType());
     response.getHeaders().put("X-Content-Type-Options", "nosniff");
     response.getHeaders().put(HttpHeader.CACHE_CONTROL, "no-store");
-if (reply.status() == 401) {
-  response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
-} else if (reply.status() == 429) {
-  response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
-} else if (reply.contentType().startsWith("text/html")) {
+    if (reply.status() == 401) {
+      response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
+    } else if (reply.status() == 429) {
+      response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
+    } else if (reply.contentType().startsWith("text/html")) {
       response
           .getHeaders()
           .put(
@@ -123,33 +125,43 @@ if (reply.status() == 401) {
     // A client that waits for leave to send its body will send none.
     return request.getHeaders().contains(HttpHeader.EXPECT)
         ? done
-        : Callback.from(() -> Futures.listen(Body.skip(request, clientTimeout), all -> done.succeeded(), gaveUp -> done.succeeded()), done::failed);
+        : Callback.from(
+            () ->
+                Futures.listen(
+                    Body.skip(request, clientTimeout),
+                    all -> done.succeeded(),
+                    gaveUp -> done.succeeded()),
+            done::failed);
   }
 
-  private CompletableFuture<Reply> call(Request request, RouteTable.Match match, Admission admission) {
-Route route = match.route();
-Caller caller = guard.admit(route.need(), request.getHeaders()::get);
-if (route.need() == Need.NOTHING) {
-  return route.handler().apply(new Exchange(request, match, caller, new byte[0], null));
-}
-Admission.Ticket ticket = admission.ticket();
-return Body.read(request, clientTimeout, ticket)
-  .thenCompose(body -> {
-    Problem refusal = ticket.begin();
-    // A poll is also a heartbeat, so its route decides.
-    return refusal != null && route.need() != Need.POLL
-      ? failedFuture(refusal)
-      : route.handler().apply(new Exchange(request, match, caller, body, refusal));
-  })
-  .thenApply(reply -> {
-    // Many reads may have begun before the first reply was counted, and one can be dropped safely.
-    Problem refusal = route.method().equals("GET") ? admission.unread() : null;
-    return refusal == null ? reply : refusal.reply();
-  })
-  .whenComplete((reply, error) -> ticket.close());
-}
+  private CompletableFuture<Reply> call(
+      Request request, RouteTable.Match match, Admission admission) {
+    Route route = match.route();
+    Caller caller = guard.admit(route.need(), request.getHeaders()::get);
+    if (route.need() == Need.NOTHING) {
+      return route.handler().apply(new Exchange(request, match, caller, new byte[0], null));
+    }
+    Admission.Ticket ticket = admission.ticket();
+    return Body.read(request, clientTimeout, ticket)
+        .thenCompose(
+            body -> {
+              Problem refusal = ticket.begin();
+              // A poll is also a heartbeat, so its route decides.
+              return refusal != null && route.need() != Need.POLL
+                  ? failedFuture(refusal)
+                  : route.handler().apply(new Exchange(request, match, caller, body, refusal));
+            })
+        .thenApply(
+            reply -> {
+              // Many reads may have begun before the first reply was counted, and one can be
+              // dropped safely.
+              Problem refusal = route.method().equals("GET") ? admission.unread() : null;
+              return refusal == null ? reply : refusal.reply();
+            })
+        .whenComplete((reply, error) -> ticket.close());
+  }
 
-private RouteTable.Match match(Request request, Response response) {
+  private RouteTable.Match match(Request request, Response response) {
     String path = requireNonNullElse(request.getHttpURI().getPath(), "");
     String method = request.getMethod().equals("HEAD") ? "GET" : request.getMethod();
     boolean wasComplete = complete;
@@ -166,7 +178,8 @@ private RouteTable.Match match(Request request, Response response) {
       throw new Problem(405, "this path takes " + String.join(" or ", allowed));
     }
     throw wasComplete
-        ? new Problem(404, "there is no route " + Names.quote(path) + "; GET /openapi.json lists them")
+        ? new Problem(
+            404, "there is no route " + Names.quote(path) + "; GET /openapi.json lists them")
         : new Problem(503, "this instance is starting");
   }
 
@@ -174,8 +187,8 @@ private RouteTable.Match match(Request request, Response response) {
     if (error instanceof Problem problem) {
       return problem.reply();
     } else if (error instanceof DeniedException denied) {
- return Reply.problem(denied.status(), String.valueOf(denied.getMessage()));
-} else if (error instanceof UnavailableException) {
+      return Reply.problem(denied.status(), String.valueOf(denied.getMessage()));
+    } else if (error instanceof UnavailableException) {
       return Reply.problem(503, error.getMessage() + "; try again");
     } else if (error instanceof TimeoutException) {
       return Reply.problem(

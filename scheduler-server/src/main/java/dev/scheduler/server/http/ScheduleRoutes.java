@@ -1,12 +1,6 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-import java.util.Set;
-import dev.scheduler.core.task.TaskSpec;
-import dev.scheduler.server.access.Caller;
-import dev.scheduler.core.store.Futures;
 import static java.util.Objects.requireNonNullElse;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.Directory;
@@ -21,14 +15,19 @@ import dev.scheduler.core.schedule.Schedule;
 import dev.scheduler.core.schedule.ScheduleKey;
 import dev.scheduler.core.schedule.Timer;
 import dev.scheduler.core.schedule.Timing;
+import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.task.TaskSpec;
 import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Caller;
+import dev.scheduler.server.access.Need;
 import java.time.Clock;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -41,14 +40,39 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
 
   List<Route> routes() {
     return List.of(
-        new Route(Need.OBSERVE, "GET", "/v1/cron", List.of("expression", "zone", "after", "count"), this::cron),
-        new Route(Need.READ, "GET", "/v1/schedules", List.of("tenant", "limit", "cursor"), this::list),
+        new Route(
+            Need.OBSERVE,
+            "GET",
+            "/v1/cron",
+            List.of("expression", "zone", "after", "count"),
+            this::cron),
+        new Route(
+            Need.READ, "GET", "/v1/schedules", List.of("tenant", "limit", "cursor"), this::list),
         new Route(Need.WRITE, "PUT", ONE, List.of("tenant", "dryRun"), this::save),
-        new Route(Need.READ, "GET", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.READ)),
-        new Route(Need.WRITE, "DELETE", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.DELETE)),
-        new Route(Need.WRITE, "POST", ONE + "/pause", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.PAUSE)),
-        new Route(Need.WRITE, "POST", ONE + "/resume", TENANT, exchange -> steer(exchange, ScheduleCall.Verb.RESUME)),
-        new Route(Need.WRITE, "POST", ONE + "/run",
+        new Route(
+            Need.READ, "GET", ONE, TENANT, exchange -> steer(exchange, ScheduleCall.Verb.READ)),
+        new Route(
+            Need.WRITE,
+            "DELETE",
+            ONE,
+            TENANT,
+            exchange -> steer(exchange, ScheduleCall.Verb.DELETE)),
+        new Route(
+            Need.WRITE,
+            "POST",
+            ONE + "/pause",
+            TENANT,
+            exchange -> steer(exchange, ScheduleCall.Verb.PAUSE)),
+        new Route(
+            Need.WRITE,
+            "POST",
+            ONE + "/resume",
+            TENANT,
+            exchange -> steer(exchange, ScheduleCall.Verb.RESUME)),
+        new Route(
+            Need.WRITE,
+            "POST",
+            ONE + "/run",
             List.of("tenant", "at"),
             exchange -> steer(exchange, ScheduleCall.Verb.RUN)));
   }
@@ -87,11 +111,16 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
 
   private CompletableFuture<Reply> list(Exchange exchange) {
     String given = exchange.query().getOrDefault("tenant", "");
-    String tenant = given.isEmpty() || given.equals("*") ? exchange.caller().narrowTenant(null) : exchange.tenant();
-boolean oneTenant = tenant != null;
-ScheduleKey after = Paging.cursor(exchange.query().get("cursor"), ScheduleKey::read).orElseGet(() -> new ScheduleKey(requireNonNullElse(tenant, ""), ""));
-if (oneTenant && !after.tenant().equals(tenant)) {
-throw Problem.badRequest("cursor is from the list of another tenant");
+    String tenant =
+        given.isEmpty() || given.equals("*")
+            ? exchange.caller().narrowTenant(null)
+            : exchange.tenant();
+    boolean oneTenant = tenant != null;
+    ScheduleKey after =
+        Paging.cursor(exchange.query().get("cursor"), ScheduleKey::read)
+            .orElseGet(() -> new ScheduleKey(requireNonNullElse(tenant, ""), ""));
+    if (oneTenant && !after.tenant().equals(tenant)) {
+      throw Problem.badRequest("cursor is from the list of another tenant");
     }
     return new ScheduleQueries(directory)
         .list(after, oneTenant, Paging.limit(exchange))
@@ -113,35 +142,52 @@ throw Problem.badRequest("cursor is from the list of another tenant");
 
   private CompletableFuture<Reply> save(Exchange exchange) {
     ScheduleKey key = key(exchange);
-    ScheduleCall.Save save = ScheduleBody.read(key, exchange.body(), exchange.flag("dryRun"), clock.millis());
-String pool = exchange.caller().requirePool(save.spec().pool());
-return gate.admit(save.dryRun() ? Set.of() : Set.of(pool))
-  .thenCompose(room -> atHome(key.timer(), save))
-  .thenCompose(saved -> show(saved.timer(), exchange.caller(), json -> json.writeStringField("effect", ScheduleJson.label(saved.effect()))));
-}
+    ScheduleCall.Save save =
+        ScheduleBody.read(key, exchange.body(), exchange.flag("dryRun"), clock.millis());
+    String pool = exchange.caller().requirePool(save.spec().pool());
+    return gate.admit(save.dryRun() ? Set.of() : Set.of(pool))
+        .thenCompose(room -> atHome(key.timer(), save))
+        .thenCompose(
+            saved ->
+                show(
+                    saved.timer(),
+                    exchange.caller(),
+                    json -> json.writeStringField("effect", ScheduleJson.label(saved.effect()))));
+  }
 
-private CompletableFuture<Reply> steer(Exchange exchange, ScheduleCall.Verb verb) {
+  private CompletableFuture<Reply> steer(Exchange exchange, ScheduleCall.Verb verb) {
     ScheduleKey key = key(exchange);
     long askedAtMs = Filters.time(exchange.query(), "at", clock.millis());
     Caller caller = exchange.caller();
-boolean givesWork = verb == ScheduleCall.Verb.RUN || verb == ScheduleCall.Verb.RESUME;
-CompletableFuture<?> allowed = givesWork && !caller.hasAllPools()
-  ? timer(key, ScheduleCall.Verb.READ, askedAtMs).thenApply(timer -> caller.requirePool(timer.spec().pool()))
-  : Futures.done();
-return allowed.thenCompose(yes -> timer(key, verb, askedAtMs))
-  .thenCompose(timer -> verb == ScheduleCall.Verb.RUN ? hasten(timer, caller, askedAtMs) : show(timer, caller, json -> {}));
-}
-
-private CompletableFuture<Task> timer(ScheduleKey key, ScheduleCall.Verb verb, long askedAtMs) {
-return atHome(key.timer(), new ScheduleCall.Steer(key, verb, askedAtMs)).thenApply(answer -> {
-  if (answer instanceof Answer.Found found) {
-    return found.task();
+    boolean givesWork = verb == ScheduleCall.Verb.RUN || verb == ScheduleCall.Verb.RESUME;
+    CompletableFuture<?> allowed =
+        givesWork && !caller.hasAllPools()
+            ? timer(key, ScheduleCall.Verb.READ, askedAtMs)
+                .thenApply(timer -> caller.requirePool(timer.spec().pool()))
+            : Futures.done();
+    return allowed
+        .thenCompose(yes -> timer(key, verb, askedAtMs))
+        .thenCompose(
+            timer ->
+                verb == ScheduleCall.Verb.RUN
+                    ? hasten(timer, caller, askedAtMs)
+                    : show(timer, caller, json -> {}));
   }
-  throw new Problem(404, "there is no schedule " + Names.quote(key.id()) + " in tenant " + key.tenant());
-});
-}
 
-/**
+  private CompletableFuture<Task> timer(ScheduleKey key, ScheduleCall.Verb verb, long askedAtMs) {
+    return atHome(key.timer(), new ScheduleCall.Steer(key, verb, askedAtMs))
+        .thenApply(
+            answer -> {
+              if (answer instanceof Answer.Found found) {
+                return found.task();
+              }
+              throw new Problem(
+                  404,
+                  "there is no schedule " + Names.quote(key.id()) + " in tenant " + key.tenant());
+            });
+  }
+
+  /**
    * Makes a run by hand before the answer. Should that fail, the schedule owes it and makes it
    * itself.
    */
@@ -156,7 +202,7 @@ return atHome(key.timer(), new ScheduleCall.Steer(key, verb, askedAtMs)).thenApp
 
   /** The runs' states are left out rather than waited for. */
   private CompletableFuture<Reply> show(Task timer, Caller caller, Reply.Fields more) {
-TaskSpec spec = (caller.seesPayloads() ? timer : timer.summary()).spec();
+    TaskSpec spec = (caller.seesPayloads() ? timer : timer.summary()).spec();
     Schedule schedule = Timer.read(timer);
     return new ScheduleQueries(directory)
         .statuses(
@@ -172,9 +218,9 @@ TaskSpec spec = (caller.seesPayloads() ? timer : timer.summary()).spec();
                     200,
                     json -> {
                       ScheduleJson.writeWhole(json, schedule, spec, statuses);
-if (!caller.seesPayloads()) {
-json.writeBooleanField("redacted", true);
-}
+                      if (!caller.seesPayloads()) {
+                        json.writeBooleanField("redacted", true);
+                      }
                       more.write(json);
                     }));
   }
@@ -191,7 +237,7 @@ json.writeBooleanField("redacted", true);
               + ScheduleKey.LONGEST_ID
               + " characters at most, since each run's id adds its time");
     }
-    return new ScheduleKey(exchange.tenant(), Problem.checking("id", () -> Names.checkText("id", id)));
+    return new ScheduleKey(
+        exchange.tenant(), Problem.checking("id", () -> Names.checkText("id", id)));
   }
-
-  }
+}

@@ -1,9 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-import java.util.HashSet;
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -17,11 +13,14 @@ import dev.scheduler.core.task.TaskKey;
 import dev.scheduler.core.topic.Outgoing;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicRecord;
+import dev.scheduler.server.access.Need;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -31,7 +30,8 @@ import java.util.function.Function;
  * {@code POST /v1/tasks}: validates every record, then publishes each to its home as it was
  * written.
  */
-record SubmitRoute(int partitions, PoolGate gate, Function<List<Outgoing>, CompletableFuture<Void>> publisher) {
+record SubmitRoute(
+    int partitions, PoolGate gate, Function<List<Outgoing>, CompletableFuture<Void>> publisher) {
   private static final long PATIENCE_SECONDS = 14;
 
   List<Route> routes() {
@@ -42,13 +42,13 @@ record SubmitRoute(int partitions, PoolGate gate, Function<List<Outgoing>, Compl
     String traceparent = TraceParents.validOrNull(exchange.header("traceparent"));
     List<String> ids = new ArrayList<>();
     List<Outgoing> records = new ArrayList<>();
-Set<String> pools = new HashSet<>();
+    Set<String> pools = new HashSet<>();
     for (RecordReader.Entry entry : read(exchange.body())) {
       TaskRecord record = entry.record();
-exchange.caller().requireTenant(record.tenant());
-if (record.op() != TaskRecord.Op.CANCEL) {
- pools.add(exchange.caller().requirePool(record.pool()));
-}
+      exchange.caller().requireTenant(record.tenant());
+      if (record.op() != TaskRecord.Op.CANCEL) {
+        pools.add(exchange.caller().requirePool(record.pool()));
+      }
       String id = record.id() != null ? record.id() : UUID.randomUUID().toString();
       String routingKey = new TaskKey(record.tenant(), record.orderingKey(), id).routingKey();
       TopicRecord published =
@@ -57,12 +57,13 @@ if (record.op() != TaskRecord.Op.CANCEL) {
       records.add(new Outgoing.ToHome(Routing.home(routingKey, partitions), routingKey, published));
     }
     // An answer of the gate's may come on an actor's thread, which publishing must not block.
-CompletableFuture<Void> admitted = gate.admit(pools);
-return admitted.thenComposeAsync(room -> publish(records, ids), admitted.isDone() ? Runnable::run : exchange.threads());
-}
+    CompletableFuture<Void> admitted = gate.admit(pools);
+    return admitted.thenComposeAsync(
+        room -> publish(records, ids), admitted.isDone() ? Runnable::run : exchange.threads());
+  }
 
-private CompletableFuture<Reply> publish(List<Outgoing> records, List<String> ids) {
-// The time starts before publishing does, since that may block.
+  private CompletableFuture<Reply> publish(List<Outgoing> records, List<String> ids) {
+    // The time starts before publishing does, since that may block.
     CompletableFuture<Void> acknowledged =
         new CompletableFuture<Void>().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
     Futures.relay(publisher.apply(records), acknowledged);

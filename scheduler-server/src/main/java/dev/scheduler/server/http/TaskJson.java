@@ -1,7 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Caller;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.diagnosis.Stage;
@@ -13,6 +11,7 @@ import dev.scheduler.core.task.State;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
 import dev.scheduler.core.task.TaskSpec;
+import dev.scheduler.server.access.Caller;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -66,11 +65,11 @@ final class TaskJson {
       throws IOException {
     writeSummary(json, task, nowMs);
     if (caller.seesPayloads()) {
-Reply.writeRaw(json, "payload", task.spec().payload());
-    Reply.writeRaw(json, "result", task.result() == null ? Bytes.utf8("null") : task.result());
-} else {
-json.writeBooleanField("redacted", true);
-}
+      Reply.writeRaw(json, "payload", task.spec().payload());
+      Reply.writeRaw(json, "result", task.result() == null ? Bytes.utf8("null") : task.result());
+    } else {
+      json.writeBooleanField("redacted", true);
+    }
     json.writeArrayFieldStart("history");
     for (HistoryEntry entry : task.history()) {
       json.writeStartObject();

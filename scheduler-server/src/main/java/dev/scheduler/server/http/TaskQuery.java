@@ -22,8 +22,11 @@ record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKe
 
   static TaskQuery of(Exchange exchange) {
     String id = Problem.checking("id", () -> Names.checkText("id", exchange.path("id")));
-    String tenant = "*".equals(exchange.query().get("tenant")) ? exchange.caller().narrowTenant(null) : exchange.tenant();
-return new TaskQuery(id, tenant, exchange.query().get("orderingKey"));
+    String tenant =
+        "*".equals(exchange.query().get("tenant"))
+            ? exchange.caller().narrowTenant(null)
+            : exchange.tenant();
+    return new TaskQuery(id, tenant, exchange.query().get("orderingKey"));
   }
 
   CompletableFuture<Answer> act(

@@ -1,8 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-import dev.scheduler.server.access.Caller;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.CompletableFuture.failedFuture;
@@ -18,6 +15,8 @@ import dev.scheduler.core.task.State;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.topic.Routing;
 import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.server.access.Caller;
+import dev.scheduler.server.access.Need;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -33,9 +32,20 @@ record TaskRoutes(Directory directory, Clock clock) {
 
   List<Route> routes() {
     return List.of(
-        new Route(Need.READ, "GET", "/v1/tasks/{id}", PARAMETERS, exchange -> act(exchange, Action.READ)),
-        new Route(Need.WRITE, "DELETE", "/v1/tasks/{id}", PARAMETERS, exchange -> act(exchange, Action.CANCEL)),
-        new Route(Need.WRITE, "POST", "/v1/tasks/{id}/retry", PARAMETERS, exchange -> act(exchange, Action.RETRY)));
+        new Route(
+            Need.READ, "GET", "/v1/tasks/{id}", PARAMETERS, exchange -> act(exchange, Action.READ)),
+        new Route(
+            Need.WRITE,
+            "DELETE",
+            "/v1/tasks/{id}",
+            PARAMETERS,
+            exchange -> act(exchange, Action.CANCEL)),
+        new Route(
+            Need.WRITE,
+            "POST",
+            "/v1/tasks/{id}/retry",
+            PARAMETERS,
+            exchange -> act(exchange, Action.RETRY)));
   }
 
   /** How far each partition must read for a call to see all that was acknowledged before it. */
@@ -78,25 +88,37 @@ record TaskRoutes(Directory directory, Clock clock) {
   private CompletableFuture<Reply> act(Exchange exchange, Action action) {
     TaskQuery query = TaskQuery.of(exchange);
     Caller caller = exchange.caller();
-return caughtUp(directory, exchange)
-  .thenCompose(ends -> action == Action.RETRY && !caller.hasAllPools() ? retryInOwnPool(query, caller, ends) : query.act(directory, action, ends))
-  .thenApply(answer -> answer instanceof Answer.Found found ? found(found, action, caller) : query.refusal(answer));
-}
-
-private CompletableFuture<Answer> retryInOwnPool(TaskQuery query, Caller caller, Map<Integer, TopicPosition> ends) {
-return query.act(directory, Action.READ, ends).thenCompose(answer -> {
-  if (!(answer instanceof Answer.Found found)) {
-    return completedFuture(answer);
+    return caughtUp(directory, exchange)
+        .thenCompose(
+            ends ->
+                action == Action.RETRY && !caller.hasAllPools()
+                    ? retryInOwnPool(query, caller, ends)
+                    : query.act(directory, action, ends))
+        .thenApply(
+            answer ->
+                answer instanceof Answer.Found found
+                    ? found(found, action, caller)
+                    : query.refusal(answer));
   }
-  if (found.task().spec().known()) {
-    caller.requirePool(found.task().spec().pool());
-  }
-  return query.act(directory, Action.RETRY, ends);
-});
-}
 
-private Reply found(Answer.Found found, Action action, Caller caller) {
-Task task = found.task();
+  private CompletableFuture<Answer> retryInOwnPool(
+      TaskQuery query, Caller caller, Map<Integer, TopicPosition> ends) {
+    return query
+        .act(directory, Action.READ, ends)
+        .thenCompose(
+            answer -> {
+              if (!(answer instanceof Answer.Found found)) {
+                return completedFuture(answer);
+              }
+              if (found.task().spec().known()) {
+                caller.requirePool(found.task().spec().pool());
+              }
+              return query.act(directory, Action.RETRY, ends);
+            });
+  }
+
+  private Reply found(Answer.Found found, Action action, Caller caller) {
+    Task task = found.task();
     long nowMs = clock.millis();
     if (!found.applied() && !(action == Action.CANCEL && task.state() == State.CANCELLED)) {
       String state = Status.of(task, nowMs).label();

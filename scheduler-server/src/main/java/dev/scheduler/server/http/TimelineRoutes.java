@@ -1,7 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
@@ -14,6 +12,7 @@ import dev.scheduler.core.store.Store;
 import dev.scheduler.core.tables.EventTable;
 import dev.scheduler.core.tables.FailureTable;
 import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;
 import java.io.IOException;
 import java.time.Clock;
@@ -37,8 +36,12 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
 
   List<Route> routes() {
     return List.of(
-        new Route(Need.OBSERVE, "GET", "/v1/events", List.of("since", "limit", "cursor"), this::events),
-        new Route(Need.OBSERVE, "GET", "/v1/failures",
+        new Route(
+            Need.OBSERVE, "GET", "/v1/events", List.of("since", "limit", "cursor"), this::events),
+        new Route(
+            Need.OBSERVE,
+            "GET",
+            "/v1/failures",
             List.of("since", "pool", "type", "limit", "cursor"),
             this::failures));
   }

@@ -1,9 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-
-import dev.scheduler.core.topic.TopicPosition;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.Directory;
@@ -14,7 +10,9 @@ import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.task.Task;
+import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Need;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -27,29 +25,45 @@ record WhyRoute(Directory directory, Clock clock) {
   private static final long CATCH_UP_MS = 3_000;
 
   List<Route> routes() {
-    return List.of(new Route(Need.READ, "GET", "/v1/tasks/{id}/why", TaskQuery.PARAMETERS, this::why));
+    return List.of(
+        new Route(Need.READ, "GET", "/v1/tasks/{id}/why", TaskQuery.PARAMETERS, this::why));
   }
 
   private CompletableFuture<Reply> why(Exchange exchange) {
     TaskQuery query = TaskQuery.of(exchange);
     return TaskRoutes.caughtUp(directory, exchange)
-.orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
-.handle((ends, behind) -> behind == null ? explain(query, ends, false) : explain(query, Map.of(), true))
-.thenCompose(reply -> reply)
-.exceptionally(error -> reply(Why.unavailable(
-Futures.cause(error) instanceof UnavailableException known ? String.valueOf(known.getMessage()) : "a partition does not answer")));
-}
-
-private CompletableFuture<Reply> explain(TaskQuery query, Map<Integer, TopicPosition> ends, boolean lagging) {
-return query.act(directory, Action.READ, ends).thenCompose(answer -> {
-  if (answer instanceof Answer.Found found) {
-    return explain(found.task()).thenApply(why -> reply(lagging ? Why.lagging(why) : why));
+        .orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
+        .handle(
+            (ends, behind) ->
+                behind == null ? explain(query, ends, false) : explain(query, Map.of(), true))
+        .thenCompose(reply -> reply)
+        .exceptionally(
+            error ->
+                reply(
+                    Why.unavailable(
+                        Futures.cause(error) instanceof UnavailableException known
+                            ? String.valueOf(known.getMessage())
+                            : "a partition does not answer")));
   }
-  return completedFuture(lagging && answer instanceof Answer.Missing ? reply(Why.lagging(null)) : query.refusal(answer));
-});
-}
 
-private CompletableFuture<Why> explain(Task task) {
+  private CompletableFuture<Reply> explain(
+      TaskQuery query, Map<Integer, TopicPosition> ends, boolean lagging) {
+    return query
+        .act(directory, Action.READ, ends)
+        .thenCompose(
+            answer -> {
+              if (answer instanceof Answer.Found found) {
+                return explain(found.task())
+                    .thenApply(why -> reply(lagging ? Why.lagging(why) : why));
+              }
+              return completedFuture(
+                  lagging && answer instanceof Answer.Missing
+                      ? reply(Why.lagging(null))
+                      : query.refusal(answer));
+            });
+  }
+
+  private CompletableFuture<Why> explain(Task task) {
     Why own = Why.of(task, clock.millis());
     if (own != null) {
       return completedFuture(own);

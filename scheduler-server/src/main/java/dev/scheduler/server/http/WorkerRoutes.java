@@ -1,8 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
-import java.util.Set;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.pool.Assignment;
@@ -13,11 +10,13 @@ import dev.scheduler.core.record.Times;
 import dev.scheduler.core.store.Futures;
 import dev.scheduler.core.task.Token;
 import dev.scheduler.core.wire.Question;
+import dev.scheduler.server.access.Need;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -31,20 +30,24 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
 
   private CompletableFuture<Reply> poll(Exchange exchange) {
     String pool = exchange.caller().requirePool(exchange.pool());
-WorkerBodies.PollBody body =
+    WorkerBodies.PollBody body =
         JsonBody.read(exchange.body(), in -> WorkerBodies.readPoll(in, directory.count()));
     Problem overload = exchange.overload();
-if (overload != null && !body.poll().leaving()) {
-return heartbeat(pool, body.poll()).thenApply(heard -> overload.reply());
-}
-return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Question.Polled(pool, body.poll())))
+    if (overload != null && !body.poll().leaving()) {
+      return heartbeat(pool, body.poll()).thenApply(heard -> overload.reply());
+    }
+    return gate.admit(Set.of(pool))
+        .thenCompose(room -> directory.askPatiently(new Question.Polled(pool, body.poll())))
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
                 return Reply.json(200, json -> writeWork(json, work, body.foreignTokens()));
-} else if (reply instanceof Poll.Full full) {
- return Reply.problem(429, "pool %s has as many workers as max-workers allows (%d)".formatted(pool, full.mostWorkers()));
-}
+              } else if (reply instanceof Poll.Full full) {
+                return Reply.problem(
+                    429,
+                    "pool %s has as many workers as max-workers allows (%d)"
+                        .formatted(pool, full.mostWorkers()));
+              }
               return Reply.problem(
                   409,
                   "a poll with the higher sequence "
@@ -53,13 +56,30 @@ return gate.admit(Set.of(pool)).thenCompose(room -> directory.askPatiently(new Q
             });
   }
 
-  /** Keeps a refused worker's attempts alive (G7). With no slots, the reply that is dropped has no tasks. */
-private CompletableFuture<?> heartbeat(String pool, Poll poll) {
-return poll.running().isEmpty() ? Futures.done()
-  : gate.admit(Set.of(pool)).thenCompose(room -> directory.ask(new Question.Polled(pool, new Poll(poll.worker(), 0, poll.running(), 0, poll.sequence(), poll.types(), false))));
-}
+  /**
+   * Keeps a refused worker's attempts alive (G7). With no slots, the reply that is dropped has no
+   * tasks.
+   */
+  private CompletableFuture<?> heartbeat(String pool, Poll poll) {
+    return poll.running().isEmpty()
+        ? Futures.done()
+        : gate.admit(Set.of(pool))
+            .thenCompose(
+                room ->
+                    directory.ask(
+                        new Question.Polled(
+                            pool,
+                            new Poll(
+                                poll.worker(),
+                                0,
+                                poll.running(),
+                                0,
+                                poll.sequence(),
+                                poll.types(),
+                                false))));
+  }
 
-private CompletableFuture<Reply> results(Exchange exchange) {
+  private CompletableFuture<Reply> results(Exchange exchange) {
     List<WorkerBodies.Reported> results = JsonBody.read(exchange.body(), WorkerBodies::readResults);
     String[] statuses = new String[results.size()];
     Map<Integer, Share> shares = new HashMap<>();

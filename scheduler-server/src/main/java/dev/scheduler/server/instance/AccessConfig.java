@@ -1,32 +1,31 @@
 package dev.scheduler.server.instance;
 
-import java.util.HashMap;
-import dev.scheduler.server.access.Caller;
-import org.slf4j.Logger;
-import dev.scheduler.server.access.SameSite;
-import java.util.function.Function;
-import java.util.Locale;
-import java.util.HashSet;
-import dev.scheduler.server.access.Tokens;
-import java.util.Set;
-import java.util.ArrayList;
-import dev.scheduler.core.record.Limits;
-import dev.scheduler.server.access.Tls;
-import java.nio.file.Path;
-import dev.scheduler.server.cluster.Endpoint;
-import java.util.List;
-import java.util.stream.Stream;
-import dev.scheduler.core.record.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.time.Duration;
 import com.typesafe.config.Config;
-import dev.scheduler.server.http.HttpSettings;
-import java.util.stream.Collectors;
+import dev.scheduler.core.record.Limits;
+import dev.scheduler.core.record.Names;
+import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Role;
-import org.slf4j.LoggerFactory;
-
+import dev.scheduler.server.access.SameSite;
+import dev.scheduler.server.access.Tls;
+import dev.scheduler.server.access.Tokens;
+import dev.scheduler.server.cluster.Endpoint;
+import dev.scheduler.server.http.HttpSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads the settings that say who may connect, how, and how many at once. */
 final class AccessConfig {
@@ -38,12 +37,24 @@ final class AccessConfig {
 
   static HttpSettings http(ConfigSection all, Endpoint endpoint) {
     Map<String, Caller> tokens = tokens(all.config());
-    Set<String> hosts = Stream.concat(Stream.of(endpoint.host(), endpoint.advertisedHost()), all.config().getStringList("allowed-hosts").stream())
-        .map(host -> host.strip().toLowerCase(Locale.ROOT).replaceFirst("^https?://", "").replaceFirst("(:\\d+)?/?$", ""))
-        .collect(Collectors.toSet());
+    Set<String> hosts =
+        Stream.concat(
+                Stream.of(endpoint.host(), endpoint.advertisedHost()),
+                all.config().getStringList("allowed-hosts").stream())
+            .map(
+                host ->
+                    host.strip()
+                        .toLowerCase(Locale.ROOT)
+                        .replaceFirst("^https?://", "")
+                        .replaceFirst("(:\\d+)?/?$", ""))
+            .collect(Collectors.toSet());
     return new HttpSettings(
         all.number("port", 0, 65_535),
-        tls(all, "tls", List.of("certificate", "key"), files -> Tls.serving(files.get(0), files.get(1))),
+        tls(
+            all,
+            "tls",
+            List.of("certificate", "key"),
+            files -> Tls.serving(files.get(0), files.get(1))),
         tokens.isEmpty() ? new SameSite(hosts) : new Tokens(tokens),
         new HttpSettings.Capacity(
             all.number("max-connections", 1, MOST),
@@ -54,7 +65,11 @@ final class AccessConfig {
   }
 
   static @Nullable SSLContext clusterTls(ConfigSection all) {
-    return tls(all, "cluster-tls", List.of("certificate", "key", "authority"), files -> Tls.mutual(files.get(0), files.get(1), files.get(2)));
+    return tls(
+        all,
+        "cluster-tls",
+        List.of("certificate", "key", "authority"),
+        files -> Tls.mutual(files.get(0), files.get(1), files.get(2)));
   }
 
   /** Refuses to open either port to other machines with nothing to guard it. */
@@ -73,19 +88,23 @@ final class AccessConfig {
     }
   }
 
-  private static @Nullable SSLContext tls(ConfigSection all, String key, List<String> keys, Function<List<Path>, SSLContext> load) {
+  private static @Nullable SSLContext tls(
+      ConfigSection all, String key, List<String> keys, Function<List<Path>, SSLContext> load) {
     if (all.config().getObject(key).isEmpty()) {
       return null;
     }
     ConfigSection files = new ConfigSection(all.config().getConfig(key), key + ".").only(keys);
-    return all.checking(key, () -> load.apply(keys.stream().map(files::text).map(Path::of).toList()));
+    return all.checking(
+        key, () -> load.apply(keys.stream().map(files::text).map(Path::of).toList()));
   }
 
   private static Map<String, Caller> tokens(Config config) {
     Map<String, Caller> bySecret = new HashMap<>();
     Set<String> names = new HashSet<>();
     for (Config entry : config.getConfigList("tokens")) {
-      ConfigSection token = new ConfigSection(entry, "tokens[" + names.size() + "].").only(List.of("name", "secret", "role", "tenants", "pools"));
+      ConfigSection token =
+          new ConfigSection(entry, "tokens[" + names.size() + "].")
+              .only(List.of("name", "secret", "role", "tenants", "pools"));
       Caller caller = caller(token);
       String secret = token.text("secret");
       if (!secret.matches("[ -~]+")) {
@@ -95,7 +114,9 @@ final class AccessConfig {
       } else if (bySecret.put(secret, caller) != null) {
         throw token.refusal("secret", "is also another token's");
       } else if (secret.length() < SAFE_SECRET_LENGTH) {
-        LOG.warn("The secret of token {} is short enough to guess; 'openssl rand -hex 24' makes a good one", caller.name());
+        LOG.warn(
+            "The secret of token {} is short enough to guess; 'openssl rand -hex 24' makes a good one",
+            caller.name());
       }
     }
     return bySecret;
@@ -103,26 +124,36 @@ final class AccessConfig {
 
   private static Caller caller(ConfigSection token) {
     String name = token.checking("name", () -> Names.checkName("name", token.text("name")));
-    Role role = Stream.of(Role.values()).filter(known -> known.label().equalsIgnoreCase(token.text("role"))).findFirst()
-        .orElseThrow(() -> token.refusal("role", "must be admin, viewer, producer or worker"));
-    return new Caller(name, role,
+    Role role =
+        Stream.of(Role.values())
+            .filter(known -> known.label().equalsIgnoreCase(token.text("role")))
+            .findFirst()
+            .orElseThrow(() -> token.refusal("role", "must be admin, viewer, producer or worker"));
+    return new Caller(
+        name,
+        role,
         scope(token, "tenants", role == Role.PRODUCER, role == Role.PRODUCER),
         scope(token, "pools", role == Role.PRODUCER || role == Role.WORKER, role == Role.WORKER));
   }
 
   /** A list that would not be obeyed is refused, since its writer would rely on it. */
-  private static List<String> scope(ConfigSection token, String key, boolean applies, boolean required) {
+  private static List<String> scope(
+      ConfigSection token, String key, boolean applies, boolean required) {
     boolean given = token.config().hasPath(key);
     if (given && !applies) {
       throw token.refusal(key, "does not confine this role; leave it out");
     }
-    List<String> names = given ? token.config().getStringList(key).stream().map(String::strip).distinct().toList() : List.of();
+    List<String> names =
+        given
+            ? token.config().getStringList(key).stream().map(String::strip).distinct().toList()
+            : List.of();
     if (names.isEmpty() && (given || required)) {
       throw token.refusal(key, "must list what the token is for, or be [\"*\"] for all");
     }
     if (!given || names.equals(Caller.ALL)) {
       return Caller.ALL;
     }
-    return token.checking(key, () -> names.stream().map(name -> Names.checkName("a name", name)).toList());
+    return token.checking(
+        key, () -> names.stream().map(name -> Names.checkName("a name", name)).toList());
   }
 }

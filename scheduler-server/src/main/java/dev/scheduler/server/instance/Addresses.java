@@ -18,20 +18,21 @@ final class Addresses {
   private Addresses() {}
 
   static Endpoint endpoint(ConfigSection all) {
-Config config = all.config();
-String host = all.text("host");
-try {
-InetAddress address = InetAddress.getByName(host);
-if (!address.isLoopbackAddress()) {
-  AccessConfig.requireGuarded(config, host);
-}
-String advertised =
+    Config config = all.config();
+    String host = all.text("host");
+    try {
+      InetAddress address = InetAddress.getByName(host);
+      if (!address.isLoopbackAddress()) {
+        AccessConfig.requireGuarded(config, host);
+      }
+      String advertised =
           config.hasPath("advertised-host")
               ? config.getString("advertised-host").strip()
               : address.isAnyLocalAddress() ? ownAddress() : host;
       // Akka's addresses are URIs, whose hosts have no underscores and put IPv6 in brackets.
       advertised = new URI("akka", null, advertised, 0, null, null, null).getHost();
-      return new Endpoint(host, advertised, all.number("cluster-port", 0, 65_535), AccessConfig.clusterTls(all));
+      return new Endpoint(
+          host, advertised, all.number("cluster-port", 0, 65_535), AccessConfig.clusterTls(all));
     } catch (UnknownHostException e) {
       throw new StartException("host: there is no address for " + e.getMessage(), e);
     } catch (URISyntaxException e) {

@@ -1,11 +1,11 @@
 package dev.scheduler.server.instance;
 
-import dev.scheduler.core.record.Names;
-import java.util.Collection;
-import java.time.Duration;
-import java.util.function.Supplier;
 import com.typesafe.config.Config;
 import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.record.Names;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.function.Supplier;
 
 /** One object of the config, whose refusals name the key. */
 record ConfigSection(Config config, String prefix) {
@@ -13,7 +13,9 @@ record ConfigSection(Config config, String prefix) {
   ConfigSection only(Collection<String> known) {
     for (String key : config.root().keySet()) {
       if (!known.contains(key)) {
-        throw new StartException("unknown setting %s%s; the nearest is %s".formatted(prefix, key, Names.nearest(key, known)));
+        throw new StartException(
+            "unknown setting %s%s; the nearest is %s"
+                .formatted(prefix, key, Names.nearest(key, known)));
       }
     }
     return this;
@@ -29,8 +31,11 @@ record ConfigSection(Config config, String prefix) {
 
   int number(String key, int least, int most) {
     Number number = config.getNumber(key);
-    if (number.doubleValue() != number.intValue() || number.intValue() < least || number.intValue() > most) {
-      throw refusal(key, "is %s, but must be a whole number from %d to %d".formatted(number, least, most));
+    if (number.doubleValue() != number.intValue()
+        || number.intValue() < least
+        || number.intValue() > most) {
+      throw refusal(
+          key, "is %s, but must be a whole number from %d to %d".formatted(number, least, most));
     }
     return number.intValue();
   }
@@ -51,5 +56,7 @@ record ConfigSection(Config config, String prefix) {
     }
   }
 
-  StartException refusal(String key, String why) { return new StartException(prefix + key + " " + why); }
+  StartException refusal(String key, String why) {
+    return new StartException(prefix + key + " " + why);
+  }
 }

@@ -1,7 +1,5 @@
 package dev.scheduler.server.instance;
 
-import dev.scheduler.server.http.Route;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.cassandra.CassandraStore;
@@ -21,6 +19,7 @@ import dev.scheduler.server.cluster.Membership;
 import dev.scheduler.server.http.Api;
 import dev.scheduler.server.http.HealthRoutes;
 import dev.scheduler.server.http.HttpServer;
+import dev.scheduler.server.http.Route;
 import dev.scheduler.server.local.Ports;
 import dev.scheduler.server.oncall.JsonLog;
 import dev.scheduler.server.oncall.MeteredTopic;
@@ -77,7 +76,8 @@ public final class Instance implements AutoCloseable {
     http =
         new HttpServer(
             endpoint.host(),
-            settings.http(), new HealthRoutes(this::notReady, registry::scrape).routes());
+            settings.http(),
+            new HealthRoutes(this::notReady, registry::scrape).routes());
     membership = Membership.prepare(endpoint, settings.cassandra());
     URI collector = settings.onCall().collector();
     Meters.Spans spans =
@@ -97,9 +97,11 @@ public final class Instance implements AutoCloseable {
 
   public String url() {
     return (settings.http().tls() == null ? "http://" : "https://") + name();
-}
+  }
 
-public List<Route> routes() { return http.routes(); }
+  public List<Route> routes() {
+    return http.routes();
+  }
 
   /** Waits for Cassandra and Kafka, sets them up, and returns once the instance is ready. */
   public void start() {
@@ -226,7 +228,7 @@ public List<Route> routes() { return http.routes(); }
         throw new StartException(String.valueOf(e.getMessage()), e);
       } catch (RuntimeException e) {
         monitor.cannotOpen(server);
-if (tries % 10 == 0) {
+        if (tries % 10 == 0) {
           LOG.warn("Waiting for {}: {}", server, Futures.cause(e).getMessage());
         }
         pause(Duration.ofSeconds(1));

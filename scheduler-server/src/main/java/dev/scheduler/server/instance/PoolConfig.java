@@ -25,7 +25,7 @@ final class PoolConfig {
   private PoolConfig() {}
 
   static PoolSetup read(ConfigSection all) {
-Config config = all.config();
+    Config config = all.config();
     ClassLoader own = PoolConfig.class.getClassLoader();
     Map<String, AllocationPolicy> policies;
     try {
@@ -49,7 +49,11 @@ Config config = all.config();
         throw new StartException("pools." + pool + ": " + e.getMessage(), e);
       }
     }
-    return new PoolSetup(policies, defaults, all.number("max-pools", 1, 100_000), all.number("max-workers", 1, 1_000_000));
+    return new PoolSetup(
+        policies,
+        defaults,
+        all.number("max-pools", 1, 100_000),
+        all.number("max-workers", 1, 1_000_000));
   }
 
   private static URL[] jars(Path folder) throws IOException {

@@ -1,7 +1,5 @@
 package dev.scheduler.server.instance;
 
-import dev.scheduler.server.http.HttpSettings;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
@@ -9,10 +7,10 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigUtil;
 import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.core.actor.PoolSetup;
-import dev.scheduler.core.record.Durations;
 import dev.scheduler.core.record.Names;
 import dev.scheduler.kafka.KafkaSettings;
 import dev.scheduler.server.cluster.Endpoint;
+import dev.scheduler.server.http.HttpSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Settings(
     String name,
-    HttpSettings http, Endpoint endpoint,
+    HttpSettings http,
+    Endpoint endpoint,
     String site,
     KafkaSettings kafka,
     CassandraSettings cassandra,
@@ -97,16 +96,19 @@ public record Settings(
               .resolve()
               .getConfig("scheduler");
       new ConfigSection(config, "scheduler.").only(known);
-return read(new ConfigSection(config, ""));
-} catch (ConfigException.UnresolvedSubstitution e) {
-throw new StartException(e.getMessage() + "; is that variable set?", e);
-} catch (ConfigException.Parse e) {
-// The parser quotes the text that it stumbled on, which may be part of a secret.
-throw new StartException(String.valueOf(e.getMessage()).replaceAll("'[^' ][^']+'(?!\\w)", "'...'"));
-} catch (ConfigException e) {
-// Where two values run together, it prints both whole.
-throw new StartException(String.valueOf(e.getMessage()).replaceFirst("(?s)(Cannot concatenate).*", "$1 an object or a list with text"));
-}
+      return read(new ConfigSection(config, ""));
+    } catch (ConfigException.UnresolvedSubstitution e) {
+      throw new StartException(e.getMessage() + "; is that variable set?", e);
+    } catch (ConfigException.Parse e) {
+      // The parser quotes the text that it stumbled on, which may be part of a secret.
+      throw new StartException(
+          String.valueOf(e.getMessage()).replaceAll("'[^' ][^']+'(?!\\w)", "'...'"));
+    } catch (ConfigException e) {
+      // Where two values run together, it prints both whole.
+      throw new StartException(
+          String.valueOf(e.getMessage())
+              .replaceFirst("(?s)(Cannot concatenate).*", "$1 an object or a list with text"));
+    }
   }
 
   /** Other keys may stand beside {@code scheduler}, for substitutions to refer to. */
@@ -125,7 +127,7 @@ throw new StartException(String.valueOf(e.getMessage()).replaceFirst("(?s)(Canno
   }
 
   private static Settings read(ConfigSection all) {
-Config config = all.config();
+    Config config = all.config();
     String name = config.getString("name");
     if (!NAME.matcher(name).matches()) {
       throw new StartException(
@@ -157,7 +159,10 @@ Config config = all.config();
     }
     String site = config.hasPath("site") ? config.getString("site") : "";
     Endpoint endpoint = Addresses.endpoint(all);
-return new Settings(name, AccessConfig.http(all, endpoint), endpoint,
+    return new Settings(
+        name,
+        AccessConfig.http(all, endpoint),
+        endpoint,
         site,
         new KafkaSettings(
             brokers,
@@ -179,8 +184,7 @@ return new Settings(name, AccessConfig.http(all, endpoint), endpoint,
         all.durationMs("keep-finished", LONGEST_KEEP),
         all.durationMs("keep-dead", LONGEST_KEEP),
         PoolConfig.read(all),
-        OnCallSettings.read(
-            config, all.durationMs("diagnosis-patience", Duration.ofHours(1))));
+        OnCallSettings.read(config, all.durationMs("diagnosis-patience", Duration.ofHours(1))));
   }
 
   private static Map<String, Integer> copies(Config datacenters) {
@@ -188,7 +192,12 @@ return new Settings(name, AccessConfig.http(all, endpoint), endpoint,
     datacenters
         .root()
         .keySet()
-        .forEach(name -> copies.put(name, new ConfigSection(datacenters, "keyspace-replication.").number(ConfigUtil.joinPath(name), 1, 99)));
+        .forEach(
+            name ->
+                copies.put(
+                    name,
+                    new ConfigSection(datacenters, "keyspace-replication.")
+                        .number(ConfigUtil.joinPath(name), 1, 99)));
     return copies;
   }
 }

@@ -36,8 +36,13 @@ public final class LocalServers implements AutoCloseable {
    * @param lines what to append to a server's config files, by their names
    */
   public record Options(
-      Path data, int kafkaPort, int cassandraPort, Set<Server> servers, LocalNode node, Map<String, String> lines) {
-public Options {
+      Path data,
+      int kafkaPort,
+      int cassandraPort,
+      Set<Server> servers,
+      LocalNode node,
+      Map<String, String> lines) {
+    public Options {
       data = data.toAbsolutePath();
       servers = Set.copyOf(servers);
     }
@@ -48,29 +53,33 @@ public Options {
     }
 
     public Options withPorts(int kafkaPort, int cassandraPort) {
-      return new Options(data, kafkaPort, cassandraPort, servers, node, lines); }
+      return new Options(data, kafkaPort, cassandraPort, servers, node, lines);
+    }
 
     public Options only(Server server) {
       return new Options(data, kafkaPort, cassandraPort, Set.of(server), node, lines);
     }
 
     public Options as(LocalNode which) {
-      return new Options(data, kafkaPort, cassandraPort, servers, which, lines); }
+      return new Options(data, kafkaPort, cassandraPort, servers, which, lines);
+    }
 
-Options withLines(Map<String, String> more) { return new Options(data, kafkaPort, cassandraPort, servers, node, more); }
+    Options withLines(Map<String, String> more) {
+      return new Options(data, kafkaPort, cassandraPort, servers, node, more);
+    }
   }
 
   private final Path data;
   private final LocalNode node;
-private final Map<String, String> lines;
+  private final Map<String, String> lines;
   private final Consumer<String> progress;
   private final Map<Server, ServerProcess> processes = new EnumMap<>(Server.class);
   private boolean closed;
 
   private LocalServers(Options options, Consumer<String> progress) {
-data = options.data();
-node = options.node();
-lines = options.lines();
+    data = options.data();
+    node = options.node();
+    lines = options.lines();
     this.progress = progress;
   }
 
@@ -183,7 +192,9 @@ lines = options.lines();
         int asked = ports.getOrDefault(server, 0);
         int port = asked == 0 ? free.next() : asked;
         // Nodes must know each other's internal ports without being told.
-        entry.getValue().configure(node.variables(port, node.alone() ? free.next() : port + 1), lines);
+        entry
+            .getValue()
+            .configure(node.variables(port, node.alone() ? free.next() : port + 1), lines);
         Path pidFile = data.resolve(server.id() + ".pid");
         var process =
             new ServerProcess(server, node.host(), port, entry.getValue(), pidFile, progress);

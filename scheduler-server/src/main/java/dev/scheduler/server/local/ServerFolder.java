@@ -62,7 +62,8 @@ final class ServerFolder implements AutoCloseable {
     for (String file : server.configFiles()) {
       Files.writeString(
           conf.resolve(file),
-          StringSubstitutor.replace(new String(resource(file), UTF_8), variables) + lines.getOrDefault(file, ""));
+          StringSubstitutor.replace(new String(resource(file), UTF_8), variables)
+              + lines.getOrDefault(file, ""));
     }
     Files.write(conf.resolve("logback.xml"), resource("logback.xml"));
     Path main = conf.resolve(ChildMain.class.getName().replace('.', '/') + ".class");

@@ -7,7 +7,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Finds the jars that the build gathered under {@code local-servers}, which the archive has too. */
+/**
+ * Finds the jars that the build gathered under {@code local-servers}, which the archive has too.
+ */
 final class ServerJars {
   private ServerJars() {}
 

@@ -1,6 +1,5 @@
 package dev.scheduler.server.oncall;
 
-import java.time.Duration;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.actor.Timeline;
@@ -14,6 +13,7 @@ import dev.scheduler.core.store.Store;
 import dev.scheduler.core.tables.BaselineTable;
 import dev.scheduler.core.tables.EventTable;
 import dev.scheduler.core.tables.FailureTable;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 final class Archive {
   private static final int MOST_GROUPS = 500;
   private static final int STEPS_PER_BASELINES = 30;
-private static final long LONGEST_SPAN_MS = Duration.ofMinutes(5).toMillis();
+  private static final long LONGEST_SPAN_MS = Duration.ofMinutes(5).toMillis();
 
   private final Store store;
   private final Timeline timeline;
@@ -43,7 +43,7 @@ private static final long LONGEST_SPAN_MS = Duration.ofMinutes(5).toMillis();
   private final Map<Work, Baseline> baselines = new HashMap<>();
   private final Set<Work> learned = new HashSet<>();
   private final Map<Work, Long> learnedAtMs = new HashMap<>();
-private long hour;
+  private long hour;
   private long savedSerial;
   private long steps;
   private boolean loaded;
@@ -79,8 +79,9 @@ private long hour;
         && recent.count() > 0
         && (baselines.size() < BaselineTable.MOST || baselines.containsKey(work))) {
       // Work that is rare must move its baseline as fast as work that never stops.
-long spanMs = nowMs - requireNonNullElse(learnedAtMs.put(work, nowMs), nowMs);
-baselines.put(work, baseline(work).after(recent, Math.max(0, Math.min(spanMs, LONGEST_SPAN_MS))));
+      long spanMs = nowMs - requireNonNullElse(learnedAtMs.put(work, nowMs), nowMs);
+      baselines.put(
+          work, baseline(work).after(recent, Math.max(0, Math.min(spanMs, LONGEST_SPAN_MS))));
       learned.add(work);
     }
   }

@@ -1,7 +1,5 @@
 package dev.scheduler.server.oncall;
 
-import java.util.concurrent.ConcurrentHashMap;
-
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.ActorLog;
@@ -39,6 +37,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -66,7 +65,7 @@ public final class Monitor implements AutoCloseable {
   private final Probe kafka = new Probe();
   private final Probe cassandra = new Probe();
   private final Set<String> failedToOpen = ConcurrentHashMap.newKeySet();
-private final JvmWatch jvm;
+  private final JvmWatch jvm;
   private final PeersWatch peers;
   private final PartitionsWatch partitions;
   private final Map<String, AtomicInteger> mailboxes = new HashMap<>();
@@ -121,10 +120,14 @@ private final JvmWatch jvm;
     topic = opened;
   }
 
-  /** A try to open Kafka or Cassandra has failed. Until then a start that takes long is no fault. */
-public void cannotOpen(String server) { failedToOpen.add(server); }
+  /**
+   * A try to open Kafka or Cassandra has failed. Until then a start that takes long is no fault.
+   */
+  public void cannotOpen(String server) {
+    failedToOpen.add(server);
+  }
 
-/** The instance has joined the cluster, perhaps once more. */
+  /** The instance has joined the cluster, perhaps once more. */
   public void joined(Actors started) {
     started.directory().answerWith(this::answer);
     meters
@@ -148,19 +151,30 @@ public void cannotOpen(String server) { failedToOpen.add(server); }
   }
 
   /** All instances' reports. One that is heard but gives none is a finding itself. */
-public CompletableFuture<List<Report>> reports(int samples) {
-Set<String> heard = heard();
-return askAll(new Question.Health(samples)).thenApply(reports -> {
-  Report own = reports.get(0);
-  Stream<Finding> mute = heard().stream().filter(heard::contains)
-     .filter(name -> reports.stream().noneMatch(report -> report.instance().equals(name)))
-     .map(new ServiceFindings(instance)::mute);
-  Report noted = new Report(instance, Stream.concat(own.findings().stream(), mute).toList(), own.samples(), own.punctuality());
-  return Stream.concat(Stream.of(noted), reports.stream().skip(1)).toList();
-});
-}
+  public CompletableFuture<List<Report>> reports(int samples) {
+    Set<String> heard = heard();
+    return askAll(new Question.Health(samples))
+        .thenApply(
+            reports -> {
+              Report own = reports.get(0);
+              Stream<Finding> mute =
+                  heard().stream()
+                      .filter(heard::contains)
+                      .filter(
+                          name ->
+                              reports.stream().noneMatch(report -> report.instance().equals(name)))
+                      .map(new ServiceFindings(instance)::mute);
+              Report noted =
+                  new Report(
+                      instance,
+                      Stream.concat(own.findings().stream(), mute).toList(),
+                      own.samples(),
+                      own.punctuality());
+              return Stream.concat(Stream.of(noted), reports.stream().skip(1)).toList();
+            });
+  }
 
-/** Stores what is left, if Cassandra takes it within a moment. */
+  /** Stores what is left, if Cassandra takes it within a moment. */
   @Override
   public void close() {
     thread.shutdownNow();
@@ -176,12 +190,16 @@ return askAll(new Question.Health(samples)).thenApply(reports -> {
   }
 
   private Set<String> heard() {
-Actors current = actors;
-return current == null || current.stopped() ? Set.of()
-  : current.cluster().instances().stream().filter(one -> one.state().equals("up")).map(ClusterView.Instance::name).collect(Collectors.toSet());
-}
+    Actors current = actors;
+    return current == null || current.stopped()
+        ? Set.of()
+        : current.cluster().instances().stream()
+            .filter(one -> one.state().equals("up"))
+            .map(ClusterView.Instance::name)
+            .collect(Collectors.toSet());
+  }
 
-private CompletableFuture<?> answer(Question.OfInstance<?> question) {
+  private CompletableFuture<?> answer(Question.OfInstance<?> question) {
     if (question instanceof Question.Health health) {
       return completedFuture(
           new Report(
@@ -241,14 +259,19 @@ private CompletableFuture<?> answer(Question.OfInstance<?> question) {
     Archive open = archive;
     if (open != null) {
       Sample sample = new Sample(atMs, taken.measures());
-      taken.failures().stream().sorted(Comparator.comparingLong(Failure::lastAtMs)).forEach(open::add);
-taken.efforts().forEach((work, effort) -> open.learn(work, effort, atMs));
-// Starts that have waited for their workers would be a poor norm, above all as the first one.
-boolean calm = findings.stream().allMatch(finding -> finding.cause() == Cause.SLOWER_THAN_BASELINE);
-if ((calm && open.baseline(Work.DELAY).learned()) || sample.mean(Measure.DELAY_MS, Measure.STARTED) < Punctuality.ON_TIME_MS) {
-open.learn(
+      taken.failures().stream()
+          .sorted(Comparator.comparingLong(Failure::lastAtMs))
+          .forEach(open::add);
+      taken.efforts().forEach((work, effort) -> open.learn(work, effort, atMs));
+      // Starts that have waited for their workers would be a poor norm, above all as the first one.
+      boolean calm =
+          findings.stream().allMatch(finding -> finding.cause() == Cause.SLOWER_THAN_BASELINE);
+      if ((calm && open.baseline(Work.DELAY).learned())
+          || sample.mean(Measure.DELAY_MS, Measure.STARTED) < Punctuality.ON_TIME_MS) {
+        open.learn(
             Work.DELAY,
-            new Effort(sample.get(Measure.STARTED), 0, sample.get(Measure.DELAY_MS)), atMs);
+            new Effort(sample.get(Measure.STARTED), 0, sample.get(Measure.DELAY_MS)),
+            atMs);
       }
       var unused = open.save(false, clock.millis());
     }
@@ -259,13 +282,14 @@ open.learn(
     Topic openTopic = topic;
     Actors current = actors;
     if (openStore != null || failedToOpen.contains("Cassandra")) {
-cassandra.step(() ->
-            openStore == null
-                ? CompletableFuture.failedFuture(new ConnectException())
-                : openStore.epoch(Holding.REGISTRY));
+      cassandra.step(
+          () ->
+              openStore == null
+                  ? CompletableFuture.failedFuture(new ConnectException())
+                  : openStore.epoch(Holding.REGISTRY));
     }
-// The topic is known here only once Cassandra is open too.
-if (openTopic != null || (openStore != null && failedToOpen.contains("Kafka"))) {
+    // The topic is known here only once Cassandra is open too.
+    if (openTopic != null || (openStore != null && failedToOpen.contains("Kafka"))) {
       kafka.step(
           () ->
               openTopic == null
@@ -273,10 +297,10 @@ if (openTopic != null || (openStore != null && failedToOpen.contains("Kafka"))) 
                   : openTopic.ends().thenAccept(partitions::heard));
     }
     if (current != null && current.stopped()) {
-peers.outside();
-partitions.step(current.directory(), List.of(), Set.of(), atMs);
-} else if (current != null) {
-ClusterView view = current.cluster();
+      peers.outside();
+      partitions.step(current.directory(), List.of(), Set.of(), atMs);
+    } else if (current != null) {
+      ClusterView view = current.cluster();
       peers.step(current, view);
       partitions.step(
           current.directory(),

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /** Follows the topic's ends, and how this instance's partitions are. */
 final class PartitionsWatch {
   private static final int MOST_POOLS = 100;
-private static final int LAG_STEPS = 8;
+  private static final int LAG_STEPS = 8;
   private static final int STEPS_PER_CHECKUP = 2;
 
   private final Pace pace;
@@ -77,9 +77,16 @@ private static final int LAG_STEPS = 8;
                     .oldestDueMs()
                     .forEach((pool, dueMs) -> ages.merge(pool, nowMs - dueMs, Math::max)));
     Map<String, Long> shown = new HashMap<>();
-ages.entrySet().stream().sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-  .forEachOrdered(age -> shown.merge(shown.size() < MOST_POOLS ? age.getKey() : "(others)", age.getValue(), Math::max));
-oldestReady.register(shown.entrySet().stream()
+    ages.entrySet().stream()
+        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+        .forEachOrdered(
+            age ->
+                shown.merge(
+                    shown.size() < MOST_POOLS ? age.getKey() : "(others)",
+                    age.getValue(),
+                    Math::max));
+    oldestReady.register(
+        shown.entrySet().stream()
             .<MultiGauge.Row<?>>map(
                 age -> MultiGauge.Row.of(Tags.of("pool", age.getKey()), age.getValue() / 1e3))
             .toList(),

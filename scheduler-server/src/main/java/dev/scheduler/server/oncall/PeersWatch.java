@@ -1,7 +1,5 @@
 package dev.scheduler.server.oncall;
 
-import dev.scheduler.core.wire.Holding;
-
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.ClusterView;
 import dev.scheduler.core.actor.Directory;
@@ -9,6 +7,7 @@ import dev.scheduler.core.actor.Timeline;
 import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.diagnosis.ServiceFindings;
 import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
 import java.time.Clock;
 import java.util.List;
@@ -39,7 +38,7 @@ final class PeersWatch {
   private List<Integer> unowned = List.of();
   private int unownedSteps;
   private int outsideSteps;
-private long steps;
+  private long steps;
 
   PeersWatch(String instance, Pace pace, Timeline timeline, Clock clock) {
     this.instance = instance;
@@ -49,15 +48,15 @@ private long steps;
   }
 
   /** A step in which this instance is out of the cluster, and so cannot judge the others. */
-void outside() {
-outsideSteps++;
-unownedSteps = 0;
-lost.clear();
-aheadMs = Map.of();
-}
+  void outside() {
+    outsideSteps++;
+    unownedSteps = 0;
+    lost.clear();
+    aheadMs = Map.of();
+  }
 
-void step(Actors actors, ClusterView view) {
-outsideSteps = 0;
+  void step(Actors actors, ClusterView view) {
+    outsideSteps = 0;
     List<String> up =
         view.instances().stream()
             .filter(other -> other.state().equals("up"))
@@ -80,7 +79,9 @@ outsideSteps = 0;
     }
     unowned =
         view.partitions().stream()
-            .filter(partition -> partition.owner() == null || partition.phase() == Holding.Phase.RECOVERING)
+            .filter(
+                partition ->
+                    partition.owner() == null || partition.phase() == Holding.Phase.RECOVERING)
             .map(ClusterView.Partition::id)
             .toList();
     unownedSteps = unowned.isEmpty() ? 0 : unownedSteps + 1;
@@ -98,8 +99,11 @@ outsideSteps = 0;
                 unownedSteps > UNOWNED_STEPS
                     ? rules.unowned(unowned, unownedSteps * pace.stepMs())
                     : null),
-            Stream.ofNullable(outsideSteps > Pace.PATIENCE_STEPS ? rules.outside(outsideSteps * pace.stepMs()) : null),
-aheadMs.entrySet().stream()
+            Stream.ofNullable(
+                outsideSteps > Pace.PATIENCE_STEPS
+                    ? rules.outside(outsideSteps * pace.stepMs())
+                    : null),
+            aheadMs.entrySet().stream()
                 .map(other -> rules.clockSkew(other.getKey(), other.getValue())))
         .flatMap(some -> some);
   }

@@ -1,16 +1,19 @@
 package dev.scheduler.server.access;
 
-import java.util.Set;
-import java.util.Map;
-import java.util.HashMap;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class SameSiteTest {
   @ParameterizedTest
-  @CsvSource(textBlock = """
+  @CsvSource(
+      textBlock =
+          """
       # Host,             Origin,                  Sec-Fetch-Site, Sec-Fetch-Mode, admitted
       127.0.0.1:8080,     ,                        ,               ,               true
       [::1]:8080,         ,                        ,               ,               true
@@ -27,7 +30,8 @@ class SameSiteTest {
       other.example,      http://other.example,    same-origin,    cors,           false
       127.0.0.1.example,  ,                        ,               ,               false
       """)
-  void onlyProgramsAndTheServicesOwnPagesAreAdmitted(String host, String origin, String site, String mode, boolean admitted) {
+  void onlyProgramsAndTheServicesOwnPagesAreAdmitted(
+      String host, String origin, String site, String mode, boolean admitted) {
     Map<String, String> headers = new HashMap<>();
     headers.put("Host", host);
     headers.put("Origin", origin);
@@ -38,7 +42,8 @@ class SameSiteTest {
     if (admitted) {
       assertThat(guard.admit(Need.ADMINISTER, headers::get).role()).isEqualTo(Role.ADMIN);
     } else {
-      assertThatThrownBy(() -> guard.admit(Need.READ, headers::get)).isInstanceOf(DeniedException.class);
+      assertThatThrownBy(() -> guard.admit(Need.READ, headers::get))
+          .isInstanceOf(DeniedException.class);
     }
   }
 }

@@ -1,11 +1,10 @@
 package dev.scheduler.server.cluster;
 
-import java.util.HexFormat;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.bytes.Bytes;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -42,14 +41,14 @@ class FramesTest {
   }
 
   @Test
-void aFrameKeepsItsReleasedBytes() {
-byte[] released = HexFormat.of().parseHex("01066f6e650e0001046869");
+  void aFrameKeepsItsReleasedBytes() {
+    byte[] released = HexFormat.of().parseHex("01066f6e650e0001046869");
 
-assertThat(Frames.cut("one", 7, Bytes.utf8("hi"))).containsExactly(released);
-assertThat(frames.join(released)).hasValue(new Frames.Joined("one", Bytes.utf8("hi")));
-}
+    assertThat(Frames.cut("one", 7, Bytes.utf8("hi"))).containsExactly(released);
+    assertThat(frames.join(released)).hasValue(new Frames.Joined("one", Bytes.utf8("hi")));
+  }
 
-private static Bytes message(int length) {
+  private static Bytes message(int length) {
     byte[] bytes = new byte[length];
     new Random(length).nextBytes(bytes);
     return Bytes.wrap(bytes);

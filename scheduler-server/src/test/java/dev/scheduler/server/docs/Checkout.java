@@ -33,9 +33,11 @@ final class Checkout {
     }
   }
 
-  Path folder() { return folder; }
+  Path folder() {
+    return folder;
+  }
 
-void save(Example program) throws IOException {
+  void save(Example program) throws IOException {
     Files.writeString(folder.resolve(program.fileName()), substituted(program.code()));
   }
 

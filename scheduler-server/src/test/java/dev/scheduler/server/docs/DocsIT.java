@@ -1,8 +1,5 @@
 package dev.scheduler.server.docs;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.temporal.ChronoUnit.MINUTES;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,6 +27,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,6 +36,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -60,7 +59,7 @@ class DocsIT {
   private static final Page SCHEDULES = Page.read("docs/schedules.md");
   private static final Page ON_CALL = Page.read("docs/on-call.md");
   private static final Page SECURITY = Page.read("docs/security.md");
-private static final Page CONFIGURATION = Page.read("docs/configuration.md");
+  private static final Page CONFIGURATION = Page.read("docs/configuration.md");
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final HttpClient HTTP =
@@ -94,7 +93,16 @@ private static final Page CONFIGURATION = Page.read("docs/configuration.md");
                 "name(\"scheduler\")", "name(\"docs\")"),
             Map.of("SCHEDULER_URL", instance.url(), "KAFKA", kafka));
     for (Page page :
-        List.of(README, CONCEPTS, PRODUCING, WORKERS, POOLS, SCHEDULES, ON_CALL, SECURITY, CONFIGURATION)) {
+        List.of(
+            README,
+            CONCEPTS,
+            PRODUCING,
+            WORKERS,
+            POOLS,
+            SCHEDULES,
+            ON_CALL,
+            SECURITY,
+            CONFIGURATION)) {
       notRun.put(page, new ArrayList<>(page.examples("sh")));
       for (Example program : page.examples("java", "python")) {
         checkout.save(program);
@@ -157,18 +165,25 @@ private static final Page CONFIGURATION = Page.read("docs/configuration.md");
   }
 
   @Test
-void theSecurityExamplesMakeAConfigThatMayListenBeyondLoopback() throws Exception {
-run(SECURITY, "TLS");
-String examples = SECURITY.examples("hocon").stream().map(Example::code).collect(Collectors.joining())
-  .replaceAll("\\$\\{(\\w+)}", "$1-0123456789")
-  .replaceAll("\\w+\\.(pem|key)\\b", '"' + checkout.folder().toString() + "/$0\"");
-Path file = Files.writeString(checkout.folder().resolve("secure.conf"), examples);
+  void theSecurityExamplesMakeAConfigThatMayListenBeyondLoopback() throws Exception {
+    run(SECURITY, "TLS");
+    String examples =
+        SECURITY.examples("hocon").stream()
+            .map(Example::code)
+            .collect(Collectors.joining())
+            .replaceAll("\\$\\{(\\w+)}", "$1-0123456789")
+            .replaceAll("\\w+\\.(pem|key)\\b", '"' + checkout.folder().toString() + "/$0\"");
+    Path file = Files.writeString(checkout.folder().resolve("secure.conf"), examples);
 
-assertThat(Settings.load(Map.of("host", "0.0.0.0", "advertised-host", "here"), Map.of(), file).http().tls()).isNotNull();
-}
+    assertThat(
+            Settings.load(Map.of("host", "0.0.0.0", "advertised-host", "here"), Map.of(), file)
+                .http()
+                .tls())
+        .isNotNull();
+  }
 
-@Test
-void theFullRecordIsAccepted() throws Exception {
+  @Test
+  void theFullRecordIsAccepted() throws Exception {
     call("POST", "/v1/tasks", PRODUCING.examples("json").get(0).code());
     assertThat(task("invoice-2041?tenant=acme").path("runAt").asText())
         .isEqualTo("2040-01-15T08:00:00.000Z");

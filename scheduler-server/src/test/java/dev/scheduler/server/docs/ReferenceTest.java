@@ -28,7 +28,8 @@ class ReferenceTest {
         (key, value) -> {
           boolean inWords =
               value.valueType() == ConfigValueType.NULL
-                  || value.valueType() == ConfigValueType.LIST || value.valueType() == ConfigValueType.OBJECT;
+                  || value.valueType() == ConfigValueType.LIST
+                  || value.valueType() == ConfigValueType.OBJECT;
           assertThat(configuration.text())
               .contains("\n| `" + key + "` | " + (inWords ? "" : "`" + value.unwrapped() + "` |"));
         });

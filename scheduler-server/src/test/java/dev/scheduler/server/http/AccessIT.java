@@ -1,26 +1,27 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.api.Test;
-import java.util.HashMap;
-import java.util.stream.Collectors;
-import dev.scheduler.server.rig.OpenApi;
-import java.io.IOException;
-import dev.scheduler.server.access.Need;
-import dev.scheduler.server.rig.TestService;
-import dev.scheduler.server.rig.PlainWorker;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.Locale;
-import dev.scheduler.server.rig.Http;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import dev.scheduler.server.rig.Browser;
-import java.util.function.Function;
-import static dev.scheduler.server.rig.TestService.unique;
 import static dev.scheduler.server.rig.TestService.eventually;
+import static dev.scheduler.server.rig.TestService.unique;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.scheduler.server.access.Need;
+import dev.scheduler.server.rig.Browser;
+import dev.scheduler.server.rig.Http;
+import dev.scheduler.server.rig.OpenApi;
+import dev.scheduler.server.rig.PlainWorker;
+import dev.scheduler.server.rig.TestService;
+import java.io.IOException;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 class AccessIT {
   private static final String POOL = unique("pdf");
@@ -35,55 +36,98 @@ class AccessIT {
 
   @BeforeAll
   static void start() {
-    service = TestService.start("access", Map.of("tokens", List.of(
-        token("admin", "admin", Map.of()),
-        token("viewer", "viewer", Map.of()),
-        token("producer", "producer", Map.of("tenants", List.of("acme"), "pools", List.of(POOL))),
-        token("two", "producer", Map.of("tenants", List.of("acme", "globex"))),
-        token("worker", "worker", Map.of("pools", List.of(POOL))))));
+    service =
+        TestService.start(
+            "access",
+            Map.of(
+                "tokens",
+                List.of(
+                    token("admin", "admin", Map.of()),
+                    token("viewer", "viewer", Map.of()),
+                    token(
+                        "producer",
+                        "producer",
+                        Map.of("tenants", List.of("acme"), "pools", List.of(POOL))),
+                    token("two", "producer", Map.of("tenants", List.of("acme", "globex"))),
+                    token("worker", "worker", Map.of("pools", List.of(POOL))))));
   }
 
   @AfterAll
-  static void stop() { service.close(); }
+  static void stop() {
+    service.close();
+  }
 
   @Test
   void everyRouteButTheProbesAndTheConsolesFilesAdmitsOnlyItsDescribedRoles() {
     for (Route route : service.routes()) {
-      String path = route.path().replace("{pool}", POOL).replaceAll("\\{\\w+}", "absent") + (route.parameters().contains("tenant") ? "?tenant=acme" : "");
-      Function<Http, Integer> status = http -> http.raw(route.method(), path, BodyPublishers.noBody()).status();
+      String path =
+          route.path().replace("{pool}", POOL).replaceAll("\\{\\w+}", "absent")
+              + (route.parameters().contains("tenant") ? "?tenant=acme" : "");
+      Function<Http, Integer> status =
+          http -> http.raw(route.method(), path, BodyPublishers.noBody()).status();
       if (path.matches("/|/health/(live|ready)|/console/\\w+\\.(js|css|svg)")) {
         assertThat(status.apply(service.http())).as(path).isEqualTo(200);
         continue;
       }
       assertThat(List.of(service.http(), as("nobody"))).as(path).map(status).containsOnly(401);
-      assertThat(ROLES.stream().filter(role -> status.apply(as(role)) != 403)).as("%s %s", route.method(), path)
-          .containsExactlyElementsOf(OpenApi.operation(route.method(), route.path()).path("x-roles").valueStream().map(JsonNode::asText).toList());
+      assertThat(ROLES.stream().filter(role -> status.apply(as(role)) != 403))
+          .as("%s %s", route.method(), path)
+          .containsExactlyElementsOf(
+              OpenApi.operation(route.method(), route.path())
+                  .path("x-roles")
+                  .valueStream()
+                  .map(JsonNode::asText)
+                  .toList());
     }
-    assertThat(service.http().get("/nowhere").headers().firstValue("WWW-Authenticate")).hasValue("Bearer");
+    assertThat(service.http().get("/nowhere").headers().firstValue("WWW-Authenticate"))
+        .hasValue("Bearer");
   }
 
   @Test
   void theDescriptionHasEveryRouteWithItsParametersAndNoOther() {
     Map<String, List<String>> described = new HashMap<>();
-    admin.get("/openapi.json").expect(200).path("paths").forEachEntry((path, methods) -> methods.forEachEntry((method, operation) ->
-        described.put(method.toUpperCase(Locale.ROOT) + " " + path,
-            operation.path("parameters").findValuesAsText("$ref").stream().map(name -> name.replaceFirst(".*/", "")).toList())));
+    admin
+        .get("/openapi.json")
+        .expect(200)
+        .path("paths")
+        .forEachEntry(
+            (path, methods) ->
+                methods.forEachEntry(
+                    (method, operation) ->
+                        described.put(
+                            method.toUpperCase(Locale.ROOT) + " " + path,
+                            operation.path("parameters").findValuesAsText("$ref").stream()
+                                .map(name -> name.replaceFirst(".*/", ""))
+                                .toList())));
 
-    assertThat(described).isEqualTo(service.routes().stream().collect(Collectors.toMap(
-        route -> route.method() + " " + route.path().replaceFirst("^/console/.*", "/console/{file}"), Route::parameters, (one, same) -> one)));
+    assertThat(described)
+        .isEqualTo(
+            service.routes().stream()
+                .collect(
+                    Collectors.toMap(
+                        route ->
+                            route.method()
+                                + " "
+                                + route.path().replaceFirst("^/console/.*", "/console/{file}"),
+                        Route::parameters,
+                        (one, same) -> one)));
   }
 
   @Test
   void aProducerReachesNothingOfAnotherTenantOnAnyRoute() {
     admin.submit("{'type':'t','id':'theirs','tenant':'rival','delay':'1h'}");
-    admin.put("/v1/schedules/theirs?tenant=rival", "{'every':'1h','task':{'type':'t'}}").expect(200);
-    String own = producer.submit("{'type':'t','tenant':'acme','delay':'1h','pool':'" + POOL + "'}").get(0);
+    admin
+        .put("/v1/schedules/theirs?tenant=rival", "{'every':'1h','task':{'type':'t'}}")
+        .expect(200);
+    String own =
+        producer.submit("{'type':'t','tenant':'acme','delay':'1h','pool':'" + POOL + "'}").get(0);
 
     for (Route route : service.routes()) {
       if (route.parameters().contains("tenant")) {
         String path = route.path().replace("{id}", "theirs");
         producer.raw(route.method(), path + "?tenant=rival", BodyPublishers.noBody()).problem(403);
-        assertThat(producer.raw(route.method(), path + "?tenant=*", BodyPublishers.noBody()).body()).doesNotContain("rival");
+        assertThat(producer.raw(route.method(), path + "?tenant=*", BodyPublishers.noBody()).body())
+            .doesNotContain("rival");
       }
     }
     assertThat(producer.list("state=scheduled")).contains(own).doesNotContain("theirs");
@@ -98,8 +142,10 @@ class AccessIT {
 
   @Test
   void aProducerGivesNoWorkToAnotherPoolAndAWorkerTakesNoneFromOne() {
-    String task = "{'type':'t','id':'elsewhere','tenant':'acme','delay':'1h','pool':'" + OTHER_POOL + "'}";
-    String schedule = "{'every':'1h','paused':true,'task':{'type':'t','pool':'" + OTHER_POOL + "'}}";
+    String task =
+        "{'type':'t','id':'elsewhere','tenant':'acme','delay':'1h','pool':'" + OTHER_POOL + "'}";
+    String schedule =
+        "{'every':'1h','paused':true,'task':{'type':'t','pool':'" + OTHER_POOL + "'}}";
     admin.submit(task);
     admin.put("/v1/schedules/elsewhere?tenant=acme", schedule).expect(200);
 
@@ -108,7 +154,9 @@ class AccessIT {
     producer.post("/v1/tasks/elsewhere/retry?tenant=acme", "").problem(403);
     producer.post("/v1/schedules/elsewhere/run?tenant=acme", "").problem(403);
     producer.post("/v1/schedules/elsewhere/resume?tenant=acme", "").problem(403);
-    producer.post("/v1/bulk", "{'action':'retry','filter':{'pool':'" + OTHER_POOL + "'}}").problem(403);
+    producer
+        .post("/v1/bulk", "{'action':'retry','filter':{'pool':'" + OTHER_POOL + "'}}")
+        .problem(403);
     new PlainWorker(as("worker"), OTHER_POOL, "w").poll("'wait':'0'").problem(403);
   }
 
@@ -117,12 +165,19 @@ class AccessIT {
     PlainWorker worker = PlainWorker.inNewPool(admin);
     admin.submit(worker.record("seen", "'payload':'classified'"));
     worker.report(worker.take(), "'outcome':'succeeded','result':'classified'");
-    admin.put("/v1/schedules/seen", "{'every':'1h','task':{'type':'t','payload':'classified'}}").expect(200);
+    admin
+        .put("/v1/schedules/seen", "{'every':'1h','task':{'type':'t','payload':'classified'}}")
+        .expect(200);
     service.kafka().send(0, "{'payload':classified}");
     eventually().until(() -> admin.get("/v1/rejections").body().contains("classified"));
 
-    assertThat(service.routes()).filteredOn(route -> route.method().equals("GET"))
-        .map(route -> viewer.get(route.path().replace("{id}", "seen").replace("{pool}", worker.pool())).body())
+    assertThat(service.routes())
+        .filteredOn(route -> route.method().equals("GET"))
+        .map(
+            route ->
+                viewer
+                    .get(route.path().replace("{id}", "seen").replace("{pool}", worker.pool()))
+                    .body())
         .noneMatch(body -> body.contains("classified"));
     assertThat(viewer.task("seen").path("redacted").asBoolean()).isTrue();
     try (Browser browser = new Browser()) {
@@ -137,7 +192,13 @@ class AccessIT {
 
   @Test
   void aChangeOfSettingsNamesItsToken() {
-    assertThat(admin.patch("/v1/pools/" + unique("pool"), "{'lease':'30s'}").expect(200).at("/changes/0/by").asText()).isEqualTo("admin");
+    assertThat(
+            admin
+                .patch("/v1/pools/" + unique("pool"), "{'lease':'30s'}")
+                .expect(200)
+                .at("/changes/0/by")
+                .asText())
+        .isEqualTo("admin");
   }
 
   @Test
@@ -145,14 +206,19 @@ class AccessIT {
     Http page = TestService.shared().http().with("Origin", "https://elsewhere.example");
     for (Route route : service.routes()) {
       if (route.need() != Need.NOTHING) {
-        page.raw(route.method(), route.path().replaceAll("[{}]", ""), BodyPublishers.noBody()).problem(403);
+        page.raw(route.method(), route.path().replaceAll("[{}]", ""), BodyPublishers.noBody())
+            .problem(403);
       }
     }
   }
 
-  private static Http as(String name) { return service.http().with("Authorization", "Bearer " + secret(name)); }
+  private static Http as(String name) {
+    return service.http().with("Authorization", "Bearer " + secret(name));
+  }
 
-  private static String secret(String name) { return name + "-0123456789abcdef"; }
+  private static String secret(String name) {
+    return name + "-0123456789abcdef";
+  }
 
   private static Map<String, Object> token(String name, String role, Map<String, ?> scope) {
     Map<String, Object> token = new HashMap<>(scope);

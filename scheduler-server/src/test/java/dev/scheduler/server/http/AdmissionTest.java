@@ -1,28 +1,30 @@
 package dev.scheduler.server.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
-import org.junit.jupiter.api.Test;
-import dev.scheduler.server.access.Need;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static org.assertj.core.api.Assertions.assertThatCode;
+import dev.scheduler.server.access.Need;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 
 class AdmissionTest {
   @Test
-void repliesThatAreLeftUnreadRefuseLaterCalls() {
-Admission admission = new Admission(Need.READ, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
-admission.writing(101);
-assertThat(admission.ticket().begin()).hasMessageContaining("unread replies");
-admission.writing(-101);
-assertThat(admission.ticket().begin()).isNull();
-}
+  void repliesThatAreLeftUnreadRefuseLaterCalls() {
+    Admission admission =
+        new Admission(Need.READ, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
+    admission.writing(101);
+    assertThat(admission.ticket().begin()).hasMessageContaining("unread replies");
+    admission.writing(-101);
+    assertThat(admission.ticket().begin()).isNull();
+  }
 
-@Test
-void bodiesShareTheirRoomAndGiveItBack() {
-    Admission admission = new Admission(Need.WRITE, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
-    try (Admission.Ticket first = admission.ticket(); Admission.Ticket second = admission.ticket()) {
+  @Test
+  void bodiesShareTheirRoomAndGiveItBack() {
+    Admission admission =
+        new Admission(Need.WRITE, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
+    try (Admission.Ticket first = admission.ticket();
+        Admission.Ticket second = admission.ticket()) {
       first.hold(60);
       assertThatThrownBy(() -> second.hold(41)).hasMessageContaining("as many bodies");
     }

@@ -1,5 +1,4 @@
 package dev.scheduler.server.http;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 import static dev.scheduler.server.rig.TestService.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -21,6 +20,7 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -38,7 +38,8 @@ class OnCallRoutesIT {
     String id =
         worker.submit(
             "'delay':'1h'", "'orderingKey':'" + worker.pool() + "'", "'retry':{'backoff':'1h'}");
-    assertThat(why(id, "not-due")).contains("scheduler retry --ordering-key=" + worker.pool() + " " + id);
+    assertThat(why(id, "not-due"))
+        .contains("scheduler retry --ordering-key=" + worker.pool() + " " + id);
     http.post("/v1/tasks/" + id + "/retry", "").expect(200);
     assertThat(why(id, "no-workers")).contains("pool " + worker.pool() + " has no workers");
     JsonNode attempt = worker.take();
@@ -46,7 +47,8 @@ class OnCallRoutesIT {
     worker.report(attempt, "'outcome':'failed','error':'no ink'");
     assertThat(why(id, "backing-off")).contains("1 of 10 attempts", "no ink");
     String next = worker.submit("'orderingKey':'" + worker.pool() + "'");
-    assertThat(why(next, "behind-ordering-key")).contains("scheduler cancel --ordering-key=" + worker.pool() + " " + id);
+    assertThat(why(next, "behind-ordering-key"))
+        .contains("scheduler cancel --ordering-key=" + worker.pool() + " " + id);
     assertThat(http.get("/v1/tasks/" + next + "/why").expect(200).at("/blockedBy/id").asText())
         .isEqualTo(id);
     http.delete("/v1/tasks/" + id).expect(200);
@@ -121,16 +123,17 @@ class OnCallRoutesIT {
   }
 
   @Test
-void theSignatureOfAFailureWithNoTextMatchesNoTaskThatHasNotFailed() {
-String failed = worker.submit("'retry':{'backoff':'1h'}");
-worker.finish(worker.take(), "failed");
-worker.submit("'delay':'1h'");
+  void theSignatureOfAFailureWithNoTextMatchesNoTaskThatHasNotFailed() {
+    String failed = worker.submit("'retry':{'backoff':'1h'}");
+    worker.finish(worker.take(), "failed");
+    worker.submit("'delay':'1h'");
 
-assertThat(http.list("pool=" + worker.pool() + "&signature=(no+error+text)")).containsExactly(failed);
-}
+    assertThat(http.list("pool=" + worker.pool() + "&signature=(no+error+text)"))
+        .containsExactly(failed);
+  }
 
-@Test
-void theTimelineOutlastsARestartAndSpansReachACollector() throws IOException {
+  @Test
+  void theTimelineOutlastsARestartAndSpansReachACollector() throws IOException {
     List<String> exported = new CopyOnWriteArrayList<>();
     com.sun.net.httpserver.HttpServer collector =
         com.sun.net.httpserver.HttpServer.create(

@@ -1,31 +1,30 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
-
-import java.util.concurrent.CompletableFuture;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
+import static dev.scheduler.server.rig.TestService.eventually;
+import static dev.scheduler.server.rig.TestService.unique;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.Supplier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.scheduler.server.local.Ports;
-import dev.scheduler.server.rig.TestService;
-import dev.scheduler.server.rig.PlainWorker;
-import org.junit.jupiter.api.BeforeAll;
 import dev.scheduler.server.local.Server;
 import dev.scheduler.server.local.SharedServers;
 import dev.scheduler.server.rig.Http;
-import java.util.stream.Stream;
+import dev.scheduler.server.rig.PlainWorker;
+import dev.scheduler.server.rig.Response;
+import dev.scheduler.server.rig.TestService;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
-import dev.scheduler.server.rig.Response;
-import java.net.URI;
-import java.io.IOException;
-import static dev.scheduler.server.rig.TestService.unique;
-import static dev.scheduler.server.rig.TestService.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.net.Socket;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 class OverloadIT {
   private static TestService service;
@@ -33,21 +32,43 @@ class OverloadIT {
 
   @BeforeAll
   static void start() {
-    service = TestService.start("overload", Map.of("max-polls", 2, "max-calls", 2, "max-workers", 3, "max-pools", 5, "client-timeout", "2s"));
+    service =
+        TestService.start(
+            "overload",
+            Map.of(
+                "max-polls",
+                2,
+                "max-calls",
+                2,
+                "max-workers",
+                3,
+                "max-pools",
+                5,
+                "client-timeout",
+                "2s"));
     http = service.http();
-    List.of("polls", "workers", "slow", "calls").forEach(pool -> { http.patch("/v1/pools/" + pool, "{}").expect(200); http.get("/v1/pools/" + pool).expect(200); });
+    List.of("polls", "workers", "slow", "calls")
+        .forEach(
+            pool -> {
+              http.patch("/v1/pools/" + pool, "{}").expect(200);
+              http.get("/v1/pools/" + pool).expect(200);
+            });
   }
 
   @AfterAll
-  static void stop() { service.close(); }
+  static void stop() {
+    service.close();
+  }
 
   @Test
   void aPollPastTheLimitIsRefusedWhileThoseThatAreOpenGetTheirTasks() {
     PlainWorker holder = new PlainWorker(http, "polls", "holder");
-holder.submit();
-JsonNode held = holder.take();
-List<PlainWorker> open = List.of(new PlainWorker(http, "polls", "a"), new PlainWorker(http, "polls", "b"));
-    List<CompletableFuture<Response>> polls = open.stream().map(worker -> inThread(() -> worker.poll("'wait':'10s'"))).toList();
+    holder.submit();
+    JsonNode held = holder.take();
+    List<PlainWorker> open =
+        List.of(new PlainWorker(http, "polls", "a"), new PlainWorker(http, "polls", "b"));
+    List<CompletableFuture<Response>> polls =
+        open.stream().map(worker -> inThread(() -> worker.poll("'wait':'10s'"))).toList();
     eventually().until(() -> http.get("/v1/pools/polls").expect(200).path("slots").asInt() == 3);
 
     Response refused = new PlainWorker(http, "polls", "c").poll("'wait':'0'");
@@ -55,19 +76,25 @@ List<PlainWorker> open = List.of(new PlainWorker(http, "polls", "a"), new PlainW
     assertThat(refused.headers().firstValue("Retry-After")).isPresent();
 
     // The poll of one that holds attempts is refused too, but counts as its heartbeat.
-holder.poll(PlainWorker.running(held)).problem(429);
-assertThat(http.get("/v1/workers?pool=polls").expect(200).path("workers")).anyMatch(row -> row.path("name").asText().equals("holder") && row.path("slots").asInt() == 0);
-holder.finish(held, "succeeded");
+    holder.poll(PlainWorker.running(held)).problem(429);
+    assertThat(http.get("/v1/workers?pool=polls").expect(200).path("workers"))
+        .anyMatch(
+            row -> row.path("name").asText().equals("holder") && row.path("slots").asInt() == 0);
+    holder.finish(held, "succeeded");
 
-open.forEach(PlainWorker::submit);
+    open.forEach(PlainWorker::submit);
     polls.forEach(poll -> open.get(0).finish(poll.join().expect(200).at("/tasks/0"), "succeeded"));
   }
 
   @Test
   void aWorkerPastTheLimitIsRefusedAndTheOthersGoOn() {
-    List.of("a", "b", "c").forEach(name -> new PlainWorker(http, "workers", name).poll("'wait':'0','slots':0").expect(200));
+    List.of("a", "b", "c")
+        .forEach(
+            name ->
+                new PlainWorker(http, "workers", name).poll("'wait':'0','slots':0").expect(200));
 
-    assertThat(new PlainWorker(http, "workers", "d").poll("'wait':'0'").problem(429)).contains("max-workers");
+    assertThat(new PlainWorker(http, "workers", "d").poll("'wait':'0'").problem(429))
+        .contains("max-workers");
     PlainWorker known = new PlainWorker(http, "workers", "a");
     assertThat(known.submit()).isEqualTo(known.runNext());
   }
@@ -80,7 +107,8 @@ open.forEach(PlainWorker::submit);
     worker.poll("'wait':'0'").problem(429);
     http.get("/v1/pools/" + worker.pool()).problem(429);
     http.patch("/v1/pools/" + worker.pool(), "{}").problem(429);
-    http.put("/v1/schedules/s", "{'every':'1h','task':{'type':'t','pool':'" + worker.pool() + "'}}").problem(429);
+    http.put("/v1/schedules/s", "{'every':'1h','task':{'type':'t','pool':'" + worker.pool() + "'}}")
+        .problem(429);
 
     service.kafka().send(0, worker.record("kept"));
     eventually().until(() -> http.get("/v1/pools/" + worker.pool()).status() == 200);
@@ -93,7 +121,11 @@ open.forEach(PlainWorker::submit);
     for (int i = 0; i < 300; i++) {
       Socket socket = new Socket(Ports.HOST, URI.create(service.url()).getPort());
       socket.setSoTimeout((int) TestService.PATIENCE.toMillis());
-      socket.getOutputStream().write("POST /v1/tasks HTTP/1.1\r\nHost: localhost\r\nContent-Length: 16000000\r\n\r\n{".getBytes(UTF_8));
+      socket
+          .getOutputStream()
+          .write(
+              "POST /v1/tasks HTTP/1.1\r\nHost: localhost\r\nContent-Length: 16000000\r\n\r\n{"
+                  .getBytes(UTF_8));
       stalled.add(socket);
     }
 
@@ -101,7 +133,9 @@ open.forEach(PlainWorker::submit);
     assertThat(worker.submit()).isEqualTo(worker.runNext());
     for (Socket socket : stalled) {
       try (socket) {
-        assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8)).startsWith("HTTP/1.1 503").contains("client-timeout");
+        assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+            .startsWith("HTTP/1.1 503")
+            .contains("client-timeout");
       }
     }
   }
@@ -114,8 +148,17 @@ open.forEach(PlainWorker::submit);
     List<CompletableFuture<Response>> submissions;
     SharedServers.signal(Server.KAFKA, "STOP");
     try {
-      submissions = Stream.generate(() -> inThread(() -> http.post("/v1/tasks", worker.record(unique("late"), "'delay':'1h'")))).limit(3).toList();
-      Response first = (Response) CompletableFuture.anyOf(submissions.toArray(CompletableFuture[]::new)).join();
+      submissions =
+          Stream.generate(
+                  () ->
+                      inThread(
+                          () ->
+                              http.post(
+                                  "/v1/tasks", worker.record(unique("late"), "'delay':'1h'"))))
+              .limit(3)
+              .toList();
+      Response first =
+          (Response) CompletableFuture.anyOf(submissions.toArray(CompletableFuture[]::new)).join();
 
       assertThat(first.problem(429)).contains("max-calls");
       assertThat(worker.runNext()).isEqualTo(stored);
@@ -123,7 +166,9 @@ open.forEach(PlainWorker::submit);
     } finally {
       SharedServers.signal(Server.KAFKA, "CONT");
     }
-    assertThat(submissions).map(submission -> submission.join().status()).containsExactlyInAnyOrder(202, 202, 429);
+    assertThat(submissions)
+        .map(submission -> submission.join().status())
+        .containsExactlyInAnyOrder(202, 202, 429);
   }
 
   private static CompletableFuture<Response> inThread(Supplier<Response> call) {

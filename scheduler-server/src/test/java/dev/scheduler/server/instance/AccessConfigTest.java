@@ -1,21 +1,23 @@
 package dev.scheduler.server.instance;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.BeforeAll;
-import dev.scheduler.server.rig.Authority;
-import dev.scheduler.server.access.Tokens;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.scheduler.server.access.Tokens;
+import dev.scheduler.server.rig.Authority;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class AccessConfigTest {
-  private static final String TOKEN = "tokens = [{name=a, secret=classified-0123456789, role=admin}]";
+  private static final String TOKEN =
+      "tokens = [{name=a, secret=classified-0123456789, role=admin}]";
 
   @TempDir static Path folder;
 
@@ -25,12 +27,19 @@ class AccessConfigTest {
     authority.openssl("rsa -in instance.key -traditional -out old.key");
     authority.openssl("genrsa -out wrong.key 2048");
     authority.openssl("pkey -in instance.key -aes128 -passout pass:word -out locked.key");
-    Files.writeString(folder.resolve("both.pem"),
-        "\uFEFF" + (Files.readString(folder.resolve("instance.pem")) + Files.readString(folder.resolve("instance.key"))).replace("\n", "\r\n"));
+    Files.writeString(
+        folder.resolve("both.pem"),
+        "\uFEFF"
+            + (Files.readString(folder.resolve("instance.pem"))
+                    + Files.readString(folder.resolve("instance.key")))
+                .replace("\n", "\r\n"));
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
       tokens = [{name=a, secret=classified, role=boss}]                   | tokens[0].role must be admin
       tokens = [{name=a, role=admin}]                                     | tokens[0].secret is missing
       tokens = [{name=a, secret=" ", role=admin}]                         | tokens[0].secret is missing
@@ -56,27 +65,46 @@ class AccessConfigTest {
       client-timeout = 30                                                 | client-timeout:
       """)
   void aWrongSettingIsNamedAndNoSecretIsShown(String line, String cause) {
-    assertThatThrownBy(() -> load(line)).isInstanceOf(StartException.class).hasMessageContaining(cause).hasMessageNotContaining("classified");
+    assertThatThrownBy(() -> load(line))
+        .isInstanceOf(StartException.class)
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("classified");
   }
 
   @ParameterizedTest
-  @CsvSource({"instance.pem,instance.key", "instance.pem,old.key", "both.pem,both.pem", "ca.pem,ca.key"})
+  @CsvSource({
+    "instance.pem,instance.key",
+    "instance.pem,old.key",
+    "both.pem,both.pem",
+    "ca.pem,ca.key"
+  })
   void keysAreReadAsToolsWriteThem(String certificate, String key) throws IOException {
-    assertThat(load("tls { certificate = \"DIR/%s\", key = \"DIR/%s\" }".formatted(certificate, key)).http().tls()).isNotNull();
+    assertThat(
+            load("tls { certificate = \"DIR/%s\", key = \"DIR/%s\" }".formatted(certificate, key))
+                .http()
+                .tls())
+        .isNotNull();
   }
 
   @Test
   void beyondLoopbackBothPortsMustBeGuarded() throws IOException {
     String open = "host = \"0.0.0.0\", advertised-host = here, ";
-    String tls = "cluster-tls { certificate = \"DIR/instance.pem\", key = \"DIR/instance.key\", authority = \"DIR/ca.pem\" }";
+    String tls =
+        "cluster-tls { certificate = \"DIR/instance.pem\", key = \"DIR/instance.key\", authority = \"DIR/ca.pem\" }";
 
     assertThatThrownBy(() -> load(open + TOKEN)).hasMessageContaining("set cluster-tls");
-    assertThatThrownBy(() -> load(open + tls)).hasMessageContaining("set tokens for the HTTP port, or");
+    assertThatThrownBy(() -> load(open + tls))
+        .hasMessageContaining("set tokens for the HTTP port, or");
     assertThat(load(open + TOKEN + ", " + tls).endpoint().tls()).isNotNull();
     assertThat(load(open + TOKEN + ", insecure = true").http().guard()).isInstanceOf(Tokens.class);
   }
 
   private static Settings load(String lines) throws IOException {
-    return Settings.load(Map.of(), Map.of(), Files.writeString(folder.resolve("scheduler.conf"), "scheduler { " + lines.replace("DIR", folder.toString()) + " }"));
+    return Settings.load(
+        Map.of(),
+        Map.of(),
+        Files.writeString(
+            folder.resolve("scheduler.conf"),
+            "scheduler { " + lines.replace("DIR", folder.toString()) + " }"));
   }
 }

@@ -14,7 +14,7 @@ class ClientSettingsIT {
     "kafka-client.request.timeout.ms, request.timeout.ms",
     "kafka-client.max.poll.records, max.poll.records",
     "cassandra-driver.basic.request.timeout, request.timeout",
-"cassandra-driver.advanced.auth-provider.class, auth-provider.class"
+    "cassandra-driver.advanced.auth-provider.class, auth-provider.class"
   })
   void aWrongValueEndsTheStartAndIsNamed(String setting, String named) {
     assertThatThrownBy(

@@ -1,34 +1,56 @@
 package dev.scheduler.server.instance;
 
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.Row;
 import java.util.ArrayList;
 import java.util.List;
-import com.datastax.oss.driver.api.core.CqlSession;
 
-import com.datastax.oss.driver.api.core.cql.Row;
-
-/** A keyspace as CQL, one statement a line. Rows keep their write times, and lose their times to live. */
+/**
+ * A keyspace as CQL, one statement a line. Rows keep their write times, and lose their times to
+ * live.
+ */
 final class Dump {
   private Dump() {}
 
   static List<String> schema(CqlSession session, String keyspace) {
-    return session.execute("DESCRIBE KEYSPACE " + keyspace).all().stream().map(row -> row.getString("create_statement").replaceAll("\\s+", " ")).toList();
+    return session.execute("DESCRIBE KEYSPACE " + keyspace).all().stream()
+        .map(row -> row.getString("create_statement").replaceAll("\\s+", " "))
+        .toList();
   }
 
   /** Heartbeats are left out, since they would never expire. */
   static List<String> rows(CqlSession session, String keyspace) {
     List<String> inserts = new ArrayList<>();
     for (String table : tables(session, keyspace)) {
-      boolean shelves = session.execute("SELECT * FROM " + table + " LIMIT 1").getColumnDefinitions().contains("shelf");
-      List<Row> stamps = shelves ? session.execute("SELECT writetime(value) FROM " + table).all() : List.of();
-      List<Row> rows = table.endsWith(".members") ? List.of() : session.execute("SELECT JSON * FROM " + table).all();
+      boolean shelves =
+          session
+              .execute("SELECT * FROM " + table + " LIMIT 1")
+              .getColumnDefinitions()
+              .contains("shelf");
+      List<Row> stamps =
+          shelves ? session.execute("SELECT writetime(value) FROM " + table).all() : List.of();
+      List<Row> rows =
+          table.endsWith(".members")
+              ? List.of()
+              : session.execute("SELECT JSON * FROM " + table).all();
       for (int i = 0; i < rows.size(); i++) {
-        inserts.add("INSERT INTO %s JSON $$%s$$%s;".formatted(table, rows.get(i).getString(0), shelves ? " USING TIMESTAMP " + stamps.get(i).getLong(0) : ""));
+        inserts.add(
+            "INSERT INTO %s JSON $$%s$$%s;"
+                .formatted(
+                    table,
+                    rows.get(i).getString(0),
+                    shelves ? " USING TIMESTAMP " + stamps.get(i).getLong(0) : ""));
       }
     }
     return inserts;
   }
 
   static List<String> tables(CqlSession session, String keyspace) {
-    return session.execute("SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?", keyspace).all().stream().map(row -> keyspace + "." + row.getString(0)).toList();
+    return session
+        .execute("SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?", keyspace)
+        .all()
+        .stream()
+        .map(row -> keyspace + "." + row.getString(0))
+        .toList();
   }
 }

@@ -1,27 +1,27 @@
 package dev.scheduler.server.instance;
 
-import dev.scheduler.server.rig.PlainKafka;
-
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.HashMap;
-import org.junit.jupiter.api.Test;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.scheduler.server.rig.TestService;
-import dev.scheduler.server.rig.PlainWorker;
-import java.time.Instant;
-import dev.scheduler.server.rig.Http;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.datastax.oss.driver.api.core.CqlSession;
-import java.io.IOException;
 import static dev.scheduler.server.rig.TestService.eventually;
 
+import com.datastax.oss.driver.api.core.CqlSession;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.scheduler.server.rig.Http;
+import dev.scheduler.server.rig.PlainKafka;
+import dev.scheduler.server.rig.PlainWorker;
+import dev.scheduler.server.rig.TestService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 /**
- * Records what this code stores, and what it answers about that, for {@link ReleasedFormatIT}. It runs
- * only when it is named: see CONTRIBUTING.md.
+ * Records what this code stores, and what it answers about that, for {@link ReleasedFormatIT}. It
+ * runs only when it is named: see CONTRIBUTING.md.
  */
 class FormatRecorder {
   static final String NAME = "released";
@@ -36,25 +36,37 @@ class FormatRecorder {
     try (TestService service = TestService.start(NAME, KEEP)) {
       recorded.set("running", fill(service));
       service.kafka().awaitCheckpoints();
-      eventually().until(() -> !service.http().get("/v1/failures").expect(200).path("failures").isEmpty());
+      eventually()
+          .until(() -> !service.http().get("/v1/failures").expect(200).path("failures").isEmpty());
     }
     Map<String, String> rarely = new HashMap<>(KEEP);
     rarely.put("checkpoint-every", "1m");
-    try (TestService service = TestService.start(NAME, rarely); CqlSession cassandra = PlainCassandra.connect()) {
+    try (TestService service = TestService.start(NAME, rarely);
+        CqlSession cassandra = PlainCassandra.connect()) {
       Http http = service.http();
-      http.submit("{'type':'t','id':'only-in-the-log','pool':'idle','payload':[1.50,'é'],'runAt':'" + FAR + "'}");
+      http.submit(
+          "{'type':'t','id':'only-in-the-log','pool':'idle','payload':[1.50,'é'],'runAt':'"
+              + FAR
+              + "'}");
       http.task("only-in-the-log");
       ObjectNode replies = recorded.putObject("replies");
       String open = "/v1/tasks?state=scheduled,ready,running,retrying";
-      String ended = "/v1/tasks?state=succeeded,dead,cancelled,expired&from=" + began + "&to=" + Instant.now();
+      String ended =
+          "/v1/tasks?state=succeeded,dead,cancelled,expired&from=" + began + "&to=" + Instant.now();
       for (String list : List.of(open, ended)) {
         replies.set(list, http.get(list).expect(200));
         for (JsonNode task : replies.path(list).path("tasks")) {
-          String path = "/v1/tasks/" + task.path("id").asText() + "?tenant=" + task.path("tenant").asText();
+          String path =
+              "/v1/tasks/" + task.path("id").asText() + "?tenant=" + task.path("tenant").asText();
           replies.set(path, ((ObjectNode) http.get(path).expect(200)).without("stages"));
         }
       }
-      for (String path : List.of("/v1/schedules", "/v1/schedules/yearly?tenant=acme", "/v1/schedules/hourly", "/v1/pools/tuned")) {
+      for (String path :
+          List.of(
+              "/v1/schedules",
+              "/v1/schedules/yearly?tenant=acme",
+              "/v1/schedules/hourly",
+              "/v1/pools/tuned")) {
         replies.set(path, http.get(path).expect(200));
       }
       recorded.put("atMs", System.currentTimeMillis());
@@ -62,8 +74,11 @@ class FormatRecorder {
       Path folder = Files.createDirectories(Path.of("target", "released"));
       Files.write(folder.resolve("schema.cql"), Dump.schema(cassandra, NAME));
       // The registry's snapshot stands for its first 200 events.
-      Files.write(folder.resolve("rows.cql"), Dump.rows(cassandra, NAME).stream()
-          .filter(row -> !row.matches(".*registry_events.*\"sequence_nr\": 1?\\d?\\d,.*")).toList());
+      Files.write(
+          folder.resolve("rows.cql"),
+          Dump.rows(cassandra, NAME).stream()
+              .filter(row -> !row.matches(".*registry_events.*\"sequence_nr\": 1?\\d?\\d,.*"))
+              .toList());
       Files.writeString(folder.resolve("replies.json"), recorded.toPrettyString() + "\n");
     }
   }
@@ -74,7 +89,10 @@ class FormatRecorder {
     for (int change = 1; change <= 200; change++) {
       http.patch("/v1/pools/tuned", "{'tenants':{'acme':{'weight':" + change + "}}}").expect(200);
     }
-    http.patch("/v1/pools/tuned", "{'allocation':'dedicated','recycle':true,'lease':'1m','types':{'t':{'rate':'600/m','maxRunning':5}}}").expect(200);
+    http.patch(
+            "/v1/pools/tuned",
+            "{'allocation':'dedicated','recycle':true,'lease':'1m','types':{'t':{'rate':'600/m','maxRunning':5}}}")
+        .expect(200);
     http.patch("/v1/pools/served", "{'lease':'1h'}").expect(200);
     PlainWorker worker = new PlainWorker(http, "served", "w");
     http.submit(worker.record("succeeded", "'payload':{'b':1,'a':'größe 😀'}"));
@@ -86,31 +104,43 @@ class FormatRecorder {
     http.submit(worker.record("running", "'orderingKey':'k'", "'timeout':'3000d'"));
     JsonNode running = worker.take();
     http.submit(worker.record("behind", "'orderingKey':'k'"));
-http.submit(worker.record("stopping", "'timeout':'3000d'"));
-JsonNode stopping = worker.take(running);
-http.delete("/v1/tasks/stopping").expect(202);
-http.submit(worker.record("replaced", "'timeout':'3000d'"));
-worker.take(running, stopping);
-http.submit(worker.record("replaced", "'op':'replace'", "'runAt':'" + FAR + "'"));
-service.kafka().send(PlainKafka.notHome("forwarded"), worker.record("forwarded", "'runAt':'" + FAR + "'"));
-PlainWorker bound = new PlainWorker(http, "recycled", "bound");
-http.patch("/v1/pools/recycled", "{'allocation':'dedicated','recycle':true,'lease':'1h'}").expect(200);
-http.submit(bound.record("binding", "'tenant':'acme'"));
-bound.runNext();
-eventually().until(() -> http.post("/v1/workers/bound/drain", "").status() == 200);
-    http.submit("""
+    http.submit(worker.record("stopping", "'timeout':'3000d'"));
+    JsonNode stopping = worker.take(running);
+    http.delete("/v1/tasks/stopping").expect(202);
+    http.submit(worker.record("replaced", "'timeout':'3000d'"));
+    worker.take(running, stopping);
+    http.submit(worker.record("replaced", "'op':'replace'", "'runAt':'" + FAR + "'"));
+    service
+        .kafka()
+        .send(PlainKafka.notHome("forwarded"), worker.record("forwarded", "'runAt':'" + FAR + "'"));
+    PlainWorker bound = new PlainWorker(http, "recycled", "bound");
+    http.patch("/v1/pools/recycled", "{'allocation':'dedicated','recycle':true,'lease':'1h'}")
+        .expect(200);
+    http.submit(bound.record("binding", "'tenant':'acme'"));
+    bound.runNext();
+    eventually().until(() -> http.post("/v1/workers/bound/drain", "").status() == 200);
+    http.submit(
+        """
         {'type':'t','id':'ready','pool':'idle','priority':-3,'expireAfter':'3000d','revision':7,
          'traceparent':'00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01'}
         {'type':'t','id':'scheduled','tenant':'acme','pool':'idle','runAt':'%s','payload':'%s'}
         {'type':'t','id':'expired','pool':'idle','runAt':'2020-01-01T00:00:00Z','expireAfter':'1s'}
         {'op':'cancel','id':'cancelled'}
-        """.formatted(FAR, "large ".repeat(700)));
+        """
+            .formatted(FAR, "large ".repeat(700)));
     http.awaitState("expired", "expired");
-    http.put("/v1/schedules/yearly?tenant=acme",
-        "{'cron':'30 2 1 1 *','zone':'Europe/Berlin','jitter':'1m','overlap':'queue','startAt':'" + FAR + "','task':{'type':'t','pool':'idle','payload':1}}").expect(200);
+    http.put(
+            "/v1/schedules/yearly?tenant=acme",
+            "{'cron':'30 2 1 1 *','zone':'Europe/Berlin','jitter':'1m','overlap':'queue','startAt':'"
+                + FAR
+                + "','task':{'type':'t','pool':'idle','payload':1}}")
+        .expect(200);
     http.post("/v1/schedules/yearly/run?tenant=acme", "").expect(200);
     http.post("/v1/schedules/yearly/run?tenant=acme", "").expect(200);
-http.put("/v1/schedules/hourly", "{'every':'1h','paused':true,'missed':'all','task':{'type':'t','pool':'idle'}}").expect(200);
+    http.put(
+            "/v1/schedules/hourly",
+            "{'every':'1h','paused':true,'missed':'all','task':{'type':'t','pool':'idle'}}")
+        .expect(200);
     service.kafka().send(0, "{'typo':'t'}");
     eventually().until(() -> !http.get("/v1/rejections").expect(200).path("rejections").isEmpty());
     return running;

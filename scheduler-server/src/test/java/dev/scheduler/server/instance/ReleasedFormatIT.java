@@ -1,27 +1,28 @@
 package dev.scheduler.server.instance;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.datastax.oss.driver.api.core.CqlSession;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.scheduler.server.rig.TestService;
-import dev.scheduler.core.tables.RejectionTable;
-import dev.scheduler.server.rig.PlainWorker;
+import dev.scheduler.cassandra.CassandraStore;
+import dev.scheduler.cassandra.Shape;
+import dev.scheduler.core.diagnosis.Work;
+import dev.scheduler.core.query.Status;
+import dev.scheduler.core.tables.BaselineTable;
+import dev.scheduler.core.tables.EventTable;
 import dev.scheduler.core.tables.FailureTable;
+import dev.scheduler.core.tables.RejectionTable;
+import dev.scheduler.server.rig.Http;
+import dev.scheduler.server.rig.PlainWorker;
+import dev.scheduler.server.rig.TestService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.util.stream.IntStream;
-import dev.scheduler.core.tables.BaselineTable;
-import dev.scheduler.cassandra.CassandraStore;
-import dev.scheduler.core.query.Status;
-import java.util.stream.Stream;
-import dev.scheduler.server.rig.Http;
-import dev.scheduler.core.tables.EventTable;
-import com.datastax.oss.driver.api.core.CqlSession;
-import dev.scheduler.core.diagnosis.Work;
-import dev.scheduler.cassandra.Shape;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What each release has stored must open whole. The fixtures never change. */
 class ReleasedFormatIT {
@@ -42,27 +43,41 @@ class ReleasedFormatIT {
       Http http = service.http();
       assertThat(recorded.path("replies").findValuesAsText("state"))
           .containsAll(Stream.of(Status.values()).map(Status::label).toList());
-      recorded.path("replies").forEachEntry((path, reply) -> assertHolds(path, http.get(path).expect(200), reply));
+      recorded
+          .path("replies")
+          .forEachEntry((path, reply) -> assertHolds(path, http.get(path).expect(200), reply));
       assertDiagnosisIsRead(service.settings(), recorded.path("atMs").asLong());
 
-      assertThat(http.get("/v1/workers?pool=recycled").expect(200).at("/workers/0/state").asText()).isEqualTo("draining");
-PlainWorker worker = new PlainWorker(http, "served", "another");
-worker.finish(recorded.path("running"), "succeeded");
-assertThat(worker.runNext()).isEqualTo("behind");
-      assertThat(new PlainWorker(http, "idle", "w").runNext(3)).contains("ready").anyMatch(id -> id.startsWith("yearly@"));
+      assertThat(http.get("/v1/workers?pool=recycled").expect(200).at("/workers/0/state").asText())
+          .isEqualTo("draining");
+      PlainWorker worker = new PlainWorker(http, "served", "another");
+      worker.finish(recorded.path("running"), "succeeded");
+      assertThat(worker.runNext()).isEqualTo("behind");
+      assertThat(new PlainWorker(http, "idle", "w").runNext(3))
+          .contains("ready")
+          .anyMatch(id -> id.startsWith("yearly@"));
       http.submit(worker.record("succeeded"));
       assertThat(http.events("succeeded")).endsWith("succeeded", "duplicate");
-      assertThat(http.patch("/v1/pools/tuned", "{'lease':'2m'}").expect(200).at("/tenants/acme/weight").asInt()).isEqualTo(200);
+      assertThat(
+              http.patch("/v1/pools/tuned", "{'lease':'2m'}")
+                  .expect(200)
+                  .at("/tenants/acme/weight")
+                  .asInt())
+          .isEqualTo(200);
       assertThat(http.metric("scheduler_damaged_rows_total")).isZero();
     }
   }
 
   /** The routes look back only so far, so these tables are read as of the recording. */
   private static void assertDiagnosisIsRead(Settings settings, long atMs) {
-    try (CassandraStore store = CassandraStore.open(settings.cassandra(), new Shape(1, 1), shape -> {})) {
-      assertThat(new RejectionTable(store).list(null, 10, atMs).join()).anyMatch(rejection -> rejection.reason().contains("typo"));
-      assertThat(new FailureTable(store).since(atMs - FailureTable.HOUR_MS, atMs).join()).anyMatch(failure -> failure.signature().equals("no ink in tray #"));
-      assertThat(new EventTable(store).list(EventTable.at(atMs), 0, 1_000, atMs).join()).anyMatch(entry -> entry.kind().equals("settings-changed"));
+    try (CassandraStore store =
+        CassandraStore.open(settings.cassandra(), new Shape(1, 1), shape -> {})) {
+      assertThat(new RejectionTable(store).list(null, 10, atMs).join())
+          .anyMatch(rejection -> rejection.reason().contains("typo"));
+      assertThat(new FailureTable(store).since(atMs - FailureTable.HOUR_MS, atMs).join())
+          .anyMatch(failure -> failure.signature().equals("no ink in tray #"));
+      assertThat(new EventTable(store).list(EventTable.at(atMs), 0, 1_000, atMs).join())
+          .anyMatch(entry -> entry.kind().equals("settings-changed"));
       assertThat(new BaselineTable(store).all().join()).containsKey(new Work("served", "t"));
     }
   }
@@ -73,7 +88,8 @@ assertThat(worker.runNext()).isEqualTo("behind");
       then.forEachEntry((field, value) -> assertHolds(where + " " + field, now.path(field), value));
     } else if (then.isArray()) {
       assertThat(now).as(where).hasSize(then.size());
-      IntStream.range(0, then.size()).forEach(index -> assertHolds(where + " " + index, now.get(index), then.get(index)));
+      IntStream.range(0, then.size())
+          .forEach(index -> assertHolds(where + " " + index, now.get(index), then.get(index)));
     } else {
       assertThat(now).as(where).isEqualTo(then);
     }

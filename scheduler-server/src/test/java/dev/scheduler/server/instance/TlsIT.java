@@ -1,25 +1,25 @@
 package dev.scheduler.server.instance;
 
-import java.nio.file.Path;
-import dev.scheduler.server.access.Tls;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.api.Test;
-import java.util.HashSet;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.api.io.TempDir;
-import dev.scheduler.server.local.Ports;
-import dev.scheduler.server.rig.TestService;
-import dev.scheduler.server.rig.PlainWorker;
-import javax.net.ssl.SSLContext;
-import dev.scheduler.server.rig.Http;
-import java.util.List;
-import java.util.Map;
-import dev.scheduler.server.rig.Authority;
-import java.io.IOException;
 import static dev.scheduler.server.rig.TestService.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.scheduler.server.access.Tls;
+import dev.scheduler.server.local.Ports;
+import dev.scheduler.server.rig.Authority;
+import dev.scheduler.server.rig.Http;
+import dev.scheduler.server.rig.PlainWorker;
+import dev.scheduler.server.rig.TestService;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TlsIT {
   @TempDir Path folder;
@@ -31,15 +31,22 @@ class TlsIT {
     Path authority = Path.of(own.file("ca.pem"));
     SSLContext anonymous = Tls.trusting(authority);
     int port = Ports.pickFree(1).get(0);
-    try (TestService first = TestService.start(TestService.SPARE, Map.of("tls", own.serving(), "cluster-tls", own.mutual(), "cluster-port", port));
-        TestService second = TestService.start(TestService.SPARE, Map.of("tls", own.serving(), "cluster-tls", own.mutual()))) {
+    try (TestService first =
+            TestService.start(
+                TestService.SPARE,
+                Map.of("tls", own.serving(), "cluster-tls", own.mutual(), "cluster-port", port));
+        TestService second =
+            TestService.start(
+                TestService.SPARE, Map.of("tls", own.serving(), "cluster-tls", own.mutual()))) {
       Http one = first.http().trusting(anonymous);
       Http two = second.http().trusting(anonymous);
-      eventually().untilAsserted(() -> {
-        JsonNode partitions = one.get("/v1/cluster").expect(200).path("partitions");
-        assertThat(Http.each(partitions, "state")).containsOnly("running");
-        assertThat(new HashSet<>(Http.each(partitions, "owner"))).hasSize(2);
-      });
+      eventually()
+          .untilAsserted(
+              () -> {
+                JsonNode partitions = one.get("/v1/cluster").expect(200).path("partitions");
+                assertThat(Http.each(partitions, "state")).containsOnly("running");
+                assertThat(new HashSet<>(Http.each(partitions, "owner"))).hasSize(2);
+              });
       String payload = "x".repeat(900_000);
       for (Http http : List.of(one, two)) {
         PlainWorker worker = new PlainWorker(http, "over-tls", "w");
@@ -49,8 +56,22 @@ class TlsIT {
         assertThat(task.path("payload").asText()).isEqualTo(payload);
       }
 
-      assertThat(shakesHands(port, Tls.mutual(Path.of(own.file("instance.pem")), Path.of(own.file("instance.key")), authority))).isTrue();
-      assertThat(shakesHands(port, Tls.mutual(Path.of(other.file("instance.pem")), Path.of(other.file("instance.key")), authority))).isFalse();
+      assertThat(
+              shakesHands(
+                  port,
+                  Tls.mutual(
+                      Path.of(own.file("instance.pem")),
+                      Path.of(own.file("instance.key")),
+                      authority)))
+          .isTrue();
+      assertThat(
+              shakesHands(
+                  port,
+                  Tls.mutual(
+                      Path.of(other.file("instance.pem")),
+                      Path.of(other.file("instance.key")),
+                      authority)))
+          .isFalse();
       assertThat(shakesHands(port, anonymous)).isFalse();
       assertThat(cluster(first.url(), "")).contains("SCHEDULER_CA_FILE");
       assertThat(cluster(first.url(), authority.toString())).contains("partitions are running");
@@ -70,7 +91,9 @@ class TlsIT {
   }
 
   private static String cluster(String url, String authority) throws IOException {
-    ProcessBuilder command = new ProcessBuilder(System.getProperty("scheduler.command"), "cluster", "--url", url).redirectErrorStream(true);
+    ProcessBuilder command =
+        new ProcessBuilder(System.getProperty("scheduler.command"), "cluster", "--url", url)
+            .redirectErrorStream(true);
     command.environment().put("SCHEDULER_CA_FILE", authority);
     return new String(command.start().getInputStream().readAllBytes(), UTF_8);
   }

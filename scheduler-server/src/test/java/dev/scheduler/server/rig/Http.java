@@ -1,8 +1,5 @@
 package dev.scheduler.server.rig;
 
-import javax.net.ssl.SSLContext;
-import java.util.stream.Stream;
-
 import static dev.scheduler.server.rig.TestService.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,24 +15,31 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 
 /** Calls the API with no SDK between. To spare escapes, ' stands for " in all but raw bodies. */
 public record Http(Supplier<String> url, HttpClient client, List<String> always) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-  public Http(Supplier<String> url) { this(url, CLIENT, List.of()); }
+  public Http(Supplier<String> url) {
+    this(url, CLIENT, List.of());
+  }
 
-/** The same, with a header on every call. */
-public Http with(String header, String value) {
-return new Http(url, client, Stream.concat(always.stream(), Stream.of(header, value)).toList());
-}
+  /** The same, with a header on every call. */
+  public Http with(String header, String value) {
+    return new Http(url, client, Stream.concat(always.stream(), Stream.of(header, value)).toList());
+  }
 
-public Http trusting(SSLContext tls) {
-return new Http(url, HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(tls).build(), always);
-}
+  public Http trusting(SSLContext tls) {
+    return new Http(
+        url,
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(tls).build(),
+        always);
+  }
 
-public static String json(String singleQuoted) {
+  public static String json(String singleQuoted) {
     return singleQuoted.replace('\'', '"');
   }
 
@@ -73,12 +77,13 @@ public static String json(String singleQuoted) {
       request.headers(headers);
     }
     if (!always.isEmpty()) {
-request.headers(always.toArray(String[]::new));
-}
-HttpResponse<String> response = client.sendAsync(request.build(), BodyHandlers.ofString(UTF_8)).join();
+      request.headers(always.toArray(String[]::new));
+    }
+    HttpResponse<String> response =
+        client.sendAsync(request.build(), BodyHandlers.ofString(UTF_8)).join();
     Response reply = new Response(response.statusCode(), response.headers(), response.body());
-OpenApi.check(method, response.uri().getRawPath(), reply);
-return reply;
+    OpenApi.check(method, response.uri().getRawPath(), reply);
+    return reply;
   }
 
   /** Submits records, and gives their ids. */

@@ -1,17 +1,16 @@
 package dev.scheduler.server.rig;
 
-import java.util.List;
-import dev.scheduler.server.http.Route;
-
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import dev.scheduler.server.http.Route;
 import dev.scheduler.server.instance.Instance;
 import dev.scheduler.server.instance.Settings;
 import dev.scheduler.server.local.Ports;
 import dev.scheduler.server.local.SharedServers;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.core.ConditionFactory;
@@ -80,9 +79,11 @@ public final class TestService implements AutoCloseable {
     return instance.url();
   }
 
-  public List<Route> routes() { return instance.routes(); }
+  public List<Route> routes() {
+    return instance.routes();
+  }
 
-/** A client that follows the instance through restarts. */
+  /** A client that follows the instance through restarts. */
   public Http http() {
     return new Http(this::url);
   }
