@@ -19,10 +19,16 @@ public final class OurWorker {
   public static void main(String[] arguments) {
     // The JDK keeps five idle connections by default, and each worker has its own two.
     System.setProperty("http.maxConnections", "4000");
+    // With a smaller common pool, as on two cores, each of the swarm's replies would start a
+    // thread.
+    System.setProperty("java.util.concurrent.ForkJoinPool.common.parallelism", "2");
     WorkerLoop.serve(OurWorker::start);
   }
 
   private static AutoCloseable start(String url, Staff staff, Tally tally) {
+    if (staff.equals(Staff.MANY)) {
+      return new Swarm(url, staff, tally);
+    }
     List<Worker> workers =
         Stream.generate(() -> worker(url, staff.slots(), tally)).limit(staff.workers()).toList();
     return () -> workers.forEach(Worker::close);

@@ -79,9 +79,10 @@ public record ServiceFindings(String instance) {
         "Tasks start early or late by as much. Check the time service (NTP) on both machines.");
   }
 
-  public Finding lag(Collection<Integer> partitions, long records, long forMs, Flow flow) {
+  public Finding lag(
+      Collection<Integer> partitions, long records, long forMs, Flow flow, boolean storeSilent) {
     String source =
-        flow.storeSlow() || flow.recent().get(Measure.STORE_CALLS) == 0
+        storeSilent || flow.storeSlow() || flow.recent().get(Measure.STORE_CALLS) == 0
             ? "The source is Cassandra, which intake waits for. Mend that first."
             : "Cassandra keeps up, so the source is this instance. Start more instances; to see where its time goes, run: scheduler doctor --threads";
     return new Finding(

@@ -19,8 +19,9 @@ final class Admission {
   private final AtomicLong replyBytes = new AtomicLong();
 
   Admission(Need need, HttpSettings.Capacity capacity) {
-    setting = need == Need.POLL ? "max-polls" : "max-calls";
-    mostCalls = need == Need.POLL ? capacity.polls() : capacity.calls();
+    boolean ofWorkers = need == Need.POLL || need == Need.REPORT;
+    setting = ofWorkers ? "max-polls" : "max-calls";
+    mostCalls = ofWorkers ? capacity.polls() : capacity.calls();
     mostBytes = capacity.bodyBytes();
   }
 

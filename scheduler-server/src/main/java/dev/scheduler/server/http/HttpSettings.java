@@ -15,7 +15,8 @@ public record HttpSettings(int port, @Nullable SSLContext tls, Guard guard, Capa
   /**
    * What an instance takes on at once.
    *
-   * @param calls of each kind but polls
+   * @param polls and as many reports
+   * @param calls of each other kind
    * @param bodyBytes of the calls of each kind
    * @param clientTimeout how long a client may be silent, or take over a body
    */

@@ -322,7 +322,7 @@ public final class Monitor implements AutoCloseable {
       found.add(service.kafkaUnreachable(kafka.silentSteps() * pace.stepMs(), kafka.error()));
     }
     peers.findings(service).forEach(found::add);
-    partitions.findings(service, flow).forEach(found::add);
+    partitions.findings(service, flow, cassandra.silentSteps() > 0).forEach(found::add);
     if (cassandra.silentSteps() >= Pace.PATIENCE_STEPS) {
       // Every pool is held up then, through no fault of its own.
       found.removeIf(finding -> finding.cause() == Cause.CASSANDRA_SLOW);

@@ -100,7 +100,7 @@ final class PartitionsWatch {
         .toList();
   }
 
-  Stream<Finding> findings(ServiceFindings rules, Flow flow) {
+  Stream<Finding> findings(ServiceFindings rules, Flow flow, boolean storeSilent) {
     List<Map<Integer, TopicPosition>> known =
         ends.stream().filter(some -> !some.isEmpty()).toList();
     if (known.isEmpty()) {
@@ -131,7 +131,8 @@ final class PartitionsWatch {
                     unread.keySet(),
                     records,
                     (LAG_STEPS - STEPS_PER_CHECKUP) * pace.stepMs(),
-                    flow)));
+                    flow,
+                    storeSilent)));
   }
 
   private static long distance(TopicPosition from, TopicPosition to) {

@@ -104,6 +104,7 @@ class FormatRecorder {
     http.submit(worker.record("running", "'orderingKey':'k'", "'timeout':'3000d'"));
     JsonNode running = worker.take();
     http.submit(worker.record("behind", "'orderingKey':'k'"));
+    http.submit(worker.record("far-behind", "'orderingKey':'k'", "'runAt':'" + FAR + "'"));
     http.submit(worker.record("stopping", "'timeout':'3000d'"));
     JsonNode stopping = worker.take(running);
     http.delete("/v1/tasks/stopping").expect(202);

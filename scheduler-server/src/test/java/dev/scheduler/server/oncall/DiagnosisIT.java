@@ -240,7 +240,8 @@ class DiagnosisIT {
         () -> {
           http.submit("{'type':'t','delay':'9d'}".repeat(30));
           named("cassandra-unreachable", "Cassandra");
-          assertThat(named("kafka-lag", "instance").path("evidence").asText()).contains("unread");
+          assertThat(named("kafka-lag", "instance").toString())
+              .contains("unread", "The source is Cassandra");
           assertThat(http.get("/v1/events").expect(200).path("stale").asBoolean()).isTrue();
         });
     cleared("cassandra-unreachable");
@@ -295,8 +296,12 @@ class DiagnosisIT {
       other.destroyForcibly().waitFor();
     }
     named("instance-lost", "instance ");
-    assertThat(Http.each(http.get("/v1/events").expect(200).path("events"), "kind"))
-        .contains("instance-lost");
+    eventually()
+        .atMost(LIMIT)
+        .until(
+            () ->
+                Http.each(http.get("/v1/events").expect(200).path("events"), "kind")
+                    .contains("instance-lost"));
   }
 
   private List<JsonNode> takeNew(int count) {
