@@ -16,6 +16,7 @@ import dev.scheduler.server.access.Need;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -33,10 +34,8 @@ record WhyRoute(Directory directory, Clock clock) {
     TaskQuery query = TaskQuery.of(exchange);
     return TaskRoutes.caughtUp(directory, exchange)
         .orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
-        .handle(
-            (ends, behind) ->
-                behind == null ? explain(query, ends, false) : explain(query, Map.of(), true))
-        .thenCompose(reply -> reply)
+        .handle((ends, behind) -> Optional.ofNullable(ends))
+        .thenCompose(ends -> explain(query, ends.orElse(Map.of()), ends.isEmpty()))
         .exceptionally(
             error ->
                 reply(

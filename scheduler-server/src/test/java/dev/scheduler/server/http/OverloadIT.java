@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.scheduler.server.local.Ports;
 import dev.scheduler.server.local.Server;
 import dev.scheduler.server.local.SharedServers;
 import dev.scheduler.server.rig.Http;
@@ -14,6 +13,7 @@ import dev.scheduler.server.rig.PlainWorker;
 import dev.scheduler.server.rig.Response;
 import dev.scheduler.server.rig.TestService;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.util.ArrayList;
@@ -119,7 +119,8 @@ class OverloadIT {
   void clientsThatStallHoldNothingUpAndAreToldSo() throws IOException {
     List<Socket> stalled = new ArrayList<>();
     for (int i = 0; i < 300; i++) {
-      Socket socket = new Socket(Ports.HOST, URI.create(service.url()).getPort());
+      Socket socket =
+          new Socket(InetAddress.getLoopbackAddress(), URI.create(service.url()).getPort());
       socket.setSoTimeout((int) TestService.PATIENCE.toMillis());
       socket
           .getOutputStream()
