@@ -50,7 +50,7 @@ import picocli.CommandLine.Spec;
       "  idleCpuPercent  The instance, with 100 idle workers and a million future tasks",
       "  loaded          As endToEnd, with 10 million tasks already stored",
       "  waiting         Heap and recovery time by backlog, in a 512 MiB heap. Only with --only",
-      "  schedules       Of a million schedules, the time to start a tenth that share an instant. The same",
+      "  schedules       Of a million schedules, the time to start 100,000 that share an instant. The same",
       "",
       "JAVA_OPTS goes to the instance, and WORKER_JAVA_OPTS to each side's worker process.",
       "POSTGRES_BIN names the folder of PostgreSQL's programs, if they are not Debian's.",

@@ -22,22 +22,25 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
- * Many yearly schedules with the default policies, of which a tenth share an instant that comes
- * during the run.
+ * Many yearly schedules with the default policies, of which up to 100,000 share an instant that
+ * comes during the run.
  */
 public record Recurring(OurSide side, long size) {
   private static final int SAVERS = 256;
+  private static final long MOST_TOGETHER = 100_000;
   private static final long SPARE_SECONDS = 20;
 
   public Figure run() {
-    long together = Math.max(1, size / 10);
+    long together = Math.max(1, Math.min(MOST_TOGETHER, size / 2));
     long began = System.nanoTime();
     Instant later = Instant.now().plus(Duration.ofDays(2));
     save(size - together, number -> yearly(BenchTask.future(), later.plusSeconds(number)));
     double saveSeconds = Time.secondsSince(began);
     Instant due =
         Instant.now()
-            .plusSeconds((long) (saveSeconds / 6) + SPARE_SECONDS)
+            .plusSeconds(
+                (long) (1.2 * saveSeconds * together / Math.max(1, size - together))
+                    + SPARE_SECONDS)
             .truncatedTo(ChronoUnit.SECONDS);
     save(together, number -> yearly(BenchTask.at(number, due.toEpochMilli()), due));
     double heapMiB = side.liveHeapBytes() / (double) (1 << 20);

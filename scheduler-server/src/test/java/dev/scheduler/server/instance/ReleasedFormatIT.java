@@ -24,7 +24,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What each release has stored must open whole. The fixtures never change. */
+/**
+ * What each release has stored must open whole. The fixtures never change. Their longest times end
+ * in 2035, after which this test needs a clock that is set back.
+ */
 class ReleasedFormatIT {
   private static final String KEYSPACE = FormatRecorder.NAME;
 
