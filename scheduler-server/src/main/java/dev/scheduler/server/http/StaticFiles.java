@@ -18,6 +18,7 @@ final class StaticFiles {
       List.of(
           "style.css",
           "icon.svg",
+          "theme.js",
           "app.js",
           "api.js",
           "dom.js",

@@ -58,8 +58,10 @@ public final class Browser implements AutoCloseable {
                 .asText();
   }
 
+  /** Returns once the page's scripts have run, which the driver does not always wait for. */
   public void open(String url) {
     post("/url", Map.of("url", url));
+    eventually().until(() -> run("return document.readyState").asText().equals("complete"));
   }
 
   public JsonNode run(String script) {

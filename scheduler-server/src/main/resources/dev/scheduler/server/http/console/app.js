@@ -81,16 +81,6 @@ function show() {
   refresh();
 }
 
-function setTheme(theme) {
-  document.documentElement.dataset.theme = theme;
-  document.getElementById("theme").textContent = theme === "dark" ? "Light theme" : "Dark theme";
-}
-
-setTheme(localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
-document.getElementById("theme").onclick = () => {
-  localStorage.setItem("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
-  setTheme(localStorage.getItem("theme"));
-};
 document.getElementById("leave").onclick = () => {
   signOut();
   show();
