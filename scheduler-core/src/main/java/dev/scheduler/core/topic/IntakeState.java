@@ -5,6 +5,7 @@ import dev.scheduler.core.bytes.ByteWriter;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /** How far a partition has applied its Kafka partition, and its forwards out and in (rule 7). */
@@ -20,6 +21,15 @@ public final class IntakeState {
 
   /** Whether forwards may have expired unread, so that an origin's next one may rightly skip. */
   private boolean afterGap;
+
+  /**
+   * By origin, the lowest offset taken since the gap. What it skipped may not have expired but
+   * failed, and then comes again with all that followed it.
+   */
+  private final Map<Integer, Long> lowestSinceGap = new TreeMap<>();
+
+  /** By origin, how far such a second sending has come, until it has caught up. */
+  private final Map<Integer, Long> retaken = new TreeMap<>();
 
   private boolean changed;
 
@@ -42,7 +52,7 @@ public final class IntakeState {
   public void moveTo(TopicPosition next) {
     if (!next.topicId().equals(position.topicId())) {
       sent.clear();
-      taken.clear();
+      forgetForwardsTaken();
       afterGap = false;
     }
     changed |= !next.equals(position);
@@ -50,7 +60,7 @@ public final class IntakeState {
   }
 
   public void recordsExpired() {
-    taken.clear();
+    forgetForwardsTaken();
     afterGap = true;
     changed = true;
   }
@@ -67,11 +77,20 @@ public final class IntakeState {
     if (last == null) {
       return afterGap || origin.previousOffset() < 0;
     }
-    return origin.offset() > last && origin.previousOffset() <= last;
+    if (origin.offset() > last) {
+      return origin.previousOffset() <= last;
+    }
+    return origin.offset() < lowestSinceGap.getOrDefault(origin.partition(), 0L)
+        || Objects.equals(retaken.get(origin.partition()), origin.previousOffset());
   }
 
   public void took(Origin origin) {
-    taken.put(origin.partition(), origin.offset());
+    long highest = taken.merge(origin.partition(), origin.offset(), Math::max);
+    if (afterGap) {
+      lowestSinceGap.merge(origin.partition(), origin.offset(), Math::min);
+      retaken.compute(
+          origin.partition(), (from, before) -> origin.offset() < highest ? origin.offset() : null);
+    }
   }
 
   /** The runAt of a task that names no time. It never goes back, so such tasks keep their order. */
@@ -85,7 +104,7 @@ public final class IntakeState {
 
   public void write(ByteWriter out) {
     out.text(position.topicId()).number(position.offset()).number(lastImmediateMs).flag(afterGap);
-    for (Map<Integer, Long> offsets : List.of(sent, taken)) {
+    for (Map<Integer, Long> offsets : storedOffsets()) {
       out.number(offsets.size());
       offsets.forEach((partition, offset) -> out.number(partition).number(offset));
     }
@@ -95,11 +114,22 @@ public final class IntakeState {
     position = new TopicPosition(in.text(), in.number());
     lastImmediateMs = in.number();
     afterGap = in.flag();
-    for (Map<Integer, Long> offsets : List.of(sent, taken)) {
+    forgetForwardsTaken();
+    for (Map<Integer, Long> offsets : storedOffsets()) {
       offsets.clear();
       for (int left = in.smallNumber(); left > 0; left--) {
         offsets.put(in.smallNumber(), in.number());
       }
     }
+  }
+
+  private List<Map<Integer, Long>> storedOffsets() {
+    return afterGap ? List.of(sent, taken, lowestSinceGap, retaken) : List.of(sent, taken);
+  }
+
+  private void forgetForwardsTaken() {
+    taken.clear();
+    lowestSinceGap.clear();
+    retaken.clear();
   }
 }

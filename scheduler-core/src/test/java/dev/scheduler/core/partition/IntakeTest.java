@@ -43,6 +43,36 @@ class IntakeTest {
   }
 
   @Test
+  void rule7AForwardThatIsResentAfterAGapIsNotTakenForARepeat() {
+    String first = record("a", "'op':'replace'", "'payload':1");
+    String second = record("a", "'op':'replace'", "'payload':2");
+    rig.deliver("topic", 40, List.of(record("local")));
+    // Of three forwards only the last reaches Kafka, and then all are sent again.
+    rig.forward(second, 9, 8);
+    rig.checkpointAndRestart();
+    rig.forward(record("b"), 7, 3);
+    rig.checkpointAndRestart();
+    rig.forward(first, 8, 7);
+    rig.forward(second, 9, 8);
+    rig.checkpointAndRestart();
+    rig.forward(record("b"), 7, 3);
+    rig.forward(first, 8, 7);
+
+    assertThat(rig.get("a").spec().payload().text()).isEqualTo("2");
+    assertThat(rig.runAll()).containsExactlyInAnyOrder("local", "a", "b");
+  }
+
+  @Test
+  void rule7ALoneLateForwardAfterAGapDoesNotStopTheNext() {
+    rig.deliver("topic", 40, List.of(record("local")));
+    rig.forward(record("second"), 9, 8);
+    rig.forward(record("late"), 7, 3);
+    rig.forward(record("third"), 12, 9);
+
+    assertThat(rig.runAll()).containsExactly("local", "second", "late", "third");
+  }
+
+  @Test
   void rule8ANewTopicStartsOverAndDuplicatesAreStillKnown() {
     String withoutId = "{\"type\":\"t\"}";
     rig.deliver("old", 0, List.of(withoutId, record("a"), record("b")));

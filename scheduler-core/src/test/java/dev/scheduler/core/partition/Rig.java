@@ -18,6 +18,7 @@ import dev.scheduler.core.task.QueueKey;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.Token;
 import dev.scheduler.core.topic.Batch;
+import dev.scheduler.core.topic.Origin;
 import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.topic.TopicRecord;
 import java.time.Duration;
@@ -97,12 +98,21 @@ final class Rig implements Partitions {
     deliver("topic", 0, List.of(records));
   }
 
+  /** Delivers a record that partition 1 had at an offset, and forwarded after another. */
+  void forward(String record, long offset, long previousOffset) {
+    deliver("topic", 0, List.of(record), new Origin("topic", 1, offset, previousOffset));
+  }
+
   void deliver(String topicId, long expired, List<String> values) {
+    deliver(topicId, expired, values, null);
+  }
+
+  private void deliver(String topicId, long expired, List<String> values, Origin origin) {
     TopicPosition from = heard.position;
     long offset = (from.topicId().equals(topicId) ? from.offset() : 0) + expired;
     List<TopicRecord> records = new ArrayList<>();
     for (String value : values) {
-      records.add(new TopicRecord(offset++, nowMs, Bytes.utf8(value), null, null, null));
+      records.add(new TopicRecord(offset++, nowMs, Bytes.utf8(value), null, null, origin));
     }
     heard.position = new TopicPosition(topicId, offset);
     partition.receive(new Batch(0, from, expired, records, heard.position));
