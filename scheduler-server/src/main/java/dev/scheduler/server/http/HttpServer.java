@@ -52,7 +52,9 @@ public final class HttpServer implements AutoCloseable {
     jetty.addBean(new NetworkConnectionLimit(capacity.connections(), connector));
     router = new Router(settings);
     router.extend(first);
-    jetty.setHandler(router);
+    HeaderDeadline deadline = new HeaderDeadline(router, capacity.clientTimeout());
+    connector.addEventListener(deadline);
+    jetty.setHandler(deadline);
     jetty.setErrorHandler(
         (request, response, callback) -> {
           Router.send(

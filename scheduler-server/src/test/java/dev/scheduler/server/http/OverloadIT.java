@@ -4,6 +4,7 @@ import static dev.scheduler.server.rig.TestService.eventually;
 import static dev.scheduler.server.rig.TestService.unique;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.scheduler.server.local.Server;
@@ -13,6 +14,7 @@ import dev.scheduler.server.rig.PlainWorker;
 import dev.scheduler.server.rig.Response;
 import dev.scheduler.server.rig.TestService;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -139,6 +141,21 @@ class OverloadIT {
             .contains("client-timeout");
       }
     }
+  }
+
+  @Test
+  void aClientThatTricklesItsHeadersIsCutOffButALongPollIsNot() throws IOException {
+    CompletableFuture<Response> poll =
+        inThread(() -> new PlainWorker(http, "slow", "patient").poll("'wait':'7s','slots':0"));
+    try (Socket socket =
+        new Socket(InetAddress.getLoopbackAddress(), URI.create(service.url()).getPort())) {
+      OutputStream out = socket.getOutputStream();
+      out.write(
+          "GET /health/live HTTP/1.1\r\nHost: localhost\r\n\r\nGET / HTTP/1.1\r\nX-Slow: "
+              .getBytes(UTF_8));
+      eventually().untilAsserted(() -> assertThatIOException().isThrownBy(() -> out.write('x')));
+    }
+    poll.join().expect(200);
   }
 
   @Test
