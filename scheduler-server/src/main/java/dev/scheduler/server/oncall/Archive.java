@@ -109,8 +109,7 @@ final class Archive {
   private CompletableFuture<Void> saveBaselines(long nowMs) {
     Map<Work, Baseline> changed =
         learned.stream().collect(Collectors.toMap(work -> work, this::baseline));
-    learned.clear();
-    return new BaselineTable(store).put(changed, nowMs);
+    return new BaselineTable(store).put(changed, nowMs).thenRun(() -> saved(changed));
   }
 
   private synchronized void load(Map<Work, Baseline> stored) {
@@ -121,5 +120,9 @@ final class Archive {
   private synchronized void saved(List<TimelineEntry> entries, List<Failure> groups) {
     savedSerial = entries.isEmpty() ? savedSerial : entries.get(entries.size() - 1).serial();
     groups.forEach(unsaved::remove);
+  }
+
+  private synchronized void saved(Map<Work, Baseline> stored) {
+    learned.removeIf(work -> baseline(work).equals(stored.get(work)));
   }
 }
