@@ -71,7 +71,7 @@ public final class Directory implements Partitions {
   /**
    * As {@link #ask}, but waits a moment for an owner, which is quicker than a client's next try.
    */
-  public <R> CompletableFuture<R> askPatiently(Question<R> question) {
+  public <R> CompletableFuture<R> askPatiently(Question.Routed<R> question) {
     int home = question.home(count);
     Routes.Route route = routes.to(home);
     return route != null
@@ -80,7 +80,7 @@ public final class Directory implements Partitions {
   }
 
   /** Fails with {@link UnavailableException} or a timeout if it cannot be answered now. */
-  public <R> CompletableFuture<R> ask(Question<R> question) {
+  public <R> CompletableFuture<R> ask(Question.Routed<R> question) {
     int home = question.home(count);
     Routes.Route route = routes.to(home);
     return route == null
@@ -156,7 +156,7 @@ public final class Directory implements Partitions {
   }
 
   @SuppressWarnings("unchecked") // Whoever answers a question gives a value of its type.
-  private <R> CompletableFuture<R> ask(Routes.Route route, Question<R> question) {
+  private <R> CompletableFuture<R> ask(Routes.Route route, Question.Routed<R> question) {
     CompletableFuture<?> answer =
         route.peer == null ? residents.answer(question) : request(route.peer, question);
     route.guard(answer);
@@ -188,11 +188,12 @@ public final class Directory implements Partitions {
       respond(peer, request, ownAnswers.apply(own), "the instance");
       return;
     }
-    int home = request.question().home(count);
+    Question.Routed<?> question = (Question.Routed<?>) request.question();
+    int home = question.home(count);
     Routes.Route route = routes.to(home);
     CompletableFuture<?> answer =
         route != null && route.peer == null
-            ? ask(route, request.question())
+            ? ask(route, question)
             : CompletableFuture.failedFuture(
                 new UnavailableException(Routes.name(home) + " has moved"));
     respond(peer, request, answer, Routes.name(home));

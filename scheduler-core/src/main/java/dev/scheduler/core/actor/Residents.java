@@ -52,7 +52,7 @@ final class Residents {
   }
 
   /** Not Akka's ask: on a small machine its future starts a thread for each stage that follows. */
-  CompletableFuture<?> answer(Question<?> question) {
+  CompletableFuture<?> answer(Question.Routed<?> question) {
     if (question instanceof Question.OfPartition<?> call) {
       return answer(call);
     } else if (question instanceof Question.Polled polled) {

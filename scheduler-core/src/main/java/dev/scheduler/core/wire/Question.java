@@ -24,19 +24,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A call that any instance may make of an actor, wherever that runs. */
 public sealed interface Question<R> {
-  /** The partition whose owner answers. */
-  int home(int partitions);
+  /** A question that one actor in the cluster answers. */
+  sealed interface Routed<R> extends Question<R> {
+    /** The partition whose owner answers. */
+    int home(int partitions);
+  }
 
   /** A call of a partition, which first reads up to {@code after} if that is given. */
   record OfPartition<R>(int partition, @Nullable TopicPosition after, Call<R> call)
-      implements Question<R> {
+      implements Routed<R> {
     @Override
     public int home(int partitions) {
       return partition;
     }
   }
 
-  sealed interface OfPool<R> extends Question<R> {
+  sealed interface OfPool<R> extends Routed<R> {
     String pool();
 
     @Override
@@ -64,12 +67,7 @@ public sealed interface Question<R> {
   }
 
   /** A question that each instance answers for itself. */
-  sealed interface OfInstance<R> extends Question<R> {
-    @Override
-    default int home(int partitions) {
-      throw new UnsupportedOperationException("every instance answers it");
-    }
-  }
+  sealed interface OfInstance<R> extends Question<R> {}
 
   /** With the newest so many samples. */
   record Health(int samples) implements OfInstance<Report> {}
@@ -88,7 +86,7 @@ public sealed interface Question<R> {
 
   record Threads() implements OfInstance<List<BusyThread>> {}
 
-  sealed interface OfRegistry<R> extends Question<R> {
+  sealed interface OfRegistry<R> extends Routed<R> {
     @Override
     default int home(int partitions) {
       return Holding.REGISTRY;
