@@ -30,11 +30,10 @@ final class Sessions {
   /** Turns a failure that waiting cannot mend into a {@link SetupException}. */
   static RuntimeException classify(RuntimeException failure) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof ConfigException) {
-        return new SetupException("cassandra-driver: " + cause.getMessage(), failure);
-      } else if (cause instanceof IllegalArgumentException
-          && String.valueOf(cause.getMessage()).contains("(specified by ")) {
-        // The driver cannot make a class that a setting names.
+      boolean namesUnusableClass =
+          cause instanceof IllegalArgumentException
+              && String.valueOf(cause.getMessage()).contains("(specified by ");
+      if (cause instanceof ConfigException || namesUnusableClass) {
         return new SetupException("cassandra-driver: " + cause.getMessage(), failure);
       } else if (cause instanceof AllNodesFailedException failed
           && failed.getAllErrors().values().stream()

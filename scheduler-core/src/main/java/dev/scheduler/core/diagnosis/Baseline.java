@@ -14,14 +14,14 @@ public record Baseline(long count, long meanMicros) {
   /** Takes in what a stretch of time brought. */
   public Baseline after(Effort recent, long spanMs) {
     double share =
-        count < LEARNED_FROM
-            ? (double) recent.count() / (count + recent.count())
-            : (double) spanMs / FOLLOWS_MS;
+        learned()
+            ? (double) spanMs / FOLLOWS_MS
+            : (double) recent.count() / (count + recent.count());
     // An outage must not become the norm before anyone has seen it.
     double micros =
         Math.min(
             1e3 * recent.totalMs() / recent.count(),
-            count < LEARNED_FROM ? Double.MAX_VALUE : FACTOR * (meanMicros + 1e5));
+            learned() ? FACTOR * (meanMicros + 1e5) : Double.MAX_VALUE);
     return new Baseline(
         count + recent.count(), Math.round(meanMicros + share * (micros - meanMicros)));
   }

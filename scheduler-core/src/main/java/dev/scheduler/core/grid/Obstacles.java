@@ -67,19 +67,19 @@ public final class Obstacles {
             ? byType
             : byTenant;
     if (grid.settings.paused()) {
-      return ofPool(Reason.PAUSED, queue, "");
+      return ofPool(Reason.PAUSED, queue);
     }
     if (limit != null && (limit.reason() == Reason.PAUSED || room.slots() > 0)) {
       return limit;
     }
     if (room.slots() == 0) {
       return room("").slots() == 0
-          ? ofPool(Reason.NO_WORKERS, queue, "")
+          ? ofPool(Reason.NO_WORKERS, queue)
           : new HoldUp(Reason.NO_WORKERS, queue.pool(), "types", queue.type(), "", 0, 0);
     }
     boolean exclusive = grid.allocator != null && grid.allocator.exclusive();
     if (exclusive && !grid.certain) {
-      return ofPool(Reason.PARTITION_UNAVAILABLE, queue, "");
+      return ofPool(Reason.PARTITION_UNAVAILABLE, queue);
     }
     Tenant tenant = grid.tenants.get(queue.tenant());
     long usable = exclusive ? room.emptySeats() : grid.unusedSlots;
@@ -88,7 +88,7 @@ public final class Obstacles {
     }
     boolean reserved = usable <= grid.unmet() && (tenant == null || tenant.unmet == 0);
     if (reserved) {
-      return ofPool(Reason.RESERVED, queue, "");
+      return ofPool(Reason.RESERVED, queue);
     }
     // A slot that is free at this instant is no relief to a queue that has long been waiting.
     Offers offers = grid.queues.get(queue);
@@ -96,7 +96,7 @@ public final class Obstacles {
         offers != null
             && offers.total > room.unused()
             && offers.waitMs(grid.nowMs) > Punctuality.ON_TIME_MS;
-    return backlog ? busy(queue, room) : ofPool(Reason.STARTING, queue, "");
+    return backlog ? busy(queue, room) : ofPool(Reason.STARTING, queue);
   }
 
   private @Nullable HoldUp limit(
@@ -115,7 +115,7 @@ public final class Obstacles {
           0);
     }
     if (quota.capped() && !grid.certain) {
-      return ofPool(Reason.PARTITION_UNAVAILABLE, queue, "");
+      return ofPool(Reason.PARTITION_UNAVAILABLE, queue);
     }
 
     boolean paced = quota.rate() != null && gate != null && gate.paced(grid.nowMs);
@@ -142,8 +142,8 @@ public final class Obstacles {
         0);
   }
 
-  private static HoldUp ofPool(Reason reason, QueueKey queue, String limit) {
-    return new HoldUp(reason, queue.pool(), "", "", limit, 0, 0);
+  private static HoldUp ofPool(Reason reason, QueueKey queue) {
+    return new HoldUp(reason, queue.pool(), "", "", "", 0, 0);
   }
 
   /** For the empty type, that of all workers. */

@@ -8,4 +8,9 @@ public record TopicPosition(String topicId, long offset) {
   public boolean reaches(TopicPosition other) {
     return topicId.equals(other.topicId) && offset >= other.offset;
   }
+
+  /** How many records are between here and a later position, which may be in a newer topic. */
+  public long recordsUntil(TopicPosition end) {
+    return Math.max(0, end.offset - (topicId.equals(end.topicId) ? offset : 0));
+  }
 }

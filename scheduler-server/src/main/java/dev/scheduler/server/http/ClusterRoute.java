@@ -35,21 +35,13 @@ record ClusterRoute(Actors actors, Topic topic) {
                 Reply.json(
                     200,
                     json -> {
-                      json.writeArrayFieldStart("instances");
-                      for (ClusterView.Instance instance : view.instances()) {
-                        write(json, instance);
-                      }
-                      json.writeEndArray();
-                      json.writeArrayFieldStart("partitions");
-                      for (ClusterView.Partition partition : view.partitions()) {
-                        json.writeStartObject();
-                        json.writeNumberField("id", partition.id());
-                        json.writeStringField("owner", partition.owner());
-                        json.writeStringField("state", partition.phase().label());
-                        json.writeObjectField("lag", lags.get(partition.id()).orElse(null));
-                        json.writeEndObject();
-                      }
-                      json.writeEndArray();
+                      Reply.writeObjects(
+                          json, "instances", view.instances(), instance -> write(json, instance));
+                      Reply.writeObjects(
+                          json,
+                          "partitions",
+                          view.partitions(),
+                          partition -> write(json, partition, lags.get(partition.id())));
                     }));
   }
 
@@ -61,22 +53,13 @@ record ClusterRoute(Actors actors, Topic topic) {
                     .directory()
                     .call(partition, null, new Call.Reach())
                     .thenApply(
-                        read ->
-                            Optional.ofNullable(all.get(partition))
-                                .map(
-                                    end ->
-                                        Math.max(
-                                            0,
-                                            end.offset()
-                                                - (end.topicId().equals(read.topicId())
-                                                    ? read.offset()
-                                                    : 0)))))
+                        read -> Optional.ofNullable(all.get(partition)).map(read::recordsUntil)))
         .orTimeout(LAG_WAIT_MS, TimeUnit.MILLISECONDS)
         .exceptionally(error -> Optional.empty());
   }
 
   private static void write(JsonGenerator json, ClusterView.Instance instance) throws IOException {
-    json.writeStartObject();
+
     json.writeStringField("name", instance.name());
     json.writeStringField("site", instance.site().isEmpty() ? null : instance.site());
     json.writeStringField("state", instance.state());
@@ -86,6 +69,13 @@ record ClusterRoute(Actors actors, Topic topic) {
       json.writeNumber(partition);
     }
     json.writeEndArray();
-    json.writeEndObject();
+  }
+
+  private static void write(JsonGenerator json, ClusterView.Partition partition, Optional<Long> lag)
+      throws IOException {
+    json.writeNumberField("id", partition.id());
+    json.writeStringField("owner", partition.owner());
+    json.writeStringField("state", partition.phase().label());
+    json.writeObjectField("lag", lag.orElse(null));
   }
 }

@@ -1,5 +1,6 @@
 package dev.scheduler.server.http;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Cursor;
@@ -8,7 +9,7 @@ import dev.scheduler.core.query.Listing;
 import dev.scheduler.core.record.Times;
 import dev.scheduler.core.tables.Rejection;
 import dev.scheduler.core.tables.RejectionTable;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
 import java.io.IOException;
 import java.time.Clock;
@@ -70,13 +71,11 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                           Reply.json(
                               200,
                               json -> {
-                                json.writeArrayFieldStart("tasks");
-                                for (Task task : page.tasks()) {
-                                  json.writeStartObject();
-                                  TaskJson.writeSummary(json, task, filter.nowMs());
-                                  json.writeEndObject();
-                                }
-                                json.writeEndArray();
+                                Reply.writeObjects(
+                                    json,
+                                    "tasks",
+                                    page.tasks(),
+                                    task -> TaskJson.writeSummary(json, task, filter.nowMs()));
                                 Paging.writeCursor(
                                     json, page.next() == null ? null : page.next().bytes());
                                 json.writeBooleanField("stale", ends.isEmpty());
@@ -120,30 +119,32 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                 Reply.json(
                     200,
                     json -> {
-                      json.writeArrayFieldStart("rejections");
-                      for (Rejection rejection : found) {
-                        json.writeStartObject();
-                        json.writeStringField("at", Times.format(rejection.atMs()));
-                        json.writeNumberField("partition", rejection.partition());
-                        json.writeNumberField("offset", rejection.offset());
-                        if (exchange.caller().seesPayloads()) {
-                          json.writeStringField("reason", rejection.reason());
-                          json.writeStringField("value", rejection.value());
-                        } else {
-                          json.writeStringField(
-                              "reason",
-                              rejection.reason().startsWith("unknown field")
-                                  ? rejection.reason()
-                                  : QUOTED.matcher(rejection.reason()).replaceFirst("..."));
-                          json.writeBooleanField("redacted", true);
-                        }
-                        json.writeEndObject();
-                      }
-                      json.writeEndArray();
+                      Reply.writeObjects(
+                          json,
+                          "rejections",
+                          found,
+                          rejection -> write(json, rejection, exchange.caller()));
                       Paging.writeCursor(
                           json,
                           found.size() < limit ? null : RejectionTable.key(found.get(limit - 1)));
                     }));
+  }
+
+  private static void write(JsonGenerator json, Rejection rejection, Caller caller)
+      throws IOException {
+    json.writeStringField("at", Times.format(rejection.atMs()));
+    json.writeNumberField("partition", rejection.partition());
+    json.writeNumberField("offset", rejection.offset());
+    String reason = rejection.reason();
+    if (caller.seesPayloads()) {
+      json.writeStringField("reason", reason);
+      json.writeStringField("value", rejection.value());
+    } else {
+      json.writeStringField(
+          "reason",
+          reason.startsWith("unknown field") ? reason : QUOTED.matcher(reason).replaceFirst("..."));
+      json.writeBooleanField("redacted", true);
+    }
   }
 
   private static Bulk readBulk(JsonBody in) throws IOException {

@@ -33,8 +33,12 @@ final class Paging {
           ? Optional.empty()
           : Optional.of(read.apply(Bytes.wrap(Base64.getUrlDecoder().decode(text))));
     } catch (IllegalArgumentException | MalformedException e) {
-      throw Problem.badRequest("cursor is not one that this route gave");
+      throw foreignCursor();
     }
+  }
+
+  static Problem foreignCursor() {
+    return Problem.badRequest("cursor is not one that this route gave");
   }
 
   static void writeCursor(JsonGenerator json, @Nullable Bytes cursor) throws IOException {

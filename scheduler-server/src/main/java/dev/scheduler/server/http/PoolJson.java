@@ -8,7 +8,6 @@ import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.record.Times;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Section;
-import dev.scheduler.core.settings.SettingsChange;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -49,19 +48,19 @@ final class PoolJson {
     }
     json.writeEndObject();
 
-    json.writeArrayFieldStart("changes");
-    for (SettingsChange change : view.changes()) {
-      json.writeStartObject();
-      json.writeStringField("at", Times.format(change.atMs()));
-      json.writeStringField("by", change.by());
-      json.writeObjectFieldStart("set");
-      for (Edit edit : change.edits()) {
-        writeValue(json, edit.path(), edit);
-      }
-      json.writeEndObject();
-      json.writeEndObject();
-    }
-    json.writeEndArray();
+    Reply.writeObjects(
+        json,
+        "changes",
+        view.changes(),
+        change -> {
+          json.writeStringField("at", Times.format(change.atMs()));
+          json.writeStringField("by", change.by());
+          json.writeObjectFieldStart("set");
+          for (Edit edit : change.edits()) {
+            writeValue(json, edit.path(), edit);
+          }
+          json.writeEndObject();
+        });
   }
 
   private static void writeValues(JsonGenerator json, List<Edit> values) throws IOException {

@@ -99,30 +99,30 @@ record RosterRoutes(Directory directory) {
                 Reply.json(
                     200,
                     json -> {
-                      json.writeArrayFieldStart("workers");
-                      for (WorkerEvent row : rows) {
-                        write(
-                            json,
-                            row,
-                            row.kind().present()
-                                ? loads.get(pools.indexOf(row.pool())).get(row.worker())
-                                : new WorkerLoad(0, 0));
-                      }
-                      json.writeEndArray();
+                      Reply.writeObjects(
+                          json,
+                          "workers",
+                          rows,
+                          row ->
+                              write(
+                                  json,
+                                  row,
+                                  row.kind().present()
+                                      ? loads.get(pools.indexOf(row.pool())).get(row.worker())
+                                      : new WorkerLoad(0, 0)));
                       Paging.writeCursor(json, cursor);
                     }));
   }
 
   private static void write(JsonGenerator json, WorkerEvent row, @Nullable WorkerLoad load)
       throws IOException {
-    json.writeStartObject();
+
     json.writeStringField("name", row.worker());
     json.writeStringField("pool", row.pool());
     json.writeStringField("state", row.kind().label());
     json.writeStringField("since", Times.format(row.atMs()));
     json.writeObjectField("slots", load == null ? null : load.slots());
     json.writeObjectField("running", load == null ? null : load.running());
-    json.writeEndObject();
   }
 
   private static String place(WorkerEvent row) {

@@ -129,13 +129,12 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
                 Reply.json(
                     200,
                     json -> {
-                      json.writeArrayFieldStart("schedules");
-                      for (Task timer : page.timers()) {
-                        json.writeStartObject();
-                        ScheduleJson.writeSummary(json, Timer.read(timer), timer.spec());
-                        json.writeEndObject();
-                      }
-                      json.writeEndArray();
+                      Reply.writeObjects(
+                          json,
+                          "schedules",
+                          page.timers(),
+                          timer ->
+                              ScheduleJson.writeSummary(json, Timer.read(timer), timer.spec()));
                       Paging.writeCursor(json, page.last() == null ? null : page.last().bytes());
                     }));
   }

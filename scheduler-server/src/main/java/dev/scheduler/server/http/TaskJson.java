@@ -6,7 +6,6 @@ import dev.scheduler.core.diagnosis.Stage;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.record.Durations;
 import dev.scheduler.core.record.Times;
-import dev.scheduler.core.task.HistoryEntry;
 import dev.scheduler.core.task.State;
 import dev.scheduler.core.task.Task;
 import dev.scheduler.core.task.TaskKey;
@@ -70,23 +69,23 @@ final class TaskJson {
     } else {
       json.writeBooleanField("redacted", true);
     }
-    json.writeArrayFieldStart("history");
-    for (HistoryEntry entry : task.history()) {
-      json.writeStartObject();
-      json.writeStringField("at", time(entry.atMs()));
-      json.writeStringField("event", entry.event().label());
-      json.writeStringField("instance", entry.instance());
-      json.writeStringField("actor", "Partition-" + partition);
-      if (entry.attempt() > 0) {
-        json.writeNumberField("attempt", entry.attempt());
-        json.writeStringField("worker", entry.worker());
-      }
-      if (!entry.detail().isEmpty()) {
-        json.writeStringField("detail", entry.detail());
-      }
-      json.writeEndObject();
-    }
-    json.writeEndArray();
+    Reply.writeObjects(
+        json,
+        "history",
+        task.history(),
+        entry -> {
+          json.writeStringField("at", time(entry.atMs()));
+          json.writeStringField("event", entry.event().label());
+          json.writeStringField("instance", entry.instance());
+          json.writeStringField("actor", "Partition-" + partition);
+          if (entry.attempt() > 0) {
+            json.writeNumberField("attempt", entry.attempt());
+            json.writeStringField("worker", entry.worker());
+          }
+          if (!entry.detail().isEmpty()) {
+            json.writeStringField("detail", entry.detail());
+          }
+        });
     Reply.writeObjects(
         json,
         "stages",

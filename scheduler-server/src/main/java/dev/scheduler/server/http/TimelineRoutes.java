@@ -55,7 +55,7 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
         Paging.cursor(exchange.query().get("cursor"), given -> given)
             .orElse(EventTable.at(Times.MAX_MS));
     if (after.length() < Long.BYTES) {
-      throw Problem.badRequest("cursor is not one that this route gave");
+      throw Paging.foreignCursor();
     }
     CompletableFuture<Optional<List<TimelineEntry>>> stored =
         new EventTable(store)

@@ -2,7 +2,6 @@ package dev.scheduler.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.record.Durations;
@@ -132,20 +131,20 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
 
   private static void writeWork(JsonGenerator json, Poll.Work work, List<String> foreignTokens)
       throws IOException {
-    json.writeArrayFieldStart("tasks");
-    for (Assignment task : work.tasks()) {
-      json.writeStartObject();
-      json.writeStringField("token", task.token().text());
-      TaskJson.writeKey(json, task.token().key());
-      json.writeStringField("type", task.type());
-      Reply.writeRaw(json, "payload", task.payload());
-      json.writeNumberField("attempt", task.attempt());
-      json.writeStringField("runAt", Times.format(task.runAtMs()));
-      json.writeStringField("deadline", TaskJson.time(task.deadlineMs()));
-      json.writeStringField("traceparent", task.traceparent());
-      json.writeEndObject();
-    }
-    json.writeEndArray();
+    Reply.writeObjects(
+        json,
+        "tasks",
+        work.tasks(),
+        task -> {
+          json.writeStringField("token", task.token().text());
+          TaskJson.writeKey(json, task.token().key());
+          json.writeStringField("type", task.type());
+          Reply.writeRaw(json, "payload", task.payload());
+          json.writeNumberField("attempt", task.attempt());
+          json.writeStringField("runAt", Times.format(task.runAtMs()));
+          json.writeStringField("deadline", TaskJson.time(task.deadlineMs()));
+          json.writeStringField("traceparent", task.traceparent());
+        });
     json.writeArrayFieldStart("cancel");
     for (String token :
         Stream.concat(work.cancel().stream().map(Token::text), foreignTokens.stream()).toList()) {

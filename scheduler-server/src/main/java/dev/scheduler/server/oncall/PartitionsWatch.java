@@ -108,16 +108,17 @@ final class PartitionsWatch {
     }
     Map<Integer, TopicPosition> newest = known.get(known.size() - 1);
     Map<Integer, Long> gained = new HashMap<>();
-    newest.forEach((id, end) -> gained.put(id, distance(known.get(0).getOrDefault(id, end), end)));
+    newest.forEach(
+        (id, end) -> gained.put(id, known.get(0).getOrDefault(id, end).recordsUntil(end)));
     Stream<Finding> skew = rules.skew(gained, pace.windowMs()).stream();
     Map<Integer, Long> unread = new TreeMap<>();
     if (known.size() > LAG_STEPS) {
       Map<Integer, TopicPosition> earlier = known.get(known.size() - 1 - LAG_STEPS);
       checkups.forEach(
           (id, checkup) -> {
-            if (distance(checkup.position(), earlier.getOrDefault(id, TopicPosition.NONE)) > 0) {
+            if (checkup.position().recordsUntil(earlier.getOrDefault(id, TopicPosition.NONE)) > 0) {
               unread.put(
-                  id, distance(checkup.position(), newest.getOrDefault(id, TopicPosition.NONE)));
+                  id, checkup.position().recordsUntil(newest.getOrDefault(id, TopicPosition.NONE)));
             }
           });
     }
@@ -133,9 +134,5 @@ final class PartitionsWatch {
                     (LAG_STEPS - STEPS_PER_CHECKUP) * pace.stepMs(),
                     flow,
                     storeSilent)));
-  }
-
-  private static long distance(TopicPosition from, TopicPosition to) {
-    return Math.max(0, to.offset() - (from.topicId().equals(to.topicId()) ? from.offset() : 0));
   }
 }
