@@ -1,6 +1,7 @@
 package dev.scheduler.server.http;
 
 import java.util.List;
+import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -57,6 +58,9 @@ public final class HttpServer implements AutoCloseable {
     jetty.setHandler(deadline);
     jetty.setErrorHandler(
         (request, response, callback) -> {
+          // Jetty hangs up after a request it cannot parse. A client that is not told so loses the
+          // next request that it sends on the connection.
+          response.getHeaders().put(HttpFields.CONNECTION_CLOSE);
           Router.send(
               Reply.problem(
                   response.getStatus(),

@@ -186,7 +186,9 @@ class TaskRoutesIT {
     assertThat(http.get("/v1/tasks/a?stale=maybe").problem(400)).contains("stale", "maybe");
     assertThat(http.get("/v1/tasks/a%0Ab").problem(400)).contains("control");
     assertThat(http.get("/v1/tasks/" + "a".repeat(257)).problem(400)).contains("256");
-    assertThat(http.get("/v1/tasks/" + "a".repeat(20_000)).problem(414)).contains("URI");
+    Response unparsed = http.get("/v1/tasks/" + "a".repeat(20_000));
+    assertThat(unparsed.problem(414)).contains("URI");
+    assertThat(unparsed.headers().firstValue("Connection")).hasValue("close");
     assertThat(http.post("/v1/tasks//retry", "").problem(400)).contains("id");
   }
 }
