@@ -93,7 +93,7 @@ class ConsoleIT {
     browser.open(home + "events");
     browser.awaitText("Seen by");
     browser.type("/" + id + Browser.ENTER);
-    browser.awaitText("no-workers", "has no workers");
+    browser.awaitText("no-workers", "has no workers", "Timeline", "Cancel");
     browser.type(Browser.TAB + Browser.ENTER);
     browser.acceptQuestion();
     browser.awaitText("It was cancelled");

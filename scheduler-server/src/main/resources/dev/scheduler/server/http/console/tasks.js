@@ -75,11 +75,12 @@ export const task = ({ id = "", tenant = "*", orderingKey }) => ({
   section: "tasks",
   async load() {
     const path = `tasks/${encodeURIComponent(id)}`;
-    const [why, one, traced] = await Promise.all([
-      call(`${path}/why`, { tenant, orderingKey }).catch((problem) => {
-        if (problem.status !== 409) throw problem;
-        return problem.body;
-      }),
+    // The reason comes first: it waits for a task that is still on its way in, and the rest does not.
+    const why = await call(`${path}/why`, { tenant, orderingKey }).catch((problem) => {
+      if (problem.status !== 409) throw problem;
+      return problem.body;
+    });
+    const [one, traced] = await Promise.all([
       call(path, { tenant, orderingKey, stale: true }).catch(() => null),
       call("traces/actors", { task: id, limit: 30 }).catch(() => ({ messages: [] })),
     ]);
