@@ -43,13 +43,15 @@ final class Readiness {
    */
   void update(Message.Presence own, List<Holding> assigned, boolean cutOff) {
     long recovering = assigned.stream().filter(holding -> !holding.serving()).count();
-    loadedOnce = own.consuming() && (loadedOnce || recovering == 0);
+    boolean lostAll =
+        !assigned.isEmpty()
+            && assigned.stream().allMatch(holding -> holding.phase() == Holding.Phase.UNOWNED);
+    loadedOnce = own.consuming() && !lostAll && (loadedOnce || recovering == 0);
     if (own.leaving()) {
       obstacle = "this instance is shutting down";
     } else if (!own.consuming()) {
       obstacle = "this instance has not joined the consumer group yet";
-    } else if (!assigned.isEmpty()
-        && assigned.stream().allMatch(holding -> holding.phase() == Holding.Phase.UNOWNED)) {
+    } else if (lostAll) {
       obstacle = "this instance has lost all its partitions, as when it is cut off from Kafka";
     } else if (!loadedOnce) {
       obstacle = recovering + " of " + assigned.size() + " partitions are recovering";

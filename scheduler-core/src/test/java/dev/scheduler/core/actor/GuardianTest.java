@@ -35,7 +35,7 @@ class GuardianTest extends Stage {
         });
     eventually().until(() -> topic.readers.get() == 2);
     assertThat(topic.closedReaders).hasValue(1);
-    assertThat(actors.notReady()).get().asString().contains("consumer group");
+    eventually().until(() -> actors.notReady().orElse("").contains("consumer group"));
 
     topic.add("after");
     topic.admits = true;
