@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SchedulerClientTest {
@@ -94,11 +96,13 @@ class SchedulerClientTest {
     }
   }
 
-  @Test
-  void aLargeRequestToAFrozenInstanceTimesOut() throws IOException {
+  /** The short timeouts end before the writing has begun. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 5, 300})
+  void aLargeRequestToAFrozenInstanceTimesOut(int millis) throws IOException {
     try (ServerSocket frozen = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
       Transport transport = new Transport(List.of("127.0.0.1:" + frozen.getLocalPort()), null);
-      Request request = Request.post("/v1/tasks", new byte[16 << 20], Duration.ofMillis(300));
+      Request request = Request.post("/v1/tasks", new byte[16 << 20], Duration.ofMillis(millis));
 
       assertThatExceptionOfType(NoAnswerException.class)
           .isThrownBy(() -> transport.call(request))

@@ -10,8 +10,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,13 @@ import org.jspecify.annotations.Nullable;
 public final class Transport {
   private static final int CONNECT_TIMEOUT_MILLIS = 2_000;
   private static final int SOCKET_BUFFER_BYTES = 32 * 1024;
+  private static final Executor SENDERS =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "scheduler-large-request");
+            thread.setDaemon(true);
+            return thread;
+          });
 
   private final List<String> urls;
   private final @Nullable String authorization;
@@ -114,33 +125,51 @@ public final class Transport {
     }
     everConnected = true;
     byte[] body = request.body();
-    CompletableFuture<Boolean> stuck = new CompletableFuture<>();
-    if (body != null && body.length > SOCKET_BUFFER_BYTES) {
-      // A socket has no timeout for writes, and a frozen instance stops reading.
-      var unused =
-          stuck
-              .completeOnTimeout(true, request.timeout().toMillis(), TimeUnit.MILLISECONDS)
-              .thenAccept(timedOut -> abortIf(timedOut, connection));
-    }
     try {
-      if (body != null) {
-        try (OutputStream out = connection.getOutputStream()) {
-          out.write(body);
-        }
-      }
-      return read(connection);
+      return body != null && body.length > SOCKET_BUFFER_BYTES
+          ? sendAside(connection, body, request.timeout())
+          : send(connection, body);
     } catch (IOException | RuntimeException e) {
-      // A connection that another thread aborts may fail with either kind.
-      throw new NoAnswerException(url, true, stuck.isDone() ? new IOException("timed out", e) : e);
-    } finally {
-      stuck.complete(false);
+      throw new NoAnswerException(url, true, e);
     }
   }
 
-  private static void abortIf(boolean timedOut, HttpURLConnection connection) {
-    if (timedOut) {
-      connection.disconnect();
+  /**
+   * A socket has no timeout for writes, and a frozen instance stops reading. Aborting is not sure
+   * to end the write, since the connection may open anew, so another thread does the writing.
+   */
+  private static Reply sendAside(HttpURLConnection connection, byte[] body, Duration timeout)
+      throws IOException {
+    CompletableFuture<Reply> reply = new CompletableFuture<>();
+    SENDERS.execute(
+        () -> {
+          try {
+            reply.complete(send(connection, body));
+          } catch (IOException | RuntimeException e) {
+            reply.completeExceptionally(e);
+          }
+        });
+    try {
+      return reply.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof IOException failure) {
+        throw failure;
+      }
+      SENDERS.execute(connection::disconnect);
+      throw e.getCause() instanceof TimeoutException
+          ? new IOException("timed out", e)
+          : new IOException(e.getCause());
     }
+  }
+
+  private static Reply send(HttpURLConnection connection, byte @Nullable [] body)
+      throws IOException {
+    if (body != null) {
+      try (OutputStream out = connection.getOutputStream()) {
+        out.write(body);
+      }
+    }
+    return read(connection);
   }
 
   private HttpURLConnection connect(String url, Request request) throws IOException {
