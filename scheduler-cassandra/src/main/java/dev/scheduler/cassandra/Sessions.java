@@ -7,7 +7,7 @@ import com.datastax.oss.driver.internal.core.config.typesafe.DefaultDriverConfig
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
-import dev.scheduler.core.store.SetupException;
+import dev.scheduler.core.port.SetupException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.scheduler.cassandra;
 
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.port.Futures;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;

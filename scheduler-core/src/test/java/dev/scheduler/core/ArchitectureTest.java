@@ -5,10 +5,14 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.elements.GivenClassesConjunction;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the rules pure, so that a seed decides all that they do in the simulation. */
@@ -19,8 +23,30 @@ class ArchitectureTest {
           .importPackages("dev.scheduler.core");
 
   @Test
-  void packagesFormNoCycle() {
-    slices().matching("dev.scheduler.core.(*)..").should().beFreeOfCycles().check(CORE);
+  void packagesFormNoCycleAtAnyDepth() {
+    checkForCycles(CORE.getPackage("dev.scheduler.core"));
+  }
+
+  /** The parts of a package are its own classes, and each subpackage with all that is below it. */
+  private static void checkForCycles(JavaPackage parent) {
+    SliceAssignment parts =
+        new SliceAssignment() {
+          @Override
+          public SliceIdentifier getIdentifierOf(JavaClass type) {
+            String name = type.getPackageName() + ".";
+            return name.startsWith(parent.getName() + ".")
+                ? SliceIdentifier.of(
+                    "/" + name.substring(parent.getName().length() + 1).replaceFirst("\\..*", ""))
+                : SliceIdentifier.ignore();
+          }
+
+          @Override
+          public String getDescription() {
+            return "the parts of " + parent.getName();
+          }
+        };
+    slices().assignedFrom(parts).should().beFreeOfCycles().check(CORE);
+    parent.getSubpackages().forEach(ArchitectureTest::checkForCycles);
   }
 
   @Test
@@ -36,7 +62,7 @@ class ArchitectureTest {
   void onlyTheRecordParserUsesJacksonAndStreamsOfBytes() {
     noRule()
         .and()
-        .resideOutsideOfPackage("..core.record..")
+        .resideOutsideOfPackage("..core.model.record..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("com.fasterxml..", "java.io..")

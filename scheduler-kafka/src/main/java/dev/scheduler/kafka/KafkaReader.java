@@ -1,10 +1,10 @@
 package dev.scheduler.kafka;
 
-import dev.scheduler.core.store.SetupException;
-import dev.scheduler.core.topic.Batch;
-import dev.scheduler.core.topic.TopicPosition;
-import dev.scheduler.core.topic.TopicReader;
-import dev.scheduler.core.topic.TopicRecord;
+import dev.scheduler.core.port.SetupException;
+import dev.scheduler.core.port.topic.Batch;
+import dev.scheduler.core.port.topic.TopicPosition;
+import dev.scheduler.core.port.topic.TopicReader;
+import dev.scheduler.core.port.topic.TopicRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

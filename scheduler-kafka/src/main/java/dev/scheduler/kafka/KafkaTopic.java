@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.store.SetupException;
-import dev.scheduler.core.topic.Outgoing;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
-import dev.scheduler.core.topic.TopicReader;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.SetupException;
+import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
+import dev.scheduler.core.port.topic.TopicReader;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;

@@ -2,8 +2,8 @@ package dev.scheduler.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.topic.Origin;
-import dev.scheduler.core.topic.TopicRecord;
+import dev.scheduler.core.port.topic.Origin;
+import dev.scheduler.core.port.topic.TopicRecord;
 import java.util.HexFormat;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;

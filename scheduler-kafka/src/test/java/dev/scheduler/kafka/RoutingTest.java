@@ -3,7 +3,7 @@ package dev.scheduler.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.scheduler.core.topic.Routing;
+import dev.scheduler.core.port.topic.Routing;
 import java.util.Random;
 import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
 import org.junit.jupiter.api.Test;

@@ -1,7 +1,10 @@
 package dev.scheduler.core.actor;
 
 import akka.actor.typed.ActorRef;
-import dev.scheduler.core.store.SetupException;
+import dev.scheduler.core.actor.routing.ClusterView;
+import dev.scheduler.core.actor.routing.Peers;
+import dev.scheduler.core.actor.routing.Routes;
+import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Message;
 import java.util.List;

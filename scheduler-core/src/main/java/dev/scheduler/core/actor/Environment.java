@@ -1,9 +1,11 @@
 package dev.scheduler.core.actor;
 
+import dev.scheduler.core.actor.metrics.Meters;
+import dev.scheduler.core.actor.routing.Network;
 import dev.scheduler.core.partition.PartitionSettings;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicReader;
+import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicReader;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.function.Function;

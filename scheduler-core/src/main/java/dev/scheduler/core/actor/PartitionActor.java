@@ -11,15 +11,18 @@ import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import akka.actor.typed.javadsl.TimerScheduler;
-import dev.scheduler.core.log.FencedException;
+import dev.scheduler.core.actor.metrics.ActorLog;
+import dev.scheduler.core.actor.metrics.PartitionWatch;
+import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.partition.Outbox;
 import dev.scheduler.core.partition.Partition;
+import dev.scheduler.core.partition.log.FencedException;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.Batch;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.topic.Batch;
-import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.wire.Holding;
 import java.time.Duration;
 import java.util.Optional;
@@ -48,10 +51,20 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   /** How many batches Intake has sent in a stream, or -1 if it does not know that one. */
   record Sent(long stream, long batches) implements Command {}
 
-  record FromPool(PoolRequest request) implements Command {}
+  record FromPool(PoolRequest request) implements Command, ActorLog.Envelope {
+    @Override
+    public Object content() {
+      return request.body();
+    }
+  }
 
   record Ask<R>(@Nullable TopicPosition after, Call<R> call, CompletableFuture<R> reply)
-      implements Command {}
+      implements Command, ActorLog.Envelope {
+    @Override
+    public Object content() {
+      return call;
+    }
+  }
 
   /** Kafka has accepted an offset commit from this member. */
   record Confirmed() implements Command {}

@@ -1,6 +1,7 @@
 package dev.scheduler.core.actor;
 
 import akka.actor.typed.ActorRef;
+import dev.scheduler.core.actor.routing.Routes;
 import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolView;

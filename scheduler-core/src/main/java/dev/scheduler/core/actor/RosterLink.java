@@ -1,7 +1,7 @@
 package dev.scheduler.core.actor;
 
-import dev.scheduler.core.roster.RollCall;
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.pool.roster.RollCall;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
 import java.util.concurrent.Executor;

@@ -1,10 +1,11 @@
 package dev.scheduler.core.actor;
 
+import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.pool.PoolTables;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.settings.StoredSettings;
-import dev.scheduler.core.store.Futures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
 package dev.scheduler.core.actor;
 
 import akka.actor.typed.ActorRef;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**

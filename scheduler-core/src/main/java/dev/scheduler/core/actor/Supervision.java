@@ -3,7 +3,8 @@ package dev.scheduler.core.actor;
 import akka.actor.typed.Behavior;
 import akka.actor.typed.SupervisorStrategy;
 import akka.actor.typed.javadsl.Behaviors;
-import dev.scheduler.core.store.SetupException;
+import dev.scheduler.core.actor.metrics.Meters;
+import dev.scheduler.core.port.SetupException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 

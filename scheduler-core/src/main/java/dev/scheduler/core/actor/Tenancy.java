@@ -6,6 +6,7 @@ import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
 import akka.actor.typed.Props;
 import akka.actor.typed.javadsl.ActorContext;
+import dev.scheduler.core.actor.routing.Routes;
 import dev.scheduler.core.wire.Holding;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package dev.scheduler.core.diagnosis;
 
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.TaskKey;
 import java.util.List;
 
 /**

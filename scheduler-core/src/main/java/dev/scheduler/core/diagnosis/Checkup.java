@@ -1,7 +1,7 @@
 package dev.scheduler.core.diagnosis;
 
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 

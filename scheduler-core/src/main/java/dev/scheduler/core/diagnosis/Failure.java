@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Signature;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Signature;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 
 /**
  * The failed attempts of one pool and type that share a signature, with the newest as their

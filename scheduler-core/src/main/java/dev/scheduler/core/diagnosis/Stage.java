@@ -1,8 +1,8 @@
 package dev.scheduler.core.diagnosis;
 
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.HistoryEntry;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.HistoryEntry;
+import dev.scheduler.core.model.task.Task;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.scheduler.core.diagnosis;
 
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.task.TaskKey;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package dev.scheduler.core.diagnosis;
 
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.record.Times;
-import dev.scheduler.core.task.Attempt;
-import dev.scheduler.core.task.Lifecycle;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.task.Attempt;
+import dev.scheduler.core.model.task.Lifecycle;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
 import org.jspecify.annotations.Nullable;
 
 /** Why one task has not finished, in a sentence that says what to do. */

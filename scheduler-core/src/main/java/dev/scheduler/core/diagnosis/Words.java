@@ -1,7 +1,7 @@
 package dev.scheduler.core.diagnosis;
 
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.task.TaskKey;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.NavigableSet;

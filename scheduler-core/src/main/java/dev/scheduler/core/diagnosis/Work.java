@@ -1,6 +1,6 @@
 package dev.scheduler.core.diagnosis;
 
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.task.Task;
 
 /** One type of task in one pool. */
 public record Work(String pool, String type) {

@@ -1,16 +1,16 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.memory.Budget;
-import dev.scheduler.core.memory.Lane;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.memory.Budget;
+import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.tables.Entry;
+import dev.scheduler.core.partition.tables.LaneKey;
+import dev.scheduler.core.partition.tables.TaskTables;
 import dev.scheduler.core.pool.News;
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.tables.Entry;
-import dev.scheduler.core.tables.LaneKey;
-import dev.scheduler.core.tables.TaskTables;
-import dev.scheduler.core.task.RunningAttempt;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.port.Futures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -2,15 +2,15 @@ package dev.scheduler.core.partition;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.RunningAttempt;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,13 +1,13 @@
 package dev.scheduler.core.partition;
 
+import dev.scheduler.core.model.task.PartitionClock;
+import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.partition.tables.FinishedTable;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.tables.FinishedTable;
-import dev.scheduler.core.tables.Position;
-import dev.scheduler.core.task.PartitionClock;
-import dev.scheduler.core.task.State;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

@@ -1,16 +1,16 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.memory.Budget;
-import dev.scheduler.core.record.TaskRecord;
-import dev.scheduler.core.record.Times;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Lifecycle;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.TaskSpec;
-import dev.scheduler.core.topic.Batch;
-import dev.scheduler.core.topic.IntakeState;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.model.record.TaskRecord;
+import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Lifecycle;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.partition.memory.Budget;
+import dev.scheduler.core.port.topic.Batch;
+import dev.scheduler.core.port.topic.IntakeState;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.ArrayList;
 import java.util.List;
 

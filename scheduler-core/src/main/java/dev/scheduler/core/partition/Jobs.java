@@ -1,7 +1,7 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.log.Journal;
-import dev.scheduler.core.memory.Loader;
+import dev.scheduler.core.partition.log.Journal;
+import dev.scheduler.core.partition.memory.Loader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

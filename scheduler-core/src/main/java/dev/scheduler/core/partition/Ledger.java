@@ -1,14 +1,14 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.log.Journal;
-import dev.scheduler.core.log.PartitionState;
-import dev.scheduler.core.memory.Loader;
-import dev.scheduler.core.memory.Memory;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Lifecycle;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Lifecycle;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.log.Journal;
+import dev.scheduler.core.partition.log.PartitionState;
+import dev.scheduler.core.partition.memory.Loader;
+import dev.scheduler.core.partition.memory.Memory;
+import dev.scheduler.core.port.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,14 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.memory.Lane;
-import dev.scheduler.core.memory.Loader;
-import dev.scheduler.core.memory.Memory;
-import dev.scheduler.core.tables.LaneKey;
-import dev.scheduler.core.tables.LaneState;
-import dev.scheduler.core.tables.Position;
-import dev.scheduler.core.task.PartitionClock;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.PartitionClock;
+import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.memory.Loader;
+import dev.scheduler.core.partition.memory.Memory;
+import dev.scheduler.core.partition.tables.LaneKey;
+import dev.scheduler.core.partition.tables.LaneState;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.tables.Rejection;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.partition.tables.Rejection;
 
 /** Hears what a partition does, for metrics and logs. */
 public interface Observer {

@@ -1,7 +1,7 @@
 package dev.scheduler.core.partition;
 
 import dev.scheduler.core.pool.Update;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.port.topic.TopicPosition;
 
 /** Where a partition's messages go. */
 public interface Outbox {

@@ -2,17 +2,17 @@ package dev.scheduler.core.partition;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.log.PartitionState;
-import dev.scheduler.core.log.Takeover;
+import dev.scheduler.core.model.task.PartitionClock;
+import dev.scheduler.core.partition.log.PartitionState;
+import dev.scheduler.core.partition.log.Takeover;
 import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.topic.Batch;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Partitions;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.task.PartitionClock;
-import dev.scheduler.core.topic.Batch;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;

@@ -1,7 +1,7 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.memory.Budget;
-import dev.scheduler.core.tables.Layout;
+import dev.scheduler.core.partition.memory.Budget;
+import dev.scheduler.core.partition.tables.Layout;
 
 /**
  * What all partitions of an instance run with.

@@ -1,12 +1,12 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.memory.Lane;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
-import dev.scheduler.core.tables.LaneKey;
 import dev.scheduler.core.task.QueueKey;
-import dev.scheduler.core.task.RunningAttempt;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

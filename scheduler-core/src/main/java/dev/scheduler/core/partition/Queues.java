@@ -1,9 +1,9 @@
 package dev.scheduler.core.partition;
 
-import dev.scheduler.core.memory.Lane;
-import dev.scheduler.core.memory.LaneAlarms;
-import dev.scheduler.core.tables.LaneKey;
-import dev.scheduler.core.tables.Position;
+import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.memory.LaneAlarms;
+import dev.scheduler.core.partition.tables.LaneKey;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;

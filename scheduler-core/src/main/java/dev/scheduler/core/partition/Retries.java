@@ -1,12 +1,12 @@
 package dev.scheduler.core.partition;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.store.Change;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.store.Row;
-import dev.scheduler.core.store.Shelf;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.task.PartitionClock;
+import dev.scheduler.core.model.task.PartitionClock;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Row;
+import dev.scheduler.core.port.store.Shelf;
+import dev.scheduler.core.port.store.Store;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;

@@ -1,13 +1,13 @@
 package dev.scheduler.core.partition;
 
+import dev.scheduler.core.model.schedule.Order;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
-import dev.scheduler.core.schedule.Order;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.TaskSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,17 +2,17 @@ package dev.scheduler.core.partition;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.model.schedule.Decisions;
+import dev.scheduler.core.model.schedule.Schedule;
+import dev.scheduler.core.model.schedule.ScheduleKey;
+import dev.scheduler.core.model.schedule.Timer;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
-import dev.scheduler.core.schedule.Decisions;
-import dev.scheduler.core.schedule.Schedule;
-import dev.scheduler.core.schedule.ScheduleKey;
-import dev.scheduler.core.schedule.Timer;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.TaskSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

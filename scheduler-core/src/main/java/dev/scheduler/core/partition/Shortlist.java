@@ -1,8 +1,8 @@
 package dev.scheduler.core.partition;
 
+import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.query.Candidates;
-import dev.scheduler.core.tables.Position;
-import dev.scheduler.core.task.TaskKey;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 

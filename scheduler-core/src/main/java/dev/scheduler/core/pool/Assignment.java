@@ -1,10 +1,10 @@
 package dev.scheduler.core.pool;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.task.RunningAttempt;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskSpec;
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.model.task.Token;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt as its worker gets it. */

@@ -1,7 +1,7 @@
 package dev.scheduler.core.pool;
 
-import dev.scheduler.core.task.RunningAttempt;
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Token;
 import org.jspecify.annotations.Nullable;
 
 /** A committed fact about one attempt. */

@@ -1,6 +1,6 @@
 package dev.scheduler.core.pool;
 
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.model.task.Token;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.scheduler.core.pool;
 
-import dev.scheduler.core.task.Outcome;
+import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.task.QueueKey;
-import dev.scheduler.core.task.Token;
 import java.util.List;
 
 /**

@@ -3,11 +3,11 @@ package dev.scheduler.core.pool;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Shelf;
+import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.store.Table;
 import dev.scheduler.core.settings.StoredSettings;
-import dev.scheduler.core.store.Change;
-import dev.scheduler.core.store.Shelf;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.store.Table;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,7 +1,7 @@
 package dev.scheduler.core.pool;
 
-import dev.scheduler.core.task.Outcome;
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.Token;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.grid.Appetite;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Outcome;
-import dev.scheduler.core.task.RunningAttempt;
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Token;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

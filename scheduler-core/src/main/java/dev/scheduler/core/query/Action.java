@@ -1,7 +1,7 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.task.Lifecycle;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.task.Lifecycle;
+import dev.scheduler.core.model.task.Task;
 
 /** What a call does to a task. */
 public enum Action {

@@ -1,7 +1,7 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 import java.util.List;
 
 /** What came of a call about one task. */

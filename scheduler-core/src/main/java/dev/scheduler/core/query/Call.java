@@ -1,12 +1,12 @@
 package dev.scheduler.core.query;
 
 import dev.scheduler.core.diagnosis.Checkup;
-import dev.scheduler.core.tables.Position;
-import dev.scheduler.core.task.Outcome;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.Token;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.tables.Position;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 import java.util.NavigableMap;
 
 /**

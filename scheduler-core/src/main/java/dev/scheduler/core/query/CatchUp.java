@@ -2,9 +2,9 @@ package dev.scheduler.core.query;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -3,7 +3,7 @@ package dev.scheduler.core.query;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.tables.Position;
+import dev.scheduler.core.model.task.Position;
 import java.util.Comparator;
 
 /**

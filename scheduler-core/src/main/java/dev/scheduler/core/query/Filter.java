@@ -1,10 +1,10 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.record.Times;
+import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.task.Signature;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.task.QueueKey;
-import dev.scheduler.core.task.Signature;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

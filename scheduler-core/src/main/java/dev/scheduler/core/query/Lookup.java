@@ -2,10 +2,10 @@ package dev.scheduler.core.query;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.topic.Routing;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.Routing;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,8 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.topic.Routing;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.port.topic.Routing;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 

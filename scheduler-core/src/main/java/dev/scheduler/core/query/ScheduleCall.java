@@ -1,11 +1,11 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.schedule.Order;
-import dev.scheduler.core.schedule.Plan;
-import dev.scheduler.core.schedule.ScheduleKey;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.TaskSpec;
+import dev.scheduler.core.model.schedule.Order;
+import dev.scheduler.core.model.schedule.Plan;
+import dev.scheduler.core.model.schedule.ScheduleKey;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.TaskSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

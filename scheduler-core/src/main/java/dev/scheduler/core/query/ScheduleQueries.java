@@ -1,9 +1,9 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.schedule.ScheduleKey;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.schedule.ScheduleKey;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.port.Futures;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.scheduler.core.query;
 
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
 import java.util.Locale;
 
 /** A task's state as users see it. */

@@ -2,7 +2,7 @@ package dev.scheduler.core.settings;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;

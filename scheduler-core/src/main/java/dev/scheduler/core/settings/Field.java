@@ -1,7 +1,7 @@
 package dev.scheduler.core.settings;
 
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.record.Names;
 import java.util.Collection;
 import java.util.List;
 

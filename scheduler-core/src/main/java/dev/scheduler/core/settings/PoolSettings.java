@@ -2,7 +2,7 @@ package dev.scheduler.core.settings;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.model.record.Durations;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

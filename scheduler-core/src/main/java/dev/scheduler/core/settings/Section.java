@@ -1,6 +1,6 @@
 package dev.scheduler.core.settings;
 
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import java.util.List;
 import java.util.Locale;
 

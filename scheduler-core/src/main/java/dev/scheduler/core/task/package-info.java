@@ -1,4 +1,7 @@
-/** A task as a value: its identity, what was asked, its state, and the steps of its life. */
+/**
+ * The key of a queue. It is apart from the rest of a task, which is in {@code model.task}, because
+ * allocation policies compile against it.
+ */
 @NullMarked
 package dev.scheduler.core.task;
 

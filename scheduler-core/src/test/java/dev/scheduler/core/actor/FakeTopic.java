@@ -4,12 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.topic.Batch;
-import dev.scheduler.core.topic.Outgoing;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
-import dev.scheduler.core.topic.TopicReader;
-import dev.scheduler.core.topic.TopicRecord;
+import dev.scheduler.core.port.topic.Batch;
+import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
+import dev.scheduler.core.port.topic.TopicReader;
+import dev.scheduler.core.port.topic.TopicRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

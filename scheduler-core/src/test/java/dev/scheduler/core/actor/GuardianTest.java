@@ -3,14 +3,14 @@ package dev.scheduler.core.actor;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.Token;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

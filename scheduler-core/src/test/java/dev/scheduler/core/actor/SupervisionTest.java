@@ -2,10 +2,10 @@ package dev.scheduler.core.actor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Update;
-import dev.scheduler.core.store.SetupException;
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.port.SetupException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

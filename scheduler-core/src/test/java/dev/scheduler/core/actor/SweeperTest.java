@@ -2,11 +2,11 @@ package dev.scheduler.core.actor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.PoolRequest;
+import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Table;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.store.Change;
-import dev.scheduler.core.store.Table;
-import dev.scheduler.core.task.Token;
 import dev.scheduler.core.wire.Holding;
 import java.time.Duration;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.scheduler.core.diagnosis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.TaskKey;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

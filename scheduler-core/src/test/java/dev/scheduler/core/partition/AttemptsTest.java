@@ -4,14 +4,14 @@ import static dev.scheduler.core.partition.Rig.outcome;
 import static dev.scheduler.core.partition.Rig.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.query.Action;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Outcome;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.Token;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

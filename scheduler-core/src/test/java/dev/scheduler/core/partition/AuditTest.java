@@ -2,8 +2,8 @@ package dev.scheduler.core.partition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.scheduler.core.store.Change;
-import dev.scheduler.core.store.Table;
+import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Table;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

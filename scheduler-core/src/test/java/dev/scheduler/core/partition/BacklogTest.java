@@ -4,14 +4,14 @@ import static dev.scheduler.core.partition.Rig.outcome;
 import static dev.scheduler.core.partition.Rig.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Cursor;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Listing;
 import dev.scheduler.core.query.Status;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Task;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

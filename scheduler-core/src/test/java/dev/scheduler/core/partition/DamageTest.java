@@ -5,10 +5,10 @@ import static dev.scheduler.core.partition.Rig.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.store.Table;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.port.store.Table;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

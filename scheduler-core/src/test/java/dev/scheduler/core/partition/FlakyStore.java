@@ -1,10 +1,10 @@
 package dev.scheduler.core.partition;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.store.Change;
-import dev.scheduler.core.store.Row;
-import dev.scheduler.core.store.Shelf;
-import dev.scheduler.core.store.Store;
+import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Row;
+import dev.scheduler.core.port.store.Shelf;
+import dev.scheduler.core.port.store.Store;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;

@@ -2,17 +2,17 @@ package dev.scheduler.core.partition;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Update;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.tables.Rejection;
-import dev.scheduler.core.task.Event;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.task.QueueKey;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.topic.Outgoing;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

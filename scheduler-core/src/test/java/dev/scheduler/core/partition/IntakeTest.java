@@ -5,12 +5,12 @@ import static dev.scheduler.core.partition.Rig.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.scheduler.core.tables.Rejection;
-import dev.scheduler.core.tables.RejectionTable;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Token;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.partition.tables.Rejection;
+import dev.scheduler.core.partition.tables.RejectionTable;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -3,8 +3,8 @@ package dev.scheduler.core.partition;
 import static dev.scheduler.core.partition.Rig.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.HistoryEntry;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.HistoryEntry;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 

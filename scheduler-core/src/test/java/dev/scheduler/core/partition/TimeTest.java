@@ -4,10 +4,10 @@ import static dev.scheduler.core.partition.Rig.outcome;
 import static dev.scheduler.core.partition.Rig.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.Token;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.Token;
 import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.grid.Shared;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Field;
 import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.task.QueueKey;
-import dev.scheduler.core.task.RunningAttempt;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.grid.Appetite;
-import dev.scheduler.core.task.Event;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.task.QueueKey;
-import dev.scheduler.core.task.RunningAttempt;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.Token;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

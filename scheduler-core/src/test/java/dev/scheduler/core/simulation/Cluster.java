@@ -2,11 +2,11 @@ package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.CatchUp;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.simulation.Faults.Kind;
-import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.wire.Message;
 import dev.scheduler.core.wire.Wire;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.port.topic.Batch;
+import dev.scheduler.core.port.topic.Origin;
+import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.Routing;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
+import dev.scheduler.core.port.topic.TopicRecord;
 import dev.scheduler.core.simulation.Faults.Kind;
-import dev.scheduler.core.topic.Batch;
-import dev.scheduler.core.topic.Origin;
-import dev.scheduler.core.topic.Outgoing;
-import dev.scheduler.core.topic.Routing;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
-import dev.scheduler.core.topic.TopicRecord;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -4,12 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Row;
+import dev.scheduler.core.port.store.Shelf;
+import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.store.Table;
 import dev.scheduler.core.simulation.Faults.Kind;
-import dev.scheduler.core.store.Change;
-import dev.scheduler.core.store.Row;
-import dev.scheduler.core.store.Shelf;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.store.Table;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;

@@ -1,8 +1,8 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.memory.Budget;
-import dev.scheduler.core.topic.Batch;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.partition.memory.Budget;
+import dev.scheduler.core.port.topic.Batch;
+import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.function.Consumer;
 
 /** One owner's consumer. It pauses while the partition has enough that it has not applied. */

@@ -1,8 +1,8 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.store.FakeStore;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.port.store.FakeStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package dev.scheduler.core.simulation;
 
+import dev.scheduler.core.model.record.TaskRecord;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
-import dev.scheduler.core.record.TaskRecord;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.Token;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumSet;

@@ -1,14 +1,14 @@
 package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.simulation.Faults.Kind;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Outcome;
-import dev.scheduler.core.task.Token;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,18 +1,18 @@
 package dev.scheduler.core.simulation;
 
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.Observer;
 import dev.scheduler.core.partition.Outbox;
 import dev.scheduler.core.partition.Partition;
 import dev.scheduler.core.partition.PartitionSettings;
+import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.simulation.Faults.Kind;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.tables.Rejection;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.topic.TopicPosition;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

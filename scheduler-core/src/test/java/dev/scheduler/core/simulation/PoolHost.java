@@ -2,16 +2,16 @@ package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.grid.Shared;
+import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.pool.WorkerSession;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.settings.PoolSettings;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.RunningAttempt;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,8 @@
 package dev.scheduler.core.simulation;
 
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Cursor;
@@ -7,9 +10,6 @@ import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Listing;
 import dev.scheduler.core.query.Lookup;
 import dev.scheduler.core.query.Status;
-import dev.scheduler.core.tables.RejectionTable;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,9 +1,9 @@
 package dev.scheduler.core.simulation;
 
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.pool.Pool;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -3,8 +3,8 @@ package dev.scheduler.core.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.simulation.Faults.Kind;
-import dev.scheduler.core.task.Event;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.LongStream;

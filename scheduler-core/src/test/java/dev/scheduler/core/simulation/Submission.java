@@ -1,8 +1,8 @@
 package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.record.TaskRecord;
-import dev.scheduler.core.task.TaskKey;
+import dev.scheduler.core.model.record.TaskRecord;
+import dev.scheduler.core.model.task.TaskKey;
 import org.jspecify.annotations.Nullable;
 
 /**

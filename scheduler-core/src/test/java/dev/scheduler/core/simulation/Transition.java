@@ -2,11 +2,11 @@ package dev.scheduler.core.simulation;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.scheduler.core.record.TaskRecord;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.State;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.task.TaskSpec;
+import dev.scheduler.core.model.record.TaskRecord;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskSpec;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.record.TaskRecord.Op;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.TaskTables;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Lookup;
-import dev.scheduler.core.record.TaskRecord.Op;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.tables.TaskTables;
-import dev.scheduler.core.task.TaskKey;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.store.FakeStore;
-import dev.scheduler.core.topic.Routing;
+import dev.scheduler.core.port.store.FakeStore;
+import dev.scheduler.core.port.topic.Routing;
 
 /** What all parts of one run share. */
 record World(

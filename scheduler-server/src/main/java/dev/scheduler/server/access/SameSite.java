@@ -2,7 +2,7 @@ package dev.scheduler.server.access;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;

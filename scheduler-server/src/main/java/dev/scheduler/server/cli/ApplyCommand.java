@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.schedule.ScheduleKey;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.schedule.ScheduleKey;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;

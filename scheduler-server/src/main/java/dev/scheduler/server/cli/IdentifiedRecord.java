@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.record.InvalidRecordException;
-import dev.scheduler.core.record.Limits;
-import dev.scheduler.core.record.TaskRecord;
+import dev.scheduler.core.model.record.InvalidRecordException;
+import dev.scheduler.core.model.record.Limits;
+import dev.scheduler.core.model.record.TaskRecord;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.UUID;

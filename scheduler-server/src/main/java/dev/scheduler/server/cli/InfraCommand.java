@@ -2,7 +2,7 @@ package dev.scheduler.server.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.server.local.LaunchException;
 import dev.scheduler.server.local.LocalNode;
 import dev.scheduler.server.local.LocalServers;

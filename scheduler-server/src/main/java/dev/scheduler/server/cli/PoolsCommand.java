@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.client.transport.Request;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.settings.Section;
 import java.io.IOException;
 import java.io.PrintWriter;

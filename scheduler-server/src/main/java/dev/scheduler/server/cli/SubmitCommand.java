@@ -1,9 +1,9 @@
 package dev.scheduler.server.cli;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.record.InvalidRecordException;
-import dev.scheduler.core.record.RecordParser;
-import dev.scheduler.core.record.RecordReader;
+import dev.scheduler.core.model.record.InvalidRecordException;
+import dev.scheduler.core.model.record.RecordParser;
+import dev.scheduler.core.model.record.RecordReader;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;

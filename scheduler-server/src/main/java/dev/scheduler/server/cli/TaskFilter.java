@@ -1,7 +1,7 @@
 package dev.scheduler.server.cli;
 
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.record.Times;
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.record.Times;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

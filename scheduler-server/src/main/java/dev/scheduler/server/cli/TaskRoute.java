@@ -1,7 +1,7 @@
 package dev.scheduler.server.cli;
 
 import dev.scheduler.client.transport.Request;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.scheduler.server.cli;
 import dev.scheduler.client.Handler;
 import dev.scheduler.client.SchedulerException;
 import dev.scheduler.client.Worker;
-import dev.scheduler.core.record.Durations;
+import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.server.handler.ExecHandler;
 import dev.scheduler.server.handler.ForwardHandler;
 import java.net.URI;

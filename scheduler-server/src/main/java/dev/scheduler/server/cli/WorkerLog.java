@@ -9,7 +9,7 @@ import dev.scheduler.client.Attempt;
 import dev.scheduler.client.Outcome;
 import dev.scheduler.client.Result;
 import dev.scheduler.client.ResultListener;
-import dev.scheduler.core.record.Times;
+import dev.scheduler.core.model.record.Times;
 import java.io.PrintWriter;
 import java.util.Locale;
 import org.slf4j.Logger;

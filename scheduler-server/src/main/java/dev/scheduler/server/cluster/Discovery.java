@@ -2,7 +2,7 @@ package dev.scheduler.server.cluster;
 
 import dev.scheduler.cassandra.Members;
 import dev.scheduler.core.actor.Actors;
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.port.Futures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

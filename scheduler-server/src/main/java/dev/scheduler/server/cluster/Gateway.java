@@ -7,7 +7,7 @@ import akka.actor.typed.Behavior;
 import akka.actor.typed.Props;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.cluster.typed.Cluster;
-import dev.scheduler.core.actor.Network;
+import dev.scheduler.core.actor.routing.Network;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.wire.Message;
 import dev.scheduler.core.wire.Wire;

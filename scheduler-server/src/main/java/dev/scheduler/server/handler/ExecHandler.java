@@ -4,7 +4,7 @@ import dev.scheduler.client.Attempt;
 import dev.scheduler.client.FatalException;
 import dev.scheduler.client.Handler;
 import dev.scheduler.client.RetryException;
-import dev.scheduler.core.record.Times;
+import dev.scheduler.core.model.record.Times;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

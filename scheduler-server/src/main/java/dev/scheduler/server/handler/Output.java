@@ -3,7 +3,7 @@ package dev.scheduler.server.handler;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.scheduler.client.RawJson;
-import dev.scheduler.core.record.Limits;
+import dev.scheduler.core.model.record.Limits;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;

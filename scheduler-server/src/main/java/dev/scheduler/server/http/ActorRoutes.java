@@ -1,7 +1,7 @@
 package dev.scheduler.server.http;
 
 import dev.scheduler.core.diagnosis.ActorState;
-import dev.scheduler.core.record.Times;
+import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;

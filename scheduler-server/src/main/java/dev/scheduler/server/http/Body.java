@@ -2,8 +2,8 @@ package dev.scheduler.server.http;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.record.Limits;
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.record.Limits;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;

@@ -2,11 +2,11 @@ package dev.scheduler.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Actors;
-import dev.scheduler.core.actor.ClusterView;
+import dev.scheduler.core.actor.routing.ClusterView;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.server.access.Need;
 import java.io.IOException;
 import java.util.List;

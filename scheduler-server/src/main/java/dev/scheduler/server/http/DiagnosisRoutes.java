@@ -7,7 +7,7 @@ import dev.scheduler.core.diagnosis.Measure;
 import dev.scheduler.core.diagnosis.Punctuality;
 import dev.scheduler.core.diagnosis.Report;
 import dev.scheduler.core.diagnosis.Sample;
-import dev.scheduler.core.record.Times;
+import dev.scheduler.core.model.record.Times;
 import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;
 import dev.scheduler.server.oncall.Pace;

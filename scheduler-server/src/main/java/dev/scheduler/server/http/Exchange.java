@@ -3,7 +3,7 @@ package dev.scheduler.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import dev.scheduler.server.access.Caller;
 import java.net.URLDecoder;
 import java.util.HashMap;

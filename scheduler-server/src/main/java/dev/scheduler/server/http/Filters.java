@@ -1,10 +1,10 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Status;
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.record.Times;
 import dev.scheduler.server.access.Caller;
 import java.util.EnumSet;
 import java.util.HashMap;

@@ -2,13 +2,13 @@ package dev.scheduler.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.partition.tables.Rejection;
+import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Cursor;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Listing;
-import dev.scheduler.core.record.Times;
-import dev.scheduler.core.tables.Rejection;
-import dev.scheduler.core.tables.RejectionTable;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
 import java.io.IOException;

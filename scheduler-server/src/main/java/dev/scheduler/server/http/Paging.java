@@ -3,7 +3,7 @@ package dev.scheduler.server.http;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.MalformedException;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package dev.scheduler.server.http;
 
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.PoolSetup;
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.wire.Question;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.grid.Usage;
+import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.pool.PoolView;
-import dev.scheduler.core.record.Times;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Section;
 import java.io.IOException;

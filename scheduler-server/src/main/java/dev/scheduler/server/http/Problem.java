@@ -1,6 +1,6 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import java.util.Collection;
 import java.util.function.Supplier;
 

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.scheduler.core.actor.UnavailableException;
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.actor.routing.UnavailableException;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.DeniedException;
 import dev.scheduler.server.access.Guard;

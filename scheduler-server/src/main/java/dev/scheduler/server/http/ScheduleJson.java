@@ -1,16 +1,16 @@
 package dev.scheduler.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.scheduler.core.cron.Cron;
+import dev.scheduler.core.model.cron.Cron;
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.schedule.Plan;
+import dev.scheduler.core.model.schedule.Run;
+import dev.scheduler.core.model.schedule.Schedule;
+import dev.scheduler.core.model.schedule.Timing;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.query.Status;
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.record.Times;
-import dev.scheduler.core.schedule.Plan;
-import dev.scheduler.core.schedule.Run;
-import dev.scheduler.core.schedule.Schedule;
-import dev.scheduler.core.schedule.Timing;
-import dev.scheduler.core.task.TaskKey;
-import dev.scheduler.core.task.TaskSpec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

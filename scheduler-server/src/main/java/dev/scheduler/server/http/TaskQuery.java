@@ -1,11 +1,11 @@
 package dev.scheduler.server.http;
 
 import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Lookup;
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -3,14 +3,14 @@ package dev.scheduler.server.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.actor.UnavailableException;
+import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.diagnosis.Why;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.Task;
-import dev.scheduler.core.topic.TopicPosition;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import java.time.Clock;

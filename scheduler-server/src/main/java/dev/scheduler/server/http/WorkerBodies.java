@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.record.Limits;
+import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
-import dev.scheduler.core.record.Limits;
-import dev.scheduler.core.record.Names;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Outcome;
-import dev.scheduler.core.task.Token;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

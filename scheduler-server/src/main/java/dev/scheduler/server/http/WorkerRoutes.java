@@ -2,12 +2,12 @@ package dev.scheduler.server.http;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.record.Times;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.task.Token;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import java.io.IOException;

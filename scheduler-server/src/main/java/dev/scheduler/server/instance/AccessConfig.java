@@ -1,8 +1,8 @@
 package dev.scheduler.server.instance;
 
 import com.typesafe.config.Config;
-import dev.scheduler.core.record.Limits;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Limits;
+import dev.scheduler.core.model.record.Names;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Role;
 import dev.scheduler.server.access.SameSite;

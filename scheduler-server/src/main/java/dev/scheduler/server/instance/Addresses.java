@@ -1,7 +1,7 @@
 package dev.scheduler.server.instance;
 
 import com.typesafe.config.Config;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import dev.scheduler.server.cluster.Endpoint;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -1,8 +1,8 @@
 package dev.scheduler.server.instance;
 
 import com.typesafe.config.Config;
-import dev.scheduler.core.record.Durations;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.model.record.Names;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.function.Supplier;

@@ -4,7 +4,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigUtil;
 import dev.scheduler.core.actor.PoolSetup;
 import dev.scheduler.core.grid.AllocationPolicy;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Edits;
 import dev.scheduler.core.settings.Section;

@@ -7,7 +7,7 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigUtil;
 import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.core.actor.PoolSetup;
-import dev.scheduler.core.record.Names;
+import dev.scheduler.core.model.record.Names;
 import dev.scheduler.kafka.KafkaSettings;
 import dev.scheduler.server.cluster.Endpoint;
 import dev.scheduler.server.http.HttpSettings;

@@ -2,17 +2,17 @@ package dev.scheduler.server.oncall;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.scheduler.core.actor.Timeline;
+import dev.scheduler.core.actor.metrics.Timeline;
 import dev.scheduler.core.diagnosis.Baseline;
 import dev.scheduler.core.diagnosis.Effort;
 import dev.scheduler.core.diagnosis.Failure;
 import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.diagnosis.Work;
-import dev.scheduler.core.store.Futures;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.tables.BaselineTable;
-import dev.scheduler.core.tables.EventTable;
-import dev.scheduler.core.tables.FailureTable;
+import dev.scheduler.core.diagnosis.tables.BaselineTable;
+import dev.scheduler.core.diagnosis.tables.EventTable;
+import dev.scheduler.core.diagnosis.tables.FailureTable;
+import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.store.Store;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

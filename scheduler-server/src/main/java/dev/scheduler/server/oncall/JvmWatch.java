@@ -1,6 +1,6 @@
 package dev.scheduler.server.oncall;
 
-import dev.scheduler.core.actor.Timeline;
+import dev.scheduler.core.actor.metrics.Timeline;
 import dev.scheduler.core.diagnosis.BusyThread;
 import dev.scheduler.core.diagnosis.Words;
 import java.lang.management.GarbageCollectorMXBean;

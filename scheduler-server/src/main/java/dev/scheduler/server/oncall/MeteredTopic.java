@@ -1,8 +1,8 @@
 package dev.scheduler.server.oncall;
 
-import dev.scheduler.core.topic.Outgoing;
-import dev.scheduler.core.topic.Topic;
-import dev.scheduler.core.topic.TopicPosition;
+import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.kafka.KafkaTopic;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

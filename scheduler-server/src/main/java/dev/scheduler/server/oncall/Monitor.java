@@ -2,11 +2,11 @@ package dev.scheduler.server.oncall;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.scheduler.core.actor.ActorLog;
 import dev.scheduler.core.actor.Actors;
-import dev.scheduler.core.actor.ClusterView;
-import dev.scheduler.core.actor.Meters;
-import dev.scheduler.core.actor.Vitals;
+import dev.scheduler.core.actor.metrics.ActorLog;
+import dev.scheduler.core.actor.metrics.Meters;
+import dev.scheduler.core.actor.metrics.Vitals;
+import dev.scheduler.core.actor.routing.ClusterView;
 import dev.scheduler.core.diagnosis.ActorState;
 import dev.scheduler.core.diagnosis.Cause;
 import dev.scheduler.core.diagnosis.Effort;
@@ -20,8 +20,8 @@ import dev.scheduler.core.diagnosis.Sample;
 import dev.scheduler.core.diagnosis.ServiceFindings;
 import dev.scheduler.core.diagnosis.TaskFindings;
 import dev.scheduler.core.diagnosis.Work;
-import dev.scheduler.core.store.Store;
-import dev.scheduler.core.topic.Topic;
+import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
 import io.micrometer.core.instrument.Gauge;

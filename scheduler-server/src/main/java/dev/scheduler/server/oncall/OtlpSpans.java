@@ -1,9 +1,9 @@
 package dev.scheduler.server.oncall;
 
-import dev.scheduler.core.actor.Meters;
+import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.diagnosis.Stage;
-import dev.scheduler.core.task.Event;
-import dev.scheduler.core.task.Task;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Task;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;

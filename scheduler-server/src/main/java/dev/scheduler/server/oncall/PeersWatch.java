@@ -1,12 +1,12 @@
 package dev.scheduler.server.oncall;
 
 import dev.scheduler.core.actor.Actors;
-import dev.scheduler.core.actor.ClusterView;
 import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.actor.Timeline;
+import dev.scheduler.core.actor.metrics.Timeline;
+import dev.scheduler.core.actor.routing.ClusterView;
 import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.diagnosis.ServiceFindings;
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
 import java.time.Clock;

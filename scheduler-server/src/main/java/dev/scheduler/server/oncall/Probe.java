@@ -1,6 +1,6 @@
 package dev.scheduler.server.oncall;
 
-import dev.scheduler.core.store.Futures;
+import dev.scheduler.core.port.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.scheduler.server.oncall;
 
-import dev.scheduler.core.actor.Vitals;
+import dev.scheduler.core.actor.metrics.Vitals;
 import dev.scheduler.core.diagnosis.Effort;
 import dev.scheduler.core.diagnosis.Failure;
 import dev.scheduler.core.diagnosis.Punctuality;

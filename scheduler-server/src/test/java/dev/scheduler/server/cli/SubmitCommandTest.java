@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.scheduler.core.record.InvalidRecordException;
-import dev.scheduler.core.record.RecordParser;
-import dev.scheduler.core.record.TaskRecord;
-import dev.scheduler.core.task.RetryPolicy;
+import dev.scheduler.core.model.record.InvalidRecordException;
+import dev.scheduler.core.model.record.RecordParser;
+import dev.scheduler.core.model.record.TaskRecord;
+import dev.scheduler.core.model.task.RetryPolicy;
 import dev.scheduler.server.cli.ScriptedService.Run;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigValueType;
-import dev.scheduler.core.task.Event;
+import dev.scheduler.core.model.task.Event;
 import dev.scheduler.server.instance.Settings;
 import java.io.IOException;
 import java.nio.file.Files;

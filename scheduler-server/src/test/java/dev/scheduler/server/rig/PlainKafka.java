@@ -3,7 +3,7 @@ package dev.scheduler.server.rig;
 import static dev.scheduler.server.rig.TestService.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.scheduler.core.topic.Routing;
+import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.kafka.KafkaSettings;
 import java.time.Duration;
 import java.util.ArrayList;

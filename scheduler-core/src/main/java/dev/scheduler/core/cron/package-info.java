@@ -1,5 +1,0 @@
-/** Cron expressions: their syntax, and the times that they mean in a zone. */
-@NullMarked
-package dev.scheduler.core.cron;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What makes a partition durable: its fenced log, its checkpoints, and taking both over. */
-@NullMarked
-package dev.scheduler.core.log;
-
-import org.jspecify.annotations.NullMarked;

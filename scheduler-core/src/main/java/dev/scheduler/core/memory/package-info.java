@@ -1,8 +1,0 @@
-/**
- * A partition's memory: a cache of its tables, plus what is not yet checkpointed. The lanes index
- * the cached tasks, and each knows from where on its entries may be on disk only.
- */
-@NullMarked
-package dev.scheduler.core.memory;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,195 @@
+package dev.scheduler.core.model.record;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.record.TaskRecord.Op;
+import dev.scheduler.core.model.task.RetryPolicy;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A record while it is read: each field's meaning and default, and the rules between fields. */
+final class Draft {
+  private static final String DEFAULT = "default";
+  private static final Bytes NO_PAYLOAD = Bytes.utf8("null");
+  private static final long DEFAULT_TIMEOUT_MS = 3_600_000;
+  private static final int MAX_PRIORITY = 9;
+
+  /** Counted from a day that has passed, since the parser reads no clock. */
+  private static final long MAX_DELAY_MS = Times.MAX_MS - Times.parseMs("2025-01-01T00:00Z");
+
+  /** The fields that have a value. */
+  private final Set<Field> given = EnumSet.noneOf(Field.class);
+
+  private Op op = Op.SCHEDULE;
+  private @Nullable String id;
+  private String tenant = DEFAULT;
+  private String orderingKey = "";
+  private String type = "";
+  private String pool = DEFAULT;
+  private int priority;
+  private Bytes payload = NO_PAYLOAD;
+  private @Nullable Long runAtMs;
+  private @Nullable Long delayMs;
+  private int maxAttempts = RetryPolicy.DEFAULT.maxAttempts();
+  private long backoffMs = RetryPolicy.DEFAULT.backoffMs();
+  private @Nullable Long maxBackoffMs;
+  private long timeoutMs = DEFAULT_TIMEOUT_MS;
+  private @Nullable Long expireAfterMs;
+  private @Nullable Long revision;
+  private @Nullable String traceparent;
+  private @Nullable Field firstFromPagerDuty;
+  private @Nullable String uniquenessKey;
+  private @Nullable String scheduledTime;
+
+  /** Takes the value that the parser is at. That of {@code retry} comes field by field. */
+  void read(Field field, JsonParser parser, JsonText text)
+      throws IOException, InvalidRecordException {
+    if (absent(field, parser)) {
+      return;
+    }
+    given.add(field);
+    if (firstFromPagerDuty == null && field.fromPagerDuty()) {
+      firstFromPagerDuty = field;
+    }
+    switch (field) {
+      case OP -> op = Values.op(parser);
+      case ID -> id = text(field, Values.stringOrDigits(parser, field));
+      case TENANT -> tenant = name(field, Values.stringOrDigits(parser, field));
+      case ORDERING_KEY, ORDERING_ID ->
+          orderingKey = text(field, Values.stringOrDigits(parser, field));
+      case TYPE -> type = text(field, Values.string(parser, field));
+      case POOL -> pool = name(field, Values.string(parser, field));
+      case PRIORITY -> priority = (int) Values.whole(parser, field, -MAX_PRIORITY, MAX_PRIORITY);
+      case PAYLOAD, TASK_DATA -> payload = text.takeValue(parser);
+      case RUN_AT -> runAtMs = Values.timeMs(parser, field);
+      case DELAY -> delayMs = delayMs(parser);
+      case RETRY -> throw Values.mismatch(parser, field, "an object like {\"maxAttempts\":3}");
+      case MAX_ATTEMPTS -> maxAttempts = (int) Values.whole(parser, field, 1, Integer.MAX_VALUE);
+      case BACKOFF -> backoffMs = Values.durationMs(parser, field);
+      case MAX_BACKOFF -> maxBackoffMs = Values.durationMs(parser, field);
+      case TIMEOUT -> timeoutMs = limitMs(parser, field);
+      case EXPIRE_AFTER -> expireAfterMs = limitMs(parser, field);
+      case REVISION -> revision = Values.whole(parser, field, 0, Long.MAX_VALUE);
+      case TRACEPARENT -> {
+        traceparent = TraceParents.validOrNull(parser.getText());
+        parser.skipChildren();
+      }
+      // It numbers the format, and the other fields show whether that is one we can read.
+      case VERSION -> parser.skipChildren();
+      case UNIQUENESS_KEY -> uniquenessKey = Values.stringOrDigits(parser, field);
+      case SCHEDULED_TIME -> {
+        runAtMs = Values.timeMs(parser, field);
+        scheduledTime = parser.getText();
+      }
+    }
+  }
+
+  TaskRecord finish() throws InvalidRecordException {
+    if (firstFromPagerDuty != null) {
+      adoptPagerDutyRecord(firstFromPagerDuty);
+    }
+    refuseBoth(Field.RUN_AT, Field.DELAY);
+    if (type.isEmpty() && op != Op.CANCEL) {
+      throw Field.TYPE.refused("is required; it names the handler to run");
+    }
+    if (id == null && op != Op.SCHEDULE) {
+      throw Field.ID.refused(
+          "is required to " + (op == Op.CANCEL ? "cancel" : "replace") + " a task");
+    }
+    return new TaskRecord(
+        op,
+        id,
+        tenant,
+        orderingKey,
+        type,
+        pool,
+        priority,
+        payload,
+        runAtMs,
+        delayMs,
+        retry(),
+        timeoutMs,
+        expireAfterMs,
+        revision,
+        traceparent);
+  }
+
+  private RetryPolicy retry() {
+    // A cap that nobody asked for must not shorten a first pause that somebody did.
+    long defaultCapMs = Math.max(backoffMs, RetryPolicy.DEFAULT.maxBackoffMs());
+    RetryPolicy retry =
+        new RetryPolicy(maxAttempts, backoffMs, requireNonNullElse(maxBackoffMs, defaultCapMs));
+    return retry.equals(RetryPolicy.DEFAULT) ? RetryPolicy.DEFAULT : retry;
+  }
+
+  private void adoptPagerDutyRecord(Field first) throws InvalidRecordException {
+    if (uniquenessKey == null || scheduledTime == null) {
+      throw first.refused(
+          "is known only in PagerDuty Scheduler's record, which needs both uniquenessKey and"
+              + " scheduledTime; otherwise use "
+              + first.counterpart().path());
+    }
+    refuseBoth(Field.UNIQUENESS_KEY, Field.ID);
+    refuseBoth(Field.SCHEDULED_TIME, Field.RUN_AT);
+    refuseBoth(Field.SCHEDULED_TIME, Field.DELAY);
+    refuseBoth(Field.ORDERING_ID, Field.ORDERING_KEY);
+    refuseBoth(Field.TASK_DATA, Field.PAYLOAD);
+    id = text(Field.UNIQUENESS_KEY, uniquenessKey + "@" + scheduledTime);
+    if (type.isEmpty()) {
+      type = DEFAULT;
+    }
+  }
+
+  private void refuseBoth(Field one, Field other) throws InvalidRecordException {
+    if (given.contains(one) && given.contains(other)) {
+      throw new InvalidRecordException(
+          "both " + one.path() + " and " + other.path() + " are given; keep one of them");
+    }
+  }
+
+  private static boolean absent(Field field, JsonParser parser) throws IOException {
+    return switch (field) {
+      case PAYLOAD, TASK_DATA, UNIQUENESS_KEY -> parser.hasToken(JsonToken.VALUE_NULL);
+      default -> Values.absent(parser);
+    };
+  }
+
+  private static long delayMs(JsonParser parser) throws IOException, InvalidRecordException {
+    long ms = Values.durationMs(parser, Field.DELAY);
+    if (ms > MAX_DELAY_MS) {
+      throw Field.DELAY.refused(Names.quote(parser.getText()) + " ends past the year 9999");
+    }
+    return ms;
+  }
+
+  /** Many tools take zero for "no limit". Here it would silently doom the task. */
+  private static long limitMs(JsonParser parser, Field field)
+      throws IOException, InvalidRecordException {
+    long ms = Values.durationMs(parser, field);
+    if (ms == 0) {
+      throw field.refused("0 leaves the task no time to run; give a longer one, or leave it out");
+    }
+    return ms;
+  }
+
+  private static String name(Field field, String value) throws InvalidRecordException {
+    try {
+      return Names.checkName(field.path(), value);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidRecordException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static String text(Field field, String value) throws InvalidRecordException {
+    try {
+      return Names.checkText(field.path(), value);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidRecordException(String.valueOf(e.getMessage()));
+    }
+  }
+}

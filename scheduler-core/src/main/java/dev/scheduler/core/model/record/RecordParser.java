@@ -1,0 +1,82 @@
+package dev.scheduler.core.model.record;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the bytes of one record into a {@link TaskRecord}, or into the reason why not. */
+public final class RecordParser {
+  private static final String EXPECTED = "a record is one JSON object, like {\"type\":\"report\"}";
+
+  private final JsonText text;
+  private final JsonParser parser;
+  private final Draft draft = new Draft();
+  private final Set<Field> seen = EnumSet.noneOf(Field.class);
+
+  /** The field whose value is being read, which a fault of syntax is then blamed on. */
+  private @Nullable Field current;
+
+  private RecordParser(JsonText text, JsonParser parser) {
+    this.text = text;
+    this.parser = parser;
+  }
+
+  /**
+   * Parses one Kafka value: exactly one JSON object in UTF-8.
+   *
+   * <p>The payload comes back as the bytes that it was written in, checked to be valid JSON and
+   * UTF-8. An escaped lone surrogate in one of its keys counts as invalid, since it would make a
+   * whole reply unreadable to a worker that uses Jackson. A malformed {@code traceparent} is
+   * dropped and refuses nothing, as W3C Trace Context asks.
+   */
+  public static TaskRecord parse(byte @Nullable [] value) throws InvalidRecordException {
+    if (value == null) {
+      throw new InvalidRecordException("the value is null; " + EXPECTED);
+    }
+    if (value.length > Limits.RECORD_BYTES) {
+      throw InvalidRecordException.oversized();
+    }
+    JsonText text = JsonText.decode(value);
+    try (JsonParser parser = text.parser()) {
+      return new RecordParser(text, parser).read();
+    } catch (IOException e) {
+      throw new UncheckedIOException("reading from memory failed", e);
+    }
+  }
+
+  private TaskRecord read() throws IOException, InvalidRecordException {
+    try {
+      JsonToken first = parser.nextToken();
+      if (first != JsonToken.START_OBJECT) {
+        String found = first == null ? "empty" : Values.describe(parser);
+        throw new InvalidRecordException("the value is " + found + "; " + EXPECTED);
+      }
+      readFields(/* inRetry= */ false);
+    } catch (JsonProcessingException e) {
+      throw JsonText.malformed(e, current == null ? "" : current.path() + ": ");
+    }
+    text.requireEnd(parser);
+    return draft.finish();
+  }
+
+  private void readFields(boolean inRetry) throws IOException, InvalidRecordException {
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      Field field = Field.named(name, inRetry);
+      if (!seen.add(field)) {
+        throw field.refused("is given twice, the second time as " + Names.quote(name));
+      }
+      current = field;
+      if (parser.nextToken() == JsonToken.START_OBJECT && field == Field.RETRY) {
+        readFields(/* inRetry= */ true);
+      } else {
+        draft.read(field, parser, text);
+      }
+      current = null;
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package dev.scheduler.core.model.task;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.random.RandomGenerator;
+
+/** The steps of one task's life. Each decides the task that results, and stores nothing. */
+public final class Lifecycle {
+  private final String instance;
+  private final PartitionClock clock;
+  private final RandomGenerator random;
+
+  /** Takes tokens' secrets from {@code random}, so outside tests it must be a secure one. */
+  public Lifecycle(String instance, PartitionClock clock, RandomGenerator random) {
+    this.instance = instance;
+    this.clock = clock;
+    this.random = random;
+  }
+
+  public Task schedule(TaskKey key, TaskSpec spec, String detail) {
+    Draft task = new Draft(key, spec);
+    note(task, Event.SCHEDULED, detail);
+    return begin(task, spec);
+  }
+
+  public Task duplicate(Task old) {
+    Draft task = new Draft(old);
+    note(task, Event.DUPLICATE, "");
+    return task.build();
+  }
+
+  /** Whether a replace is a duplicate, because its revision is not above the task's. */
+  public static boolean outdated(Task old, TaskSpec spec) {
+    Long current = requireNonNullElse(old.next(), old.spec()).revision();
+    return current != null && spec.revision() != null && spec.revision() <= current;
+  }
+
+  public Task replace(Task old, TaskSpec spec) {
+    Draft task = new Draft(old);
+    if (old.state() == State.RUNNING) {
+      note(task, Event.REPLACED, "the new version runs after the live attempt");
+      task.next = spec;
+      return task.build();
+    }
+    note(task, Event.REPLACED, "");
+    return begin(task, spec);
+  }
+
+  /** Cancels a pending task, or asks a running one to stop. */
+  public Task cancel(Task old) {
+    Draft task = new Draft(old);
+    Attempt attempt = old.attempt();
+    if (attempt == null) {
+      return finish(task, State.CANCELLED, Event.CANCELLED, "");
+    }
+    if (!attempt.cancelled() || old.next() != null) {
+      note(task, Event.CANCEL_REQUESTED, "");
+    }
+    task.attempt = new Attempt(attempt.secret(), attempt.worker(), attempt.deadlineMs(), true);
+    task.next = null;
+    return task.build();
+  }
+
+  /** Keeps the cancel of an unknown identity, so that it wins over a record that comes later. */
+  public Task cancelUnseen(TaskKey key) {
+    Draft task = new Draft(key, TaskSpec.unknown(clock.nowMs()));
+    return finish(task, State.CANCELLED, Event.CANCELLED, "before any record of this task arrived");
+  }
+
+  /** Stands in for a stored task that cannot be decoded. */
+  public Task unreadable(TaskKey key, String cause) {
+    Draft task = new Draft(key, TaskSpec.unknown(clock.nowMs()));
+    task.error = cause;
+    return finish(task, State.DEAD, Event.DEAD, cause);
+  }
+
+  public static boolean canRetry(Task task) {
+    return task.state() != State.RUNNING && task.state() != State.SUCCEEDED && task.spec().known();
+  }
+
+  /** Makes a pending task due now, and starts a final one over. */
+  public Task retry(Task old) {
+    Draft task = new Draft(old);
+    note(task, Event.RETRIED, "");
+    if (!old.open()) {
+      return begin(task, old.spec().withRunAt(clock.nowMs()));
+    }
+    if (old.spec().runAtMs() > clock.nowMs()) {
+      task.spec = old.spec().withRunAt(clock.nowMs());
+    }
+    task.dueAtMs = Math.min(old.dueAtMs(), clock.nowMs());
+    return task.build();
+  }
+
+  public Task expire(Task old) {
+    return finish(new Draft(old), State.EXPIRED, Event.EXPIRED, "");
+  }
+
+  public Task start(Task old, String worker) {
+    Draft task = new Draft(old);
+    task.state = State.RUNNING;
+    task.holdsKey = true;
+    task.attempts++;
+    task.attempt =
+        new Attempt(random.nextLong(), worker, clock.nowMs() + old.spec().timeoutMs(), false);
+    task.note(
+        new HistoryEntry(clock.nowMs(), Event.STARTED, instance, task.attempts, worker, "", null));
+    return task.build();
+  }
+
+  /** Ends the live attempt. */
+  public Task end(Task old, Outcome outcome) {
+    Attempt attempt = requireNonNull(old.attempt());
+    Draft task = new Draft(old);
+    task.attempt = null;
+    task.note(
+        new HistoryEntry(
+            clock.nowMs(),
+            outcome.event(),
+            instance,
+            old.attempts(),
+            attempt.worker(),
+            Draft.brief(requireNonNullElse(outcome.error(), "")),
+            new HistoryEntry.Ending(attempt.secret(), outcome.reported())));
+    if (outcome.event() == Event.RELEASED) {
+      task.attempts--;
+    } else {
+      task.result = outcome.result();
+      task.error = outcome.error();
+    }
+    boolean usedUp =
+        outcome.event() == Event.FATAL || task.attempts >= old.spec().retry().maxAttempts();
+    if (old.next() != null) {
+      task.holdsKey = outcome.event() != Event.SUCCEEDED && !usedUp && !attempt.cancelled();
+      return begin(task, old.next());
+    }
+    if (outcome.event() == Event.SUCCEEDED) {
+      return finish(task, State.SUCCEEDED);
+    }
+    if (attempt.cancelled()) {
+      return finish(task, State.CANCELLED, Event.CANCELLED, "");
+    }
+    if (usedUp) {
+      return finish(task, State.DEAD, Event.DEAD, "");
+    }
+    task.state =
+        task.attempts == 0 && outcome.retryAfterMs() == null ? State.WAITING : State.RETRYING;
+    task.dueAtMs = task.state == State.WAITING ? old.spec().runAtMs() : nextAttemptMs(old, outcome);
+    return unlessExpired(task);
+  }
+
+  private long nextAttemptMs(Task task, Outcome outcome) {
+    long pauseMs;
+    if (outcome.retryAfterMs() != null) {
+      pauseMs = outcome.retryAfterMs();
+    } else if (outcome.event() == Event.RELEASED) {
+      pauseMs = 0;
+    } else {
+      pauseMs = task.spec().retry().pauseMs(task.attempts(), random.nextDouble());
+    }
+    // The clock may have stepped back since the attempt started.
+    return Math.max(task.spec().runAtMs(), clock.nowMs() + pauseMs);
+  }
+
+  /** Makes the task mean this spec, with no attempt used. */
+  private Task begin(Draft task, TaskSpec spec) {
+    task.spec = spec;
+    task.state = State.WAITING;
+    task.serial = clock.nextSerial();
+    task.dueAtMs = spec.runAtMs();
+    task.attempts = 0;
+    task.next = null;
+    task.result = null;
+    task.error = null;
+    return unlessExpired(task);
+  }
+
+  private Task unlessExpired(Draft task) {
+    return clock.nowMs() > task.spec.expiresAtMs()
+        ? finish(task, State.EXPIRED, Event.EXPIRED, "")
+        : task.build();
+  }
+
+  private Task finish(Draft task, State state, Event event, String detail) {
+    note(task, event, detail);
+    return finish(task, state);
+  }
+
+  private Task finish(Draft task, State state) {
+    task.state = state;
+    task.serial = clock.nextSerial();
+    task.holdsKey = false;
+    return task.build();
+  }
+
+  private void note(Draft task, Event event, String detail) {
+    task.note(new HistoryEntry(clock.nowMs(), event, instance, 0, "", Draft.brief(detail), null));
+  }
+}

@@ -1,0 +1,132 @@
+package dev.scheduler.core.model.task;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.task.QueueKey;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's whole state.
+ *
+ * @param serial unique in its partition: of an open task, its arrival; of a final one, its end
+ * @param dueAtMs when the next attempt may start
+ * @param holdsKey whether it has started, and so keeps its ordering key until it is final
+ * @param attempts how many it has used, a live one included
+ * @param next the version that a replace left to run after the live attempt
+ */
+public record Task(
+    TaskKey key,
+    TaskSpec spec,
+    State state,
+    long serial,
+    long dueAtMs,
+    Placement placement,
+    boolean holdsKey,
+    int attempts,
+    @Nullable Attempt attempt,
+    @Nullable TaskSpec next,
+    @Nullable Bytes result,
+    @Nullable String error,
+    List<HistoryEntry> history) {
+
+  /** Where a task waits. */
+  public enum Placement {
+    /** In its queue, which it joined before it was due. */
+    AHEAD(0),
+    /** In its queue, which it joined when already due, so it counts as ready unseen. */
+    DUE(1),
+    /** In its ordering key's line, behind another task. */
+    BEHIND(2);
+
+    static final List<Placement> BY_CODE = List.of(values());
+
+    final int code;
+
+    Placement(int code) {
+      this.code = code;
+    }
+  }
+
+  public boolean open() {
+    return !state.isFinal();
+  }
+
+  /** Whether it waits for an attempt, the first or a later one. */
+  public boolean pending() {
+    return state == State.WAITING || state == State.RETRYING;
+  }
+
+  public QueueKey queue() {
+    return new QueueKey(spec.pool(), key.tenant(), spec.type(), spec.priority());
+  }
+
+  /** When a final task ended. */
+  public long endedAtMs() {
+    return serial / PartitionClock.SERIALS_PER_MS;
+  }
+
+  public Task placed(Placement where) {
+    return where == placement
+        ? this
+        : new Task(
+            key, spec, state, serial, dueAtMs, where, holdsKey, attempts, attempt, next, result,
+            error, history);
+  }
+
+  /** The task without its payload, result and history, and with the start of its error. */
+  public Task summary() {
+    TaskSpec bare =
+        new TaskSpec(
+            spec.type(),
+            spec.pool(),
+            spec.priority(),
+            Bytes.EMPTY,
+            spec.runAtMs(),
+            spec.retry(),
+            spec.timeoutMs(),
+            spec.expireAfterMs(),
+            spec.revision(),
+            spec.traceparent());
+    String brief = error == null ? null : Draft.brief(error);
+    return new Task(
+        key, bare, state, serial, dueAtMs, placement, holdsKey, attempts, attempt, null, null,
+        brief, List.of());
+  }
+
+  /** The entry at which the attempt with this secret ended, if the history still has it. */
+  public @Nullable HistoryEntry endOf(long secret) {
+    for (HistoryEntry entry : history) {
+      if (entry.ending() != null && entry.ending().secret() == secret) {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  /** When its last attempt started, if the history has that. */
+  public OptionalLong lastStartMs() {
+    for (int index = history.size() - 1; index >= 0; index--) {
+      if (history.get(index).event() == Event.STARTED) {
+        return OptionalLong.of(history.get(index).atMs());
+      }
+    }
+    return OptionalLong.empty();
+  }
+
+  /** About how many bytes its text and payloads take. */
+  public int contentBytes() {
+    int bytes =
+        key.id().length()
+            + key.orderingKey().length()
+            + spec.type().length()
+            + spec.payload().length();
+    bytes += next == null ? 0 : next.payload().length();
+    bytes += result == null ? 0 : result.length();
+    bytes += error == null ? 0 : error.length();
+    for (HistoryEntry entry : history) {
+      bytes += 64 + entry.detail().length();
+    }
+    return bytes;
+  }
+}

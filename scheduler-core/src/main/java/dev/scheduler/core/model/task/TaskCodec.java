@@ -1,0 +1,157 @@
+package dev.scheduler.core.model.task;
+
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.bytes.Bytes;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A task's stored form. The key and the spec are apart, since a row or a log may hold them already.
+ */
+public final class TaskCodec {
+  private static final int SAME_INSTANCE = 1;
+  private static final int SAME_WORKER = 2;
+  private static final int ENDING = 4;
+  private static final int REPORTED = 8;
+
+  private TaskCodec() {}
+
+  public static void writeSpec(ByteWriter out, TaskSpec spec) {
+    out.text(spec.type()).text(spec.pool()).number(spec.priority()).number(spec.runAtMs());
+    out.number(spec.retry().maxAttempts())
+        .number(spec.retry().backoffMs())
+        .number(spec.retry().maxBackoffMs());
+    out.number(spec.timeoutMs())
+        .optionalNumber(spec.expireAfterMs())
+        .optionalNumber(spec.revision());
+    out.optionalText(spec.traceparent()).bytes(spec.payload());
+  }
+
+  public static TaskSpec readSpec(ByteReader in) {
+    String type = in.text();
+    String pool = in.text();
+    int priority = in.smallNumber();
+    long runAtMs = in.number();
+    RetryPolicy retry = new RetryPolicy(in.smallNumber(), in.number(), in.number());
+    long timeoutMs = in.number();
+    Long expireAfterMs = in.optionalNumber();
+    Long revision = in.optionalNumber();
+    String traceparent = in.optionalText();
+    return new TaskSpec(
+        type,
+        pool,
+        priority,
+        in.bytes(),
+        runAtMs,
+        retry,
+        timeoutMs,
+        expireAfterMs,
+        revision,
+        traceparent);
+  }
+
+  /** Writes all of a task but its key and spec. */
+  public static void writeProgress(ByteWriter out, Task task) {
+    long runAtMs = task.spec().runAtMs();
+    out.tag(task.state().code).tag(task.placement().code).flag(task.holdsKey());
+    out.number(task.serial()).number(task.dueAtMs() - runAtMs).number(task.attempts());
+    Attempt attempt = task.attempt();
+    out.flag(attempt != null);
+    if (attempt != null) {
+      out.sortable(attempt.secret())
+          .text(attempt.worker())
+          .number(attempt.deadlineMs())
+          .flag(attempt.cancelled());
+    }
+    out.flag(task.next() != null);
+    if (task.next() != null) {
+      writeSpec(out, task.next());
+    }
+    out.optionalBytes(task.result()).optionalText(task.error());
+    writeHistory(out, task.history(), runAtMs);
+  }
+
+  public static Task readProgress(ByteReader in, TaskKey key, TaskSpec spec) {
+    State state = in.oneOf(State.BY_CODE);
+    Task.Placement placement = in.oneOf(Task.Placement.BY_CODE);
+    boolean holdsKey = in.flag();
+    long serial = in.number();
+    long dueAtMs = spec.runAtMs() + in.number();
+    int attempts = in.smallNumber();
+    Attempt attempt =
+        in.flag() ? new Attempt(in.sortable(), in.text(), in.number(), in.flag()) : null;
+    TaskSpec next = in.flag() ? readSpec(in) : null;
+    Bytes result = in.optionalBytes();
+    String error = in.optionalText();
+    return new Task(
+        key,
+        spec,
+        state,
+        serial,
+        dueAtMs,
+        placement,
+        holdsKey,
+        attempts,
+        attempt,
+        next,
+        result,
+        error,
+        readHistory(in, spec.runAtMs()));
+  }
+
+  /** Each entry is written against the one before, which it mostly repeats. */
+  private static void writeHistory(ByteWriter out, List<HistoryEntry> history, long runAtMs) {
+    out.number(history.size());
+    long atMs = runAtMs;
+    String instance = "";
+    String worker = "";
+    for (HistoryEntry entry : history) {
+      HistoryEntry.Ending ending = entry.ending();
+      int flags =
+          (entry.instance().equals(instance) ? SAME_INSTANCE : 0)
+              | (entry.worker().equals(worker) ? SAME_WORKER : 0)
+              | (ending != null ? ENDING : 0)
+              | (ending != null && ending.reported() ? REPORTED : 0);
+      out.tag(entry.event().code)
+          .tag(flags)
+          .number(entry.atMs() - atMs)
+          .number(entry.attempt())
+          .text(entry.detail());
+      atMs = entry.atMs();
+      instance = entry.instance();
+      worker = entry.worker();
+      if ((flags & SAME_INSTANCE) == 0) {
+        out.text(instance);
+      }
+      if ((flags & SAME_WORKER) == 0) {
+        out.text(worker);
+      }
+      if (ending != null) {
+        out.sortable(ending.secret());
+      }
+    }
+  }
+
+  private static List<HistoryEntry> readHistory(ByteReader in, long runAtMs) {
+    List<HistoryEntry> history = new ArrayList<>(2);
+    long atMs = runAtMs;
+    String instance = "";
+    String worker = "";
+    for (int left = in.smallNumber(); left > 0; left--) {
+      Event event = in.oneOf(Event.BY_CODE);
+      int flags = in.tag();
+      atMs += in.number();
+      int attempt = in.smallNumber();
+      String detail = in.text();
+      instance = (flags & SAME_INSTANCE) == 0 ? in.text() : instance;
+      worker = (flags & SAME_WORKER) == 0 ? in.text() : worker;
+      HistoryEntry.Ending ending =
+          (flags & ENDING) == 0
+              ? null
+              : new HistoryEntry.Ending(in.sortable(), (flags & REPORTED) != 0);
+      history.add(new HistoryEntry(atMs, event, instance, attempt, worker, detail, ending));
+    }
+    return history;
+  }
+}

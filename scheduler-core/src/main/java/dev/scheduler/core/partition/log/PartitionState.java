@@ -1,0 +1,37 @@
+package dev.scheduler.core.partition.log;
+
+import dev.scheduler.core.model.task.PartitionClock;
+import dev.scheduler.core.partition.memory.Memory;
+import dev.scheduler.core.partition.tables.FinishedTable;
+import dev.scheduler.core.partition.tables.LaneTables;
+import dev.scheduler.core.partition.tables.Layout;
+import dev.scheduler.core.partition.tables.ScheduleTable;
+import dev.scheduler.core.partition.tables.TaskTables;
+import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.topic.IntakeState;
+import java.util.function.Consumer;
+
+/** All that a partition's log and snapshots keep, and the tables behind it. */
+public record PartitionState(
+    int partition,
+    PartitionClock clock,
+    Memory memory,
+    IntakeState intake,
+    TaskTables tasks,
+    LaneTables lanes,
+    FinishedTable finished,
+    ScheduleTable schedules) {
+
+  public static PartitionState empty(
+      Store store, Layout layout, PartitionClock clock, Consumer<String> damage) {
+    return new PartitionState(
+        layout.partition(),
+        clock,
+        new Memory(layout.partition(), clock),
+        new IntakeState(),
+        new TaskTables(store, layout),
+        new LaneTables(store, layout, damage),
+        new FinishedTable(store, layout, damage),
+        new ScheduleTable(store, layout));
+  }
+}

@@ -1,0 +1,217 @@
+package dev.scheduler.core.partition.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.partition.tables.Entry;
+import dev.scheduler.core.partition.tables.LaneKey;
+import dev.scheduler.core.partition.tables.LaneState;
+import dev.scheduler.core.partition.tables.LaneTables;
+import dev.scheduler.core.partition.tables.TaskTables;
+import dev.scheduler.core.port.store.Writes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Tracks the changes that the next commit and the next checkpoint must take. */
+public final class Unsaved {
+  /**
+   * From this many obsolete entries at a lane's start, one range delete is cheaper than a delete
+   * each.
+   */
+  private static final int RANGE_DELETE_ENTRIES = 8;
+
+  /** A changed task for the log, which has had its spec since the last cut if {@code specKnown}. */
+  public record ChangedTask(Task task, boolean specKnown) {}
+
+  /** What one commit changed. */
+  public record Changes(Map<LaneKey, LaneState> lanes, List<ChangedTask> tasks) {}
+
+  private final List<Slot> uncommittedSlots = new ArrayList<>();
+  private final List<Lane> uncommittedLanes = new ArrayList<>();
+  private List<Slot> changedSlots = new ArrayList<>();
+  private List<Lane> changedLines = new ArrayList<>();
+  private long uncommittedBytes;
+  private long bytes;
+
+  /** The bytes that memory must keep until a checkpoint has written them. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public long uncommittedBytes() {
+    return uncommittedBytes;
+  }
+
+  public boolean anyUncommitted() {
+    return !uncommittedSlots.isEmpty() || !uncommittedLanes.isEmpty();
+  }
+
+  public Changes takeUncommitted() {
+    Changes changes = new Changes(new LinkedHashMap<>(), new ArrayList<>(uncommittedSlots.size()));
+    for (Lane lane : uncommittedLanes) {
+      lane.uncommitted = false;
+      changes.lanes().put(lane.key(), lane.state());
+    }
+    for (Slot slot : uncommittedSlots) {
+      Task task = requireNonNull(slot.task);
+      changes.tasks().add(new ChangedTask(task, task.spec().equals(slot.loggedSpec)));
+      slot.loggedSpec = task.spec();
+      slot.uncommitted = false;
+    }
+    uncommittedLanes.clear();
+    uncommittedSlots.clear();
+    uncommittedBytes = 0;
+    return changes;
+  }
+
+  /**
+   * Takes all that changed since the last cut. It must directly follow {@link #takeUncommitted}.
+   *
+   * <p>A task that is about to end would cost a row and index entries that the next cut undoes. So
+   * the snapshot carries it instead, once, up to {@code carryBytes}.
+   */
+  public Cut cut(
+      Memory memory, TaskTables taskTables, LaneTables laneTables, long nowMs, long carryBytes) {
+    Cut cut = new Cut(changedLines);
+    List<Slot> changed = changedSlots;
+    changedSlots = new ArrayList<>();
+    changedLines = new ArrayList<>();
+    long room = carryBytes;
+    for (Slot slot : changed) {
+      Task task = requireNonNull(slot.task);
+      slot.carried = !slot.carried && slot.bytes <= room && memory.endsSoon(task);
+      if (slot.carried) {
+        room -= slot.bytes;
+        changedSlots.add(slot);
+        cut.carried.add(task);
+      } else {
+        cut.slots.add(slot);
+      }
+    }
+    Map<LaneKey, List<Position>> obsolete = new LinkedHashMap<>();
+    for (Slot slot : cut.slots) {
+      Task task = requireNonNull(slot.task);
+      cut.tasks.add(task);
+      boolean large = taskTables.put(cut.puts, task, nowMs);
+      if (slot.storedLarge && !large) {
+        taskTables.deleteLarge(cut.deletes, slot.key);
+      }
+      List<Entry> entries = Entry.of(task);
+      entries.forEach(entry -> laneTables.put(cut.puts, entry, task));
+      for (Entry entry : slot.storedEntries) {
+        if (!entries.contains(entry)) {
+          obsolete.computeIfAbsent(entry.lane(), lane -> new ArrayList<>()).add(entry.position());
+        }
+      }
+      slot.storedEntries = entries;
+      slot.storedLarge = large;
+      slot.loggedSpec = null;
+      slot.changedSinceCut = false;
+      slot.inCheckpoint = true;
+    }
+    for (Lane line : cut.lines) {
+      laneTables.putLine(cut.puts, (LaneKey.Line) line.key(), line.state());
+      line.changedSinceCut = false;
+      line.inCheckpoint = true;
+    }
+    obsolete.forEach(
+        (lane, positions) -> delete(cut.deletes, laneTables, lane, memory.lane(lane), positions));
+    return cut;
+  }
+
+  /** Lets memory forget what a checkpoint has written, unless it has changed again. */
+  public void saved(Cut cut) {
+    for (Slot slot : cut.slots) {
+      slot.inCheckpoint = false;
+      bytes -= slot.saved() ? slot.bytes : 0;
+    }
+    for (Lane line : cut.lines) {
+      line.inCheckpoint = false;
+      bytes -= line.changedSinceCut ? 0 : Lane.LINE_BYTES;
+    }
+  }
+
+  void changed(Slot slot) {
+    if (!slot.changedSinceCut) {
+      bytes += slot.saved() ? slot.bytes : 0;
+      slot.changedSinceCut = true;
+      changedSlots.add(slot);
+    }
+  }
+
+  void grew(int byBytes) {
+    bytes += byBytes;
+  }
+
+  void changed(Lane line) {
+    if (!line.changedSinceCut) {
+      bytes += line.inCheckpoint ? 0 : Lane.LINE_BYTES;
+      line.changedSinceCut = true;
+      changedLines.add(line);
+    }
+  }
+
+  void uncommitted(Slot slot) {
+    // Counted at every change, since a small task may become a large one.
+    uncommittedBytes += requireNonNull(slot.task).contentBytes();
+    if (!slot.uncommitted) {
+      slot.uncommitted = true;
+      uncommittedSlots.add(slot);
+    }
+  }
+
+  void uncommitted(Lane lane) {
+    if (lane.key() instanceof LaneKey.Line) {
+      changed(lane);
+    }
+    if (!lane.uncommitted) {
+      lane.uncommitted = true;
+      uncommittedLanes.add(lane);
+    }
+  }
+
+  private static void delete(
+      Writes deletes,
+      LaneTables tables,
+      LaneKey key,
+      @Nullable Lane lane,
+      List<Position> positions) {
+    // Only a line can be missing from memory while it has entries.
+    Position floor =
+        lane != null ? lane.floor() : key instanceof LaneKey.Line ? Position.START : Position.END;
+    boolean range =
+        positions.stream().filter(position -> position.before(floor)).count()
+            >= RANGE_DELETE_ENTRIES;
+    if (range) {
+      tables.deleteBefore(deletes, key, floor);
+    }
+    for (Position position : positions) {
+      if (!range || !position.before(floor)) {
+        tables.delete(deletes, key, position);
+      }
+    }
+  }
+
+  /** The table writes that bring the tables up to one commit. */
+  public static final class Cut {
+    public final List<Task> tasks = new ArrayList<>();
+    public final Writes puts = new Writes();
+
+    /** To be sent only when the snapshot is fenced. */
+    public final Writes deletes = new Writes();
+
+    /** The changed tasks that go into the snapshot instead. */
+    public final List<Task> carried = new ArrayList<>();
+
+    private final List<Slot> slots = new ArrayList<>();
+    private final List<Lane> lines;
+
+    private Cut(List<Lane> lines) {
+      this.lines = lines;
+    }
+  }
+}

@@ -1,0 +1,8 @@
+package dev.scheduler.core.partition.tables;
+
+/**
+ * A Kafka record that did not become a task.
+ *
+ * @param value the start of the record's value, as text
+ */
+public record Rejection(long atMs, int partition, long offset, String reason, String value) {}

@@ -1,0 +1,22 @@
+package dev.scheduler.core.port.topic;
+
+import java.util.List;
+
+/**
+ * The records of one partition between two positions.
+ *
+ * @param expired how many offsets Kafka's retention deleted, unread, before these records
+ */
+public record Batch(
+    int partition, TopicPosition from, long expired, List<TopicRecord> records, TopicPosition to) {
+  /** A record's objects, and those that parsing it makes. */
+  private static final int RECORD_OVERHEAD_BYTES = 256;
+
+  public long bytes() {
+    long bytes = 0;
+    for (TopicRecord record : records) {
+      bytes += RECORD_OVERHEAD_BYTES + (record.value() == null ? 0 : record.value().length());
+    }
+    return bytes;
+  }
+}

@@ -1,8 +1,0 @@
-/**
- * Which workers there are and how the pools are set, as a fold of the events that the SlaveRegistry
- * stores.
- */
-@NullMarked
-package dev.scheduler.core.roster;
-
-import org.jspecify.annotations.NullMarked;

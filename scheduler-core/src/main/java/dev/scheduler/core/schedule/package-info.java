@@ -1,5 +1,0 @@
-/** Recurring schedules: what a user asks for, which runs follow from it, and the stored form. */
-@NullMarked
-package dev.scheduler.core.schedule;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** How tasks, their index entries, finished pages and rejections are laid out in the store. */
-@NullMarked
-package dev.scheduler.core.tables;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the rules need of the task topic, and where on it a record belongs. */
-@NullMarked
-package dev.scheduler.core.topic;
-
-import org.jspecify.annotations.NullMarked;
