@@ -51,7 +51,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   private final TopicAdmin admin;
   private final Listener listener;
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final Map<Integer, Cursor> cursors = new HashMap<>();
+  private final Map<Integer, Reading> readings = new HashMap<>();
 
   /** The consumer fetches by topic id, so it can reach a new topic only after new metadata. */
   private final AtomicBoolean metadataChanged = new AtomicBoolean();
@@ -102,23 +102,23 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
    */
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-    cursors.keySet().removeAll(numbers(partitions));
+    readings.keySet().removeAll(numbers(partitions));
     listener.revoked(numbers(partitions));
   }
 
   @Override
   public void read(int partition, TopicPosition from) {
-    Cursor cursor = new Cursor(new TopicPartition(topic, partition), from);
-    cursors.put(partition, cursor);
-    unplace(cursor);
+    Reading reading = new Reading(new TopicPartition(topic, partition), from);
+    readings.put(partition, reading);
+    unplace(reading);
   }
 
   @Override
   public void pause(int partition, boolean paused) {
-    Cursor cursor = cursors.get(partition);
-    if (cursor != null) {
-      cursor.paused = paused;
-      applyPause(cursor);
+    Reading reading = readings.get(partition);
+    if (reading != null) {
+      reading.paused = paused;
+      applyPause(reading);
     }
   }
 
@@ -133,17 +133,17 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
       records = consumer.poll(bounds == null ? wait : Duration.ofMillis(5));
     } catch (OffsetOutOfRangeException e) {
       e.partitions().stream()
-          .map(partition -> cursors.get(partition.partition()))
+          .map(partition -> readings.get(partition.partition()))
           .filter(Objects::nonNull)
           .forEach(this::unplace);
       return batches;
     } catch (AuthenticationException e) {
       throw new SetupException("Kafka refused the credentials: " + e.getMessage(), e);
     }
-    if (cursors.values().stream().anyMatch(cursor -> cursor.placed)
+    if (readings.values().stream().anyMatch(reading -> reading.placed)
         && metadataChanged.getAndSet(false)
         && !sameTopic()) {
-      cursors.values().forEach(this::unplace);
+      readings.values().forEach(this::unplace);
       return batches;
     }
     // This also has the partitions that moved only past markers and aborted records.
@@ -151,13 +151,13 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
         .nextOffsets()
         .forEach(
             (partition, next) -> {
-              Cursor cursor = cursors.get(partition.partition());
-              if (cursor != null && cursor.placed) {
+              Reading reading = readings.get(partition.partition());
+              if (reading != null && reading.placed) {
                 List<TopicRecord> read =
                     records.records(partition).stream().map(RecordHeaders::read).toList();
                 batches.add(
-                    cursor.advance(
-                        0, read, new TopicPosition(cursor.position.topicId(), next.offset())));
+                    reading.advance(
+                        0, read, new TopicPosition(reading.position.topicId(), next.offset())));
               }
             });
     return batches;
@@ -181,10 +181,10 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   }
 
   /** Stops reading a partition until its position has been checked. */
-  private void unplace(Cursor cursor) {
-    cursor.placed = false;
-    cursor.asked = false;
-    applyPause(cursor);
+  private void unplace(Reading reading) {
+    reading.placed = false;
+    reading.asked = false;
+    applyPause(reading);
   }
 
   /** Finds out where the unplaced cursors can go on from, without waiting for Kafka. */
@@ -193,19 +193,19 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     if (bounds != null && bounds.isDone()) {
       Bounds known = bounds.exceptionally(error -> new Bounds(Map.of(), Map.of())).join();
       bounds = null;
-      for (Cursor cursor : cursors.values()) {
-        TopicPosition start = known.starts().get(cursor.partition.partition());
-        TopicPosition end = known.ends().get(cursor.partition.partition());
-        if (!cursor.placed
-            && cursor.asked
+      for (Reading reading : readings.values()) {
+        TopicPosition start = known.starts().get(reading.partition.partition());
+        TopicPosition end = known.ends().get(reading.partition.partition());
+        if (!reading.placed
+            && reading.asked
             && start != null
             && end != null
             && start.topicId().equals(end.topicId())) {
-          batches.add(place(cursor, start, end));
+          batches.add(place(reading, start, end));
         }
       }
-    } else if (bounds == null && cursors.values().stream().anyMatch(cursor -> !cursor.placed)) {
-      cursors.values().forEach(cursor -> cursor.asked = true);
+    } else if (bounds == null && readings.values().stream().anyMatch(reading -> !reading.placed)) {
+      readings.values().forEach(reading -> reading.asked = true);
       bounds =
           admin
               .offsets(OffsetSpec.earliest())
@@ -217,20 +217,21 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     return batches;
   }
 
-  private Batch place(Cursor cursor, TopicPosition start, TopicPosition end) {
-    long wanted = cursor.position.topicId().equals(start.topicId()) ? cursor.position.offset() : 0;
+  private Batch place(Reading reading, TopicPosition start, TopicPosition end) {
+    long wanted =
+        reading.position.topicId().equals(start.topicId()) ? reading.position.offset() : 0;
     if (wanted > end.offset()) {
       LOG.error(
           "Kafka has lost records of {}: it ends at offset {}, but {} had been read",
-          cursor.partition,
+          reading.partition,
           end.offset(),
           wanted);
     }
     long offset = Math.min(Math.max(wanted, start.offset()), end.offset());
-    consumer.seek(cursor.partition, offset);
-    cursor.placed = true;
-    applyPause(cursor);
-    return cursor.advance(
+    consumer.seek(reading.partition, offset);
+    reading.placed = true;
+    applyPause(reading);
+    return reading.advance(
         Math.max(0, start.offset() - wanted),
         List.of(),
         new TopicPosition(start.topicId(), offset));
@@ -240,8 +241,8 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   private boolean sameTopic() {
     try {
       String topicId = admin.describe().join().topicId().toString();
-      return cursors.values().stream()
-          .allMatch(cursor -> !cursor.placed || cursor.position.topicId().equals(topicId));
+      return readings.values().stream()
+          .allMatch(reading -> !reading.placed || reading.position.topicId().equals(topicId));
     } catch (CompletionException e) {
       if (e.getCause() instanceof RetriableException) {
         return false;
@@ -250,11 +251,11 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     }
   }
 
-  private void applyPause(Cursor cursor) {
-    if (cursor.paused || !cursor.placed) {
-      consumer.pause(List.of(cursor.partition));
+  private void applyPause(Reading reading) {
+    if (reading.paused || !reading.placed) {
+      consumer.pause(List.of(reading.partition));
     } else {
-      consumer.resume(List.of(cursor.partition));
+      consumer.resume(List.of(reading.partition));
     }
   }
 
@@ -265,7 +266,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   }
 
   /** Where the reading of one partition stands. */
-  private static final class Cursor {
+  private static final class Reading {
     final TopicPartition partition;
     TopicPosition position;
     boolean paused;
@@ -276,7 +277,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     /** Whether the bounds in flight were asked for after the cursor lost its place. */
     boolean asked;
 
-    Cursor(TopicPartition partition, TopicPosition position) {
+    Reading(TopicPartition partition, TopicPosition position) {
       this.partition = partition;
       this.position = position;
     }

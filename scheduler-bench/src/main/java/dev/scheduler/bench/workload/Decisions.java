@@ -2,12 +2,12 @@ package dev.scheduler.bench.workload;
 
 import dev.scheduler.bench.process.Time;
 import dev.scheduler.bench.worker.Staff;
-import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.grid.Shared;
+import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.Token;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
@@ -43,7 +43,7 @@ final class Decisions implements Pool.Outbox {
             number ->
                 pool.dispatch()
                     .appetite(
-                        "worker-" + number, new Appetite(staff.slots(), Set.of("bench"), false)));
+                        "worker-" + number, new Vacancy(staff.slots(), Set.of("bench"), false)));
     Map<QueueKey, Long> offers = new HashMap<>();
     IntStream.range(0, tenants)
         .forEach(
@@ -72,7 +72,7 @@ final class Decisions implements Pool.Outbox {
   }
 
   @Override
-  public void toWorker(String worker, List<News> news) {}
+  public void toWorker(String worker, List<AttemptChange> news) {}
 
   @Override
   public void retire(String worker) {}
@@ -84,23 +84,23 @@ final class Decisions implements Pool.Outbox {
     for (long began = System.nanoTime(); Time.secondsSince(began) < seconds; ) {
       pool.allocate(nowMs());
       List<Long> answered = new ArrayList<>();
-      List<News> news = new ArrayList<>();
+      List<AttemptChange> news = new ArrayList<>();
       for (PoolRequest.Grant grant = granted.poll(); grant != null; grant = granted.poll()) {
         grants = grant.number();
         answered.add(grant.number());
         for (int left = grant.count(); left > 0; left--) {
           Token token = new Token(0, new TaskKey(grant.queue().tenant(), "", "id"), ++attempts);
           running.add(new RunningAttempt(token, grant.worker(), grant.queue(), 0, 0, 0, false));
-          news.add(new News.Live(running.getLast(), null));
+          news.add(new AttemptChange.Live(running.getLast(), null));
         }
       }
       RunningAttempt oldest = running.remove();
-      news.add(new News.Ended(oldest.token(), oldest.worker(), true));
+      news.add(new AttemptChange.Ended(oldest.token(), oldest.worker(), true));
       update(Map.of(), answered, news);
     }
   }
 
-  private void update(Map<QueueKey, Long> offers, List<Long> answered, List<News> news) {
+  private void update(Map<QueueKey, Long> offers, List<Long> answered, List<AttemptChange> news) {
     updates++;
     pool.update(new Update(0, 1, updates, updates - 1, grants, offers, answered, news), nowMs());
   }

@@ -85,7 +85,7 @@ public final class Actors {
 
   /** Makes the registry that has started here known, or with null, that it has stopped. */
   public void host(@Nullable Registrar registrar) {
-    directory.residents.registrar = registrar;
+    directory.local.registrar = registrar;
     guardian.tell(Guardian.Signal.ANNOUNCE);
   }
 

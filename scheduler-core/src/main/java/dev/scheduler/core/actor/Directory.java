@@ -35,7 +35,7 @@ public final class Directory implements Partitions {
 
   private static final long INSTANCE_PATIENCE_MS = 2_000;
 
-  final Residents residents;
+  final LocalActors local;
   final Routes routes = new Routes();
   final Peers peers;
 
@@ -53,7 +53,7 @@ public final class Directory implements Partitions {
   Directory(ActorRef<Guardian.Command> guardian, Environment environment) {
     network = environment.network();
     count = environment.settings().partitions();
-    residents = new Residents(guardian);
+    local = new LocalActors(guardian);
     peers = new Peers(network, routes, changed -> guardian.tell(new Guardian.Rerouted(changed)));
     catchUp = new CatchUp(environment.topic(), this);
   }
@@ -153,16 +153,16 @@ public final class Directory implements Partitions {
 
   private void deliver(Message message) {
     if (message instanceof Message.ToPool to) {
-      residents.toPool(to.pool(), new PoolActor.Updated(to.update()));
+      local.toPool(to.pool(), new PoolActor.Updated(to.update()));
     } else if (message instanceof Message.ToPartition to) {
-      residents.toPartition(to.partition(), new PartitionActor.FromPool(to.request()));
+      local.toPartition(to.partition(), new PartitionActor.FromPool(to.request()));
     }
   }
 
   @SuppressWarnings("unchecked") // Whoever answers a question gives a value of its type.
   private <R> CompletableFuture<R> ask(Routes.Route route, Question.Routed<R> question) {
     CompletableFuture<?> answer =
-        route.peer == null ? residents.answer(question) : request(route.peer, question);
+        route.peer == null ? local.answer(question) : request(route.peer, question);
     route.guard(answer);
     long waitMs =
         question instanceof Question.Polled polled

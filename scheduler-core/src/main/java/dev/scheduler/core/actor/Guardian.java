@@ -69,8 +69,8 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
 
   private final Environment environment;
   private final Actors actors;
-  private final Residents residents;
-  private final Tenancy tenancy;
+  private final LocalActors local;
+  private final GuardianChildren children;
   private final AtomicReference<TopicReader> reader = new AtomicReference<>();
   private Assigned assigned = new Assigned(false, Map.of(), false);
   private boolean leaving;
@@ -98,10 +98,10 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
     context.setLoggerName(Guardian.class);
     this.environment = environment;
     actors = new Actors(context.getSelf(), environment);
-    residents = actors.directory.residents;
-    tenancy = new Tenancy(context, environment, actors.directory);
+    local = actors.directory.local;
+    children = new GuardianChildren(context, environment, actors.directory);
     environment.network().listen(actors.directory::receive);
-    context.spawn(Sweeper.create(environment, residents), "Sweeper");
+    context.spawn(Sweeper.create(environment, local), "Sweeper");
     startIntake();
     announce(true);
   }
@@ -125,31 +125,31 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
 
   private Behavior<Command> handle(Command command) {
     if (command instanceof ToPool toPool) {
-      tenancy.toPool(toPool.pool(), toPool.command());
+      children.toPool(toPool.pool(), toPool.command());
     } else if (command instanceof Assigned now) {
       repairedIf(
           now.swept()
               && (now.inGroup() != assigned.inGroup() || !now.turns().equals(assigned.turns())),
           "an assignment from Kafka was not acted on");
       assigned = now;
-      tenancy.assign(now.turns());
+      children.assign(now.turns());
     } else if (command instanceof Standing standing) {
       repairedIf(
-          tenancy.stand(standing.actor(), standing.holding()) && standing.swept(),
+          children.stand(standing.actor(), standing.holding()) && standing.swept(),
           "the state of partition " + standing.holding().partition() + " was not known");
     } else if (command instanceof Reconciled done) {
       repairedIf(
-          tenancy.reconciled(done.pool(), done.actor()) && done.swept(),
+          children.reconciled(done.pool(), done.actor()) && done.swept(),
           "pool " + done.pool() + " was taken to be reconciling");
     } else if (command instanceof Rerouted rerouted) {
-      tenancy.rerouted(rerouted.partitions());
+      children.rerouted(rerouted.partitions());
     } else if (command instanceof Rested rested) {
       rested.resume().run();
     } else if (command == Signal.TICK) {
       tick();
     } else if (command == Signal.LEAVE) {
       leaving = true;
-      Optional.ofNullable(residents.intake).ifPresent(getContext()::stop);
+      Optional.ofNullable(local.intake).ifPresent(getContext()::stop);
     }
     announce(command == Signal.TICK);
     return this;
@@ -161,7 +161,7 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
     }
     // Workers that poll through a silent instance need time to find another (rule 18).
     if (!actors.directory.peers.others(true).isEmpty()) {
-      residents.pools.values().forEach(pool -> pool.tell(PoolActor.Signal.RENEW_LEASES));
+      local.pools.values().forEach(pool -> pool.tell(PoolActor.Signal.RENEW_LEASES));
     }
     TopicReader stalled =
         !leaving && actors.readiness.intakeStalled() ? reader.getAndSet(null) : null;
@@ -172,12 +172,12 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
   }
 
   private void announce(boolean again) {
-    List<Holding> holdings = tenancy.holdings();
+    List<Holding> holdings = children.holdings();
     List<Holding> mine =
         holdings.stream()
             .filter(holding -> assigned.turns().containsKey(holding.partition()))
             .toList();
-    Registrar registrar = residents.registrar;
+    Registrar registrar = local.registrar;
     if (registrar != null) {
       holdings.add(new Holding(Holding.REGISTRY, registrar.epoch(), Holding.Phase.RUNNING));
     }
@@ -216,7 +216,7 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
         .meters()
         .escalated(failed.getRef().path().name().replaceFirst("~\\d+$", ""), failed.cause());
     ActorRef<?> child = failed.getRef();
-    Runnable resume = child.equals(residents.intake) ? this::startIntake : tenancy.rest(child);
+    Runnable resume = child.equals(local.intake) ? this::startIntake : children.rest(child);
     getContext().scheduleOnce(rest, getContext().getSelf(), new Rested(resume));
     announce(false);
     return this;
@@ -224,8 +224,8 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
 
   private void startIntake() {
     if (!leaving) {
-      residents.intake =
-          tenancy.spawn(
+      local.intake =
+          children.spawn(
               "Intake",
               IntakeActor.create(environment, actors.readiness, getContext().getSelf(), reader),
               DispatcherSelector.blocking());

@@ -165,7 +165,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
         .debug("Partition {} is running at epoch {} from offset {}", id, epoch, position.offset());
     watch.tookOver();
     stand(epoch, Holding.Phase.RECONCILING);
-    subscription = new Subscription(id, position, directory.residents, getContext().getSelf());
+    subscription = new Subscription(id, position, directory.local, getContext().getSelf());
     getContext().getSelf().tell(new FindEnd(CATCH_UP_TRIES));
   }
 
@@ -232,7 +232,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       stepQueued = false;
       wakeAtMs = Long.MAX_VALUE;
     } else if (command == Signal.CONFIRM) {
-      directory.residents.toIntake(new IntakeActor.Confirm(id, getContext().getSelf()));
+      directory.local.toIntake(new IntakeActor.Confirm(id, getContext().getSelf()));
       timers.startSingleTimer(Signal.CONFIRM, CONFIRM_EVERY);
     } else if (command instanceof Ask<?> ask) {
       refuse(ask, "is being taken over");

@@ -14,11 +14,11 @@ import dev.scheduler.core.actor.metrics.PoolGauges;
 import dev.scheduler.core.actor.metrics.Vitals;
 import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.grid.AllocationPolicy;
-import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.grid.Usage;
+import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Attendance;
-import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
@@ -69,7 +69,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   record Remind(CompletableFuture<Boolean> replyTo) implements Command {}
 
   /** If {@code swept}, it only repeats what was said before. */
-  record AppetiteChanged(String worker, Appetite appetite, boolean swept) implements Command {}
+  record VacancyChanged(String worker, Vacancy vacancy, boolean swept) implements Command {}
 
   record Attended(String worker, Attendance attendance, int slots, boolean swept)
       implements Command {}
@@ -176,7 +176,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
                     this::handle,
                     command ->
                         command instanceof Updated updated
-                            ? ActorLog.tasksOf(updated.update().news())
+                            ? ActorLog.tasksOf(updated.update().changes())
                             : List.of()))
         .onSignal(PostStop.class, signal -> close())
         .onSignal(PreRestart.class, signal -> close())
@@ -189,8 +189,8 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   }
 
   @Override
-  public void toWorker(String worker, List<News> news) {
-    slaves.of(worker).actor.tell(new SlaveActor.Heard(news));
+  public void toWorker(String worker, List<AttemptChange> changes) {
+    slaves.of(worker).actor.tell(new SlaveActor.Heard(changes));
   }
 
   @Override
@@ -225,8 +225,8 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
       update(updated.update(), nowMs);
     } else if (command instanceof Polled polled) {
       polled(polled);
-    } else if (command instanceof AppetiteChanged changed) {
-      appetite(changed);
+    } else if (command instanceof VacancyChanged changed) {
+      vacancy(changed);
     } else if (command instanceof Attended attended) {
       attended(attended);
     } else if (command instanceof Signal signal) {
@@ -245,11 +245,11 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     } else if (command instanceof SlaveFailed failed) {
       slaves.failed(failed.worker());
       pool.dispatch().slots(failed.worker(), 0);
-      pool.dispatch().appetite(failed.worker(), Appetite.NONE);
+      pool.dispatch().vacancy(failed.worker(), Vacancy.NONE);
       toWorker(
           failed.worker(),
           pool.attempts().getOrDefault(failed.worker(), List.of()).stream()
-              .<News>map(attempt -> new News.Live(attempt, null))
+              .<AttemptChange>map(attempt -> new AttemptChange.Live(attempt, null))
               .toList());
     } else if (command instanceof View view) {
       settings.after(view.atLeast(), view.replyTo(), this::view);
@@ -325,10 +325,10 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     allocateSoon();
   }
 
-  private void appetite(AppetiteChanged changed) {
+  private void vacancy(VacancyChanged changed) {
     String worker = changed.worker();
     if (slaves.find(worker) == null
-        || (changed.swept() && changed.appetite().equals(pool.dispatch().appetiteOf(worker)))) {
+        || (changed.swept() && changed.vacancy().equals(pool.dispatch().vacancyOf(worker)))) {
       return;
     }
     if (changed.swept()) {
@@ -336,7 +336,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
           .meters()
           .repaired("pool " + name + " had missed the free slots of worker " + worker);
     }
-    pool.dispatch().appetite(worker, changed.appetite());
+    pool.dispatch().vacancy(worker, changed.vacancy());
     allocateSoon();
   }
 

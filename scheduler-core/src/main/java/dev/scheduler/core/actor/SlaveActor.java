@@ -13,10 +13,10 @@ import akka.actor.typed.javadsl.TimerScheduler;
 import dev.scheduler.core.actor.metrics.ActorLog;
 import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.actor.routing.UnavailableException;
-import dev.scheduler.core.grid.Appetite;
+import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Attendance;
-import dev.scheduler.core.pool.News;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.WorkerSession;
@@ -41,7 +41,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
 
   record Polled(Poll poll, CompletableFuture<Poll.Reply> replyTo) implements Command {}
 
-  record Heard(List<News> news) implements Command {}
+  record Heard(List<AttemptChange> changes) implements Command {}
 
   record Lease(long leaseMs) implements Command {}
 
@@ -64,7 +64,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private @Nullable Poll last;
   private CompletableFuture<Poll.Reply> lastReply = new CompletableFuture<>();
   private long leaseMs;
-  private Appetite toldAppetite = Appetite.NONE;
+  private Vacancy toldVacancy = Vacancy.NONE;
   private Attendance toldAttendance = Attendance.SILENT;
   private int toldSlots;
   private boolean fencing;
@@ -104,7 +104,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
                     this::handle,
                     command ->
                         command instanceof Heard heard
-                            ? ActorLog.tasksOf(heard.news())
+                            ? ActorLog.tasksOf(heard.changes())
                             : List.of()))
         .onSignal(
             PostStop.class,
@@ -117,9 +117,9 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   }
 
   @Override
-  public void appetite(Appetite appetite) {
-    toldAppetite = appetite;
-    home.actor().tell(new PoolActor.AppetiteChanged(worker, appetite, false));
+  public void vacancy(Vacancy vacancy) {
+    toldVacancy = vacancy;
+    home.actor().tell(new PoolActor.VacancyChanged(worker, vacancy, false));
   }
 
   @Override
@@ -136,11 +136,12 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
       lastReply = polled.replyTo().isDone() ? lastReply : polled.replyTo();
     } else if (command instanceof Heard heard) {
       if (workSinceMs == null
-          && heard.news().stream()
-              .anyMatch(news -> news instanceof News.Live live && live.work() != null)) {
+          && heard.changes().stream()
+              .anyMatch(
+                  change -> change instanceof AttemptChange.Live live && live.work() != null)) {
         workSinceMs = nowMs;
       }
-      session.news(heard.news(), nowMs);
+      session.apply(heard.changes(), nowMs);
     } else if (command instanceof Lease lease) {
       leaseMs = lease.leaseMs();
       session.lease(leaseMs, nowMs);
@@ -207,11 +208,12 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private void sweep(Sweep sweep, long nowMs) {
     if (session.correct(sweep.attempts(), nowMs) > 0 || sweep.leaseMs() != leaseMs) {
       home.meters()
-          .repaired("the Slave of worker " + worker + " had missed news from pool " + home.pool());
+          .repaired(
+              "the Slave of worker " + worker + " had missed a change from pool " + home.pool());
       leaseMs = sweep.leaseMs();
       session.lease(leaseMs, nowMs);
     }
-    home.actor().tell(new PoolActor.AppetiteChanged(worker, toldAppetite, true));
+    home.actor().tell(new PoolActor.VacancyChanged(worker, toldVacancy, true));
     home.actor().tell(new PoolActor.Attended(worker, toldAttendance, toldSlots, true));
   }
 

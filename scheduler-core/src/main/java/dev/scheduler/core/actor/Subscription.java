@@ -11,7 +11,7 @@ final class Subscription {
   private static final AtomicLong STREAMS = new AtomicLong();
 
   private final int partition;
-  private final Residents residents;
+  private final LocalActors local;
   private final ActorRef<PartitionActor.Command> self;
   private long stream;
   private long batches;
@@ -22,12 +22,9 @@ final class Subscription {
   private TopicPosition durable;
 
   Subscription(
-      int partition,
-      TopicPosition from,
-      Residents residents,
-      ActorRef<PartitionActor.Command> self) {
+      int partition, TopicPosition from, LocalActors local, ActorRef<PartitionActor.Command> self) {
     this.partition = partition;
-    this.residents = residents;
+    this.local = local;
     this.self = self;
     received = from;
     durable = from;
@@ -66,7 +63,7 @@ final class Subscription {
   }
 
   void report(boolean swept) {
-    residents.toIntake(progress(swept));
+    local.toIntake(progress(swept));
   }
 
   private void read() {
@@ -75,7 +72,7 @@ final class Subscription {
     // What is left of the last stream still takes room.
     consumedBytes -= receivedBytes;
     receivedBytes = 0;
-    residents.toIntake(new IntakeActor.Read(received, progress(false)));
+    local.toIntake(new IntakeActor.Read(received, progress(false)));
   }
 
   private IntakeActor.Progress progress(boolean swept) {

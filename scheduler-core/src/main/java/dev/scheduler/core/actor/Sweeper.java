@@ -18,14 +18,14 @@ final class Sweeper {
 
   record Sweep() {}
 
-  private final Residents residents;
+  private final LocalActors local;
   private int audited;
 
-  private Sweeper(Residents residents) {
-    this.residents = residents;
+  private Sweeper(LocalActors local) {
+    this.local = local;
   }
 
-  static Behavior<Sweep> create(Environment environment, Residents residents) {
+  static Behavior<Sweep> create(Environment environment, LocalActors local) {
     return environment
         .supervision()
         .supervise(
@@ -34,7 +34,7 @@ final class Sweeper {
             Behaviors.<Sweep>withTimers(
                 timers -> {
                   timers.startTimerWithFixedDelay(new Sweep(), environment.sweepEvery());
-                  Sweeper sweeper = new Sweeper(residents);
+                  Sweeper sweeper = new Sweeper(local);
                   return Behaviors.receiveMessage(
                       environment
                               .meters()
@@ -51,9 +51,9 @@ final class Sweeper {
   }
 
   private void sweep() {
-    residents.toIntake(new IntakeActor.Sweep());
-    residents.pools.values().forEach(pool -> pool.tell(PoolActor.Signal.SWEEP));
-    List<ActorRef<PartitionActor.Command>> partitions = List.copyOf(residents.partitions.values());
+    local.toIntake(new IntakeActor.Sweep());
+    local.pools.values().forEach(pool -> pool.tell(PoolActor.Signal.SWEEP));
+    List<ActorRef<PartitionActor.Command>> partitions = List.copyOf(local.partitions.values());
     partitions.forEach(partition -> partition.tell(PartitionActor.Signal.SWEEP));
     for (int left = Math.min(AUDITS_PER_SWEEP, partitions.size()); left > 0; left--) {
       audited = (audited + 1) % partitions.size();

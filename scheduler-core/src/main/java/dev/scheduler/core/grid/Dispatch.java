@@ -110,26 +110,26 @@ public final class Dispatch {
         || (grid.allocator != null && grid.allocator.exclusive());
   }
 
-  public Appetite appetiteOf(String worker) {
+  public Vacancy vacancyOf(String worker) {
     Seat seat = seats.get(worker);
-    return seat == null ? Appetite.NONE : seat.appetite;
+    return seat == null ? Vacancy.NONE : seat.vacancy;
   }
 
-  public void appetite(String worker, Appetite appetite) {
+  public void vacancy(String worker, Vacancy vacancy) {
     change(
         worker,
         seat -> {
-          seat.appetite = appetite;
-          seat.capacity = appetite.capacity();
-          seat.lingering = appetite.lingering();
-          if (!appetite.equals(Appetite.NONE)) {
-            seat.lastAppetite = appetite;
-            seat.usable = appetite.lingering() ? appetite.capacity() : Integer.MAX_VALUE;
+          seat.vacancy = vacancy;
+          seat.capacity = vacancy.capacity();
+          seat.lingering = vacancy.lingering();
+          if (!vacancy.equals(Vacancy.NONE)) {
+            seat.lastAppetite = vacancy;
+            seat.usable = vacancy.lingering() ? vacancy.capacity() : Integer.MAX_VALUE;
           }
         });
   }
 
-  /** An attempt has ended that the worker may still be running. Its next appetite says. */
+  /** An attempt has ended that the worker may still be running. Its next vacancy says. */
   public void linger(String worker) {
     change(
         worker,
@@ -176,7 +176,7 @@ public final class Dispatch {
     if (seat != null && seat.taken > 0) {
       return false;
     }
-    appetite(worker, Appetite.NONE);
+    vacancy(worker, Vacancy.NONE);
     slots(worker, 0);
     seats.remove(worker);
     return true;

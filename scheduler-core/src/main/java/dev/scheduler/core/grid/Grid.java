@@ -201,7 +201,7 @@ public final class Grid {
 
   private @Nullable Offers urgent(Seat seat, Tenant tenant) {
     for (Offers queue : tenant.queues) {
-      if (seat.appetite.takes(queue.key.type()) && typeRoom(queue.key.type()) > 0) {
+      if (seat.vacancy.takes(queue.key.type()) && typeRoom(queue.key.type()) > 0) {
         return queue;
       }
     }

@@ -62,12 +62,12 @@ public final class Ranking {
   public @Nullable Tenant next(@Nullable Seat seat, @Nullable Tenant favourite) {
     grid.refresh();
     Listed favoured = listed.get(favourite);
-    Appetite appetite = seat == null ? Appetite.NONE : seat.appetite;
+    Vacancy vacancy = seat == null ? Vacancy.NONE : seat.vacancy;
     Rank favouredRank = null;
     List<Rank> heads = new ArrayList<>();
     double bound = Double.MAX_VALUE;
     for (Map.Entry<String, NavigableSet<Rank>> type : byType.entrySet()) {
-      if (!appetite.takes(type.getKey()) || grid.typeRoom(type.getKey()) == 0) {
+      if (!vacancy.takes(type.getKey()) || grid.typeRoom(type.getKey()) == 0) {
         continue;
       }
       if (favoured != null && favoured.types().contains(type.getKey())) {
@@ -97,7 +97,7 @@ public final class Ranking {
     Listed entry = listed.get(tenant);
     return entry != null
         && entry.types().stream()
-            .anyMatch(type -> seat.appetite.takes(type) && grid.typeRoom(type) > 0);
+            .anyMatch(type -> seat.vacancy.takes(type) && grid.typeRoom(type) > 0);
   }
 
   void update(Tenant tenant) {

@@ -7,10 +7,10 @@ public final class Seat {
   /** Stands for a tenant where there are several. No tenant has this name. */
   static final String SEVERAL = "";
 
-  Appetite appetite = Appetite.NONE;
+  Vacancy vacancy = Vacancy.NONE;
 
   /** That of its last poll, also while it has none open. */
-  Appetite lastAppetite = Appetite.NONE;
+  Vacancy lastAppetite = Vacancy.NONE;
 
   int capacity;
   int slots;

@@ -19,7 +19,7 @@ public final class SeatQueue {
 
   /** Has a worker in the queue, or not. One that is in it already keeps its place. */
   public void put(Seat seat, boolean waiting) {
-    Optional<Set<String>> types = Optional.ofNullable(seat.appetite.types());
+    Optional<Set<String>> types = Optional.ofNullable(seat.vacancy.types());
     Optional<Set<String>> before = waiting ? members.put(seat, types) : members.remove(seat);
     if (before != null && (!waiting || !before.equals(types))) {
       groups.computeIfPresent(
@@ -50,8 +50,8 @@ public final class SeatQueue {
   /** Whether any of the workers takes a type that the tenant has ready. */
   boolean suits(Tenant tenant) {
     return groups.values().stream()
-        .map(group -> group.iterator().next().appetite)
+        .map(group -> group.iterator().next().vacancy)
         .anyMatch(
-            appetite -> tenant.queues.stream().anyMatch(queue -> appetite.takes(queue.key.type())));
+            vacancy -> tenant.queues.stream().anyMatch(queue -> vacancy.takes(queue.key.type())));
   }
 }

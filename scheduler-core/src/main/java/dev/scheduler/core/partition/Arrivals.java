@@ -59,7 +59,7 @@ final class Arrivals {
 
   final Deque<Arrival> queue = new ArrayDeque<>();
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final int partitions;
   private final Function<List<Outgoing>, CompletableFuture<Void>> publisher;
   private final RejectionTable rejectionTable;
@@ -74,16 +74,16 @@ final class Arrivals {
   private long acknowledged;
 
   Arrivals(
-      Ledger ledger,
+      PartitionContext context,
       int partitions,
       Function<List<Outgoing>, CompletableFuture<Void>> publisher,
       RejectionTable rejectionTable) {
-    this.ledger = ledger;
+    this.context = context;
     this.partitions = partitions;
     this.publisher = publisher;
     this.rejectionTable = rejectionTable;
-    tail = ledger.state().intake().position();
-    sent = new HashMap<>(ledger.state().intake().sent());
+    tail = context.state().intake().position();
+    sent = new HashMap<>(context.state().intake().sent());
   }
 
   /** Takes a batch, unless it was read for an earlier owner and does not follow the last one. */
@@ -101,7 +101,7 @@ final class Arrivals {
       String reason =
           "records-expired: Kafka's retention deleted %d records before they were read"
               .formatted(batch.expired());
-      rejections.add(new Rejection(ledger.nowMs(), batch.partition(), tail.offset(), reason, ""));
+      rejections.add(new Rejection(context.nowMs(), batch.partition(), tail.offset(), reason, ""));
       queue.add(
           new Gap(
               new TopicPosition(topicId, tail.offset() + batch.expired()),
@@ -126,19 +126,19 @@ final class Arrivals {
     started++;
     CompletableFuture<Void> published =
         outgoing.isEmpty() ? Futures.done() : publisher.apply(outgoing);
-    ledger.watch(
+    context.watch(
         published.runAfterBoth(
-            rejectionTable.put(rejections, ledger.nowMs()), () -> acknowledged++));
+            rejectionTable.put(rejections, context.nowMs()), () -> acknowledged++));
     outgoing = new ArrayList<>();
     rejections = new ArrayList<>();
   }
 
   private Arrival sort(String topicId, TopicRecord raw) {
-    int partition = ledger.state().partition();
+    int partition = context.state().partition();
     TopicPosition next = new TopicPosition(topicId, raw.offset() + 1);
     long publishedMs =
-        raw.timestampMs() < 0 ? ledger.nowMs() : Math.min(raw.timestampMs(), Times.MAX_MS);
-    ledger.observer().fetched(ledger.nowMs() - publishedMs);
+        raw.timestampMs() < 0 ? context.nowMs() : Math.min(raw.timestampMs(), Times.MAX_MS);
+    context.observer().fetched(context.nowMs() - publishedMs);
     TaskRecord record;
     try {
       record = RecordParser.parse(raw.value() == null ? null : raw.value().array());
@@ -185,20 +185,21 @@ final class Arrivals {
    * The same each time that the record is read, and never one that starts like a command's flag.
    */
   private String madeId(String topicId, long offset) {
-    return "p" + ledger.state().partition() + "-" + offset + "-" + topicId;
+    return "p" + context.state().partition() + "-" + offset + "-" + topicId;
   }
 
   private Arrival reject(TopicPosition next, TopicRecord raw, long publishedMs, String reason) {
-    int partition = ledger.state().partition();
+    int partition = context.state().partition();
     byte[] value = raw.value() == null ? new byte[0] : raw.value().array();
     String start = new String(value, 0, Math.min(value.length, REJECTED_VALUE_BYTES), UTF_8);
     // The record's own time makes a repeat overwrite the row, but is no use if it is out of the
     // list's range.
     boolean listable =
-        publishedMs <= ledger.nowMs() && publishedMs > ledger.nowMs() - RejectionTable.KEEP_MS / 2;
+        publishedMs <= context.nowMs()
+            && publishedMs > context.nowMs() - RejectionTable.KEEP_MS / 2;
     Rejection rejection =
         new Rejection(
-            listable ? publishedMs : ledger.nowMs(), partition, raw.offset(), reason, start);
+            listable ? publishedMs : context.nowMs(), partition, raw.offset(), reason, start);
     rejections.add(rejection);
     outgoing.add(new Outgoing.Rejected(partition, raw, reason));
     return new Rejected(next, rejection, started + 1);

@@ -14,7 +14,7 @@ import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.memory.RunningAttempts;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.pool.Assignment;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.query.Call;
 import java.util.List;
@@ -27,18 +27,18 @@ final class Attempts {
   /** After a takeover, results that were ready in time get this long to arrive. */
   private static final long TIMEOUT_GRACE_MS = 3_000;
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final PoolLinks links;
   private final Queues queues;
   private final RunningAttempts running;
   private final long timeoutsFromSteadyMs;
 
-  Attempts(Ledger ledger, PoolLinks links, Queues queues) {
-    this.ledger = ledger;
+  Attempts(PartitionContext context, PoolLinks links, Queues queues) {
+    this.context = context;
     this.links = links;
     this.queues = queues;
-    running = ledger.memory().running();
-    timeoutsFromSteadyMs = ledger.steadyMs() + TIMEOUT_GRACE_MS;
+    running = context.memory().running();
+    timeoutsFromSteadyMs = context.steadyMs() + TIMEOUT_GRACE_MS;
   }
 
   void receive(PoolRequest request) {
@@ -48,34 +48,34 @@ final class Attempts {
     String pool = request.pool();
     if (request.body() instanceof PoolRequest.Grant grant) {
       if (links.admit(grant)) {
-        ledger.jobs().add(() -> !links.wanted(grant) || start(grant));
+        context.pending().add(() -> !links.wanted(grant) || start(grant));
       }
     } else if (request.body() instanceof PoolRequest.Resync resync) {
       links.resync(pool, resync.lastGrant());
     } else if (request.body() instanceof PoolRequest.Verify verify) {
-      ledger.jobs().forEach(verify.tokens(), token -> verify(pool, verify, token), () -> {});
+      context.pending().forEach(verify.tokens(), token -> verify(pool, verify, token), () -> {});
     } else if (request.body() instanceof PoolRequest.Abandon abandon) {
-      ledger.jobs().forEach(abandon.tokens(), token -> abandon(pool, abandon, token), () -> {});
+      context.pending().forEach(abandon.tokens(), token -> abandon(pool, abandon, token), () -> {});
     }
   }
 
   void report(List<Call.Result> results, Consumer<List<Boolean>> reply) {
     Boolean[] accepted = new Boolean[results.size()];
     List<Integer> indexes = IntStream.range(0, results.size()).boxed().toList();
-    ledger
-        .jobs()
+    context
+        .pending()
         .forEach(
             indexes,
             index -> {
               accepted[index] = report(results.get(index));
               return accepted[index] != null;
             },
-            () -> ledger.reply(reply, List.of(accepted)));
+            () -> context.reply(reply, List.of(accepted)));
   }
 
   /** When {@link #endOverdue} next has work. */
   long nextMs() {
-    Lane expiry = ledger.memory().lane(new LaneKey.Expiry());
+    Lane expiry = context.memory().lane(new LaneKey.Expiry());
     long expiryMs =
         expiry == null || expiry.count() == 0 ? Long.MAX_VALUE : expiry.floor().atMs() + 1;
     long timeoutMs =
@@ -84,24 +84,24 @@ final class Attempts {
             : Math.max(running.all().iterator().next().deadlineMs(), timeoutsFromMs());
     // One that is overdue waits for a read or a commit, whose end wakes the partition anyway.
     return Math.min(
-        expiryMs > ledger.nowMs() ? expiryMs : Long.MAX_VALUE,
-        timeoutMs > ledger.nowMs() ? timeoutMs : Long.MAX_VALUE);
+        expiryMs > context.nowMs() ? expiryMs : Long.MAX_VALUE,
+        timeoutMs > context.nowMs() ? timeoutMs : Long.MAX_VALUE);
   }
 
   void endOverdue() {
-    long nowMs = ledger.nowMs();
+    long nowMs = context.nowMs();
     if (nowMs >= timeoutsFromMs()) {
       for (RunningAttempt attempt : running.overdue(nowMs)) {
-        if (!ledger.journal().full() && ledger.has(attempt.token().key())) {
+        if (!context.journal().full() && context.has(attempt.token().key())) {
           end(
               attempt,
               Outcome.declared(Event.TIMED_OUT, "timeout: the attempt ran past its deadline"));
         }
       }
     }
-    Lane expiry = queues.held() ? null : ledger.memory().lane(new LaneKey.Expiry());
-    while (expiry != null && expiry.floor().atMs() < nowMs && !ledger.journal().full()) {
-      Task task = ledger.loader().first(expiry);
+    Lane expiry = queues.held() ? null : context.memory().lane(new LaneKey.Expiry());
+    while (expiry != null && expiry.floor().atMs() < nowMs && !context.journal().full()) {
+      Task task = context.loader().first(expiry);
       if (task == null || !expire(task)) {
         return;
       }
@@ -109,17 +109,17 @@ final class Attempts {
   }
 
   private long timeoutsFromMs() {
-    return ledger.nowMs() + timeoutsFromSteadyMs - ledger.steadyMs();
+    return context.nowMs() + timeoutsFromSteadyMs - context.steadyMs();
   }
 
   /** Starts as many of a grant's tasks as memory has. It waits for a read only if that is none. */
   private boolean start(PoolRequest.Grant grant) {
-    Lane lane = queues.held() ? null : ledger.memory().lane(new LaneKey.Due(grant.queue()));
+    Lane lane = queues.held() ? null : context.memory().lane(new LaneKey.Due(grant.queue()));
     int started = 0;
-    while (lane != null && started < grant.count() && lane.floor().atMs() <= ledger.nowMs()) {
-      ledger.memory().serve(lane);
-      Task task = ledger.journal().full() ? null : ledger.loader().first(lane);
-      boolean tooLate = task != null && ledger.nowMs() > task.spec().expiresAtMs();
+    while (lane != null && started < grant.count() && lane.floor().atMs() <= context.nowMs()) {
+      context.memory().serve(lane);
+      Task task = context.journal().full() ? null : context.loader().first(lane);
+      boolean tooLate = task != null && context.nowMs() > task.spec().expiresAtMs();
       if (task == null || !(tooLate ? expire(task) : start(task, grant.worker()))) {
         if (started == 0) {
           return false;
@@ -133,61 +133,62 @@ final class Attempts {
   }
 
   private boolean start(Task pending, String worker) {
-    Task task = ledger.lifecycle().start(pending, worker);
-    if (!ledger.put(Event.STARTED, task)) {
+    Task task = context.lifecycle().start(pending, worker);
+    if (!context.put(Event.STARTED, task)) {
       return false;
     }
     RunningAttempt attempt = requireNonNull(running.of(task.key()));
-    links.tell(task.spec().pool(), new News.Live(attempt, Assignment.of(attempt, task)));
+    links.tell(task.spec().pool(), new AttemptChange.Live(attempt, Assignment.of(attempt, task)));
     return true;
   }
 
   private boolean expire(Task task) {
-    return ledger.put(Event.EXPIRED, ledger.lifecycle().expire(task));
+    return context.put(Event.EXPIRED, context.lifecycle().expire(task));
   }
 
   /** Whether the result is accepted, or null if that is not known before the next read. */
   private @Nullable Boolean report(Call.Result result) {
     Token token = result.token();
-    if (!ledger.has(token.key())) {
+    if (!context.has(token.key())) {
       return null;
     }
     RunningAttempt attempt = running.get(token);
     if (attempt != null) {
       return end(attempt, result.outcome()) ? endedByResult(token) : null;
     }
-    Task task = ledger.get(token.key());
+    Task task = context.get(token.key());
     HistoryEntry end = task == null ? null : task.endOf(token.secret());
     if (task != null && end != null && !requireNonNull(end.ending()).reported()) {
       // Its worker has stopped running it, so its slot is free.
-      links.tell(task.spec().pool(), new News.Ended(token, end.worker(), true));
+      links.tell(task.spec().pool(), new AttemptChange.Ended(token, end.worker(), true));
     }
     return endedByResult(token);
   }
 
   private boolean endedByResult(Token token) {
-    Task task = ledger.get(token.key());
+    Task task = context.get(token.key());
     HistoryEntry end = task == null ? null : task.endOf(token.secret());
     return end != null && requireNonNull(end.ending()).reported();
   }
 
   private boolean end(RunningAttempt attempt, Outcome outcome) {
     TaskKey key = attempt.token().key();
-    Task task = ledger.get(key);
+    Task task = context.get(key);
     if (task == null || task.attempt() == null) {
-      ledger
+      context
           .observer()
           .damaged("the stored row of running task " + Names.quote(key.id()) + " is lost");
-      if (!ledger.put(
-          Event.DEAD, ledger.lifecycle().unreadable(key, "its stored row was lost while it ran"))) {
+      if (!context.put(
+          Event.DEAD,
+          context.lifecycle().unreadable(key, "its stored row was lost while it ran"))) {
         return false;
       }
-    } else if (!ledger.put(outcome.event(), ledger.lifecycle().end(task, outcome))) {
+    } else if (!context.put(outcome.event(), context.lifecycle().end(task, outcome))) {
       return false;
     }
     links.tell(
         attempt.queue().pool(),
-        new News.Ended(attempt.token(), attempt.worker(), outcome.reported()));
+        new AttemptChange.Ended(attempt.token(), attempt.worker(), outcome.reported()));
     return true;
   }
 
@@ -196,20 +197,20 @@ final class Attempts {
     if (attempt == null) {
       return true;
     }
-    if (verify.resend() && !ledger.has(token.key())) {
+    if (verify.resend() && !context.has(token.key())) {
       return false;
     }
-    Task task = verify.resend() ? ledger.get(token.key()) : null;
+    Task task = verify.resend() ? context.get(token.key()) : null;
     links.tell(
         pool,
-        new News.Live(
+        new AttemptChange.Live(
             attempt, task == null || task.attempt() == null ? null : Assignment.of(attempt, task)));
     return true;
   }
 
   private boolean abandon(String pool, PoolRequest.Abandon abandon, Token token) {
     RunningAttempt attempt = liveOrDenied(pool, abandon.worker(), token);
-    return attempt == null || (ledger.has(token.key()) && end(attempt, abandon.outcome()));
+    return attempt == null || (context.has(token.key()) && end(attempt, abandon.outcome()));
   }
 
   /** The attempt if it is live on this worker. Otherwise the pool is told that it is not. */
@@ -218,7 +219,7 @@ final class Attempts {
     if (attempt != null && attempt.worker().equals(worker) && attempt.queue().pool().equals(pool)) {
       return attempt;
     }
-    links.tell(pool, new News.Ended(token, worker, false));
+    links.tell(pool, new AttemptChange.Ended(token, worker, false));
     return null;
   }
 }

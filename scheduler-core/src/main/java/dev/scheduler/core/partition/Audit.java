@@ -9,7 +9,7 @@ import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.tables.Entry;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.TaskTables;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.port.Futures;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ final class Audit {
   private static final int PAGE_TASKS = 200;
   private static final long PAGE_LARGE_BYTES = 256 * 1024;
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final PoolLinks links;
   private final TaskTables tables;
   private final int pageTasks;
@@ -41,10 +41,10 @@ final class Audit {
   /** How many more buckets to walk without waiting for the Sweeper. */
   private int urgentBuckets;
 
-  Audit(Ledger ledger, PoolLinks links, Budget budget, long epoch) {
-    this.ledger = ledger;
+  Audit(PartitionContext context, PoolLinks links, Budget budget, long epoch) {
+    this.context = context;
     this.links = links;
-    tables = ledger.state().tasks();
+    tables = context.state().tasks();
     pageTasks = Math.min(PAGE_TASKS, budget.roundTasks());
     // So that owners which each last a short while do not all look at the same tasks.
     bucket = (int) (epoch % tables.buckets());
@@ -71,7 +71,7 @@ final class Audit {
         },
         error -> {
           reading = false;
-          ledger.observer().retrying(error);
+          context.observer().retrying(error);
           nextBucket();
         });
   }
@@ -91,7 +91,7 @@ final class Audit {
                 // entries.
                 if (found.get(key) instanceof TaskTables.Found.Present row
                     && row.task().open()
-                    && !ledger.memory().caches(key)) {
+                    && !context.memory().caches(key)) {
                   open.add(row.task());
                 }
                 after = key;
@@ -107,7 +107,7 @@ final class Audit {
 
   private CompletableFuture<Void> check(List<Task> open, Set<Task> overlooked) {
     List<Entry> entries = open.stream().flatMap(task -> Entry.of(task).stream()).toList();
-    return ledger
+    return context
         .state()
         .lanes()
         .absent(entries)
@@ -124,7 +124,7 @@ final class Audit {
                 return Futures.done();
               }
               CompletableFuture<Void> repaired = new CompletableFuture<>();
-              ledger.jobs().forEach(suspects, this::repair, () -> repaired.complete(null));
+              context.pending().forEach(suspects, this::repair, () -> repaired.complete(null));
               return repaired;
             });
   }
@@ -132,10 +132,10 @@ final class Audit {
   /** Whether memory would never come to a task that it does not cache. */
   private boolean overlooked(Task task) {
     if (task.attempt() != null) {
-      return ledger.memory().running().of(task.key()) == null;
+      return context.memory().running().of(task.key()) == null;
     }
     for (Entry entry : Entry.of(task)) {
-      Lane lane = ledger.memory().lane(entry.lane());
+      Lane lane = context.memory().lane(entry.lane());
       if (lane == null
           ? !(entry.lane() instanceof LaneKey.Line)
           : entry.position().before(lane.gap())) {
@@ -146,16 +146,16 @@ final class Audit {
   }
 
   private boolean repair(Task suspect) {
-    if (!ledger.has(suspect.key())) {
+    if (!context.has(suspect.key())) {
       return false;
     }
-    if (suspect.equals(ledger.get(suspect.key()))) {
-      ledger.memory().apply(suspect);
-      RunningAttempt attempt = ledger.memory().running().of(suspect.key());
+    if (suspect.equals(context.get(suspect.key()))) {
+      context.memory().apply(suspect);
+      RunningAttempt attempt = context.memory().running().of(suspect.key());
       if (attempt != null) {
-        links.tell(attempt.queue().pool(), new News.Live(attempt, null));
+        links.tell(attempt.queue().pool(), new AttemptChange.Live(attempt, null));
       }
-      ledger
+      context
           .observer()
           .repaired(
               "task "

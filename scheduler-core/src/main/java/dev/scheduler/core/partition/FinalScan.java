@@ -19,14 +19,14 @@ final class FinalScan {
   /** Bounds one scan where few of a state's tasks match. */
   private static final int READS = 8;
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final Filter filter;
   private final Shortlist shortlist;
   private final long newestSerial;
   private final long oldestSerial;
 
-  FinalScan(Ledger ledger, Call.Scan scan) {
-    this.ledger = ledger;
+  FinalScan(PartitionContext context, Call.Scan scan) {
+    this.context = context;
     filter = scan.filter();
     oldestSerial = filter.fromMs() * PartitionClock.SERIALS_PER_MS;
     Position from =
@@ -36,7 +36,7 @@ final class FinalScan {
   }
 
   void run(Consumer<Candidates> reply) {
-    ledger
+    context
         .memory()
         .tasks()
         .filter(task -> !task.open() && !task.key().timer() && filter.matches(task))
@@ -47,9 +47,9 @@ final class FinalScan {
             .filter(State::isFinal)
             .sorted()
             .toList();
-    ledger.watch(
+    context.watch(
         Futures.each(states, state -> read(state, newestSerial, READS))
-            .thenRun(() -> ledger.reply(reply, shortlist.candidates())));
+            .thenRun(() -> context.reply(reply, shortlist.candidates())));
   }
 
   private CompletableFuture<Void> read(State state, long fromSerial, int readsLeft) {
@@ -60,7 +60,7 @@ final class FinalScan {
       shortlist.unreadFrom(Candidates.ended(fromSerial));
       return Futures.done();
     }
-    return ledger
+    return context
         .state()
         .finished()
         .scan(state, fromSerial, PAGES_PER_READ)

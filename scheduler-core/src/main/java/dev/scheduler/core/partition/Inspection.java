@@ -35,7 +35,7 @@ final class Inspection {
 
   private static final long RESCAN_MS = 600_000;
 
-  private final Ledger ledger;
+  private final PartitionContext context;
 
   /**
    * Where each lane's last scan found its first entry, so that the next crosses no old deletions.
@@ -44,19 +44,19 @@ final class Inspection {
 
   private long forgetAtMs;
 
-  Inspection(Ledger ledger) {
-    this.ledger = ledger;
+  Inspection(PartitionContext context) {
+    this.context = context;
   }
 
   void head(TaskKey key, Consumer<Answer> reply) {
-    ledger
-        .jobs()
+    context
+        .pending()
         .add(
             () ->
                 withHead(
                     LaneKey.Line.of(key),
                     (line, head) ->
-                        ledger.reply(
+                        context.reply(
                             reply,
                             head == null
                                 ? new Answer.Missing()
@@ -64,10 +64,10 @@ final class Inspection {
   }
 
   void checkup(long stuckMs, Consumer<Checkup> reply) {
-    long nowMs = ledger.nowMs();
+    long nowMs = context.nowMs();
     Map<String, Long> oldest = new HashMap<>();
     List<Lane> behind = new ArrayList<>();
-    for (Lane lane : ledger.memory().lanes()) {
+    for (Lane lane : context.memory().lanes()) {
       long atMs = lane.count() == 0 ? Long.MAX_VALUE : lane.floor().atMs();
       if (lane.key() instanceof LaneKey.Due due && atMs <= nowMs) {
         oldest.merge(due.queue().pool(), atMs, Math::min);
@@ -82,18 +82,18 @@ final class Inspection {
     }
     List<Checkup.StuckKey> stuck = new ArrayList<>();
     Runnable answer =
-        () -> reply.accept(new Checkup(ledger.state().intake().position(), oldest, stuck));
-    if (behind.isEmpty() || ledger.journal().full()) {
+        () -> reply.accept(new Checkup(context.state().intake().position(), oldest, stuck));
+    if (behind.isEmpty() || context.journal().full()) {
       answer.run();
       return;
     }
     behind.sort(Comparator.comparing(Lane::floor));
-    ledger.watch(
+    context.watch(
         Futures.each(behind.subList(0, Math.min(LANES, behind.size())), this::firstTasks)
             .thenAccept(
                 found ->
-                    ledger
-                        .jobs()
+                    context
+                        .pending()
                         .forEach(
                             found.stream()
                                 .flatMap(List::stream)
@@ -123,7 +123,7 @@ final class Inspection {
         lane.cached(Position.START, TASKS_PER_LANE).values().stream().map(Task::key).toList();
     return lane.gap().equals(Position.END)
         ? completedFuture(cached)
-        : ledger
+        : context
             .state()
             .lanes()
             .scan(
@@ -144,16 +144,16 @@ final class Inspection {
 
   /** Returns false if more must be loaded first. */
   private boolean withHead(LaneKey.Line key, BiConsumer<Lane, @Nullable Task> then) {
-    Lane line = ledger.loader().line(key);
+    Lane line = context.loader().line(key);
     if (line == null) {
       return false;
     }
     TaskKey head =
         line.head() == null ? null : new TaskKey(key.tenant(), key.orderingKey(), line.head().id());
-    if (head != null && !ledger.has(head)) {
+    if (head != null && !context.has(head)) {
       return false;
     }
-    then.accept(line, head == null ? null : ledger.get(head));
+    then.accept(line, head == null ? null : context.get(head));
     return true;
   }
 

@@ -33,13 +33,13 @@ final class OpenScan {
   /** The stretch of a lane that the filter allows. */
   private record Stretch(Lane lane, Position from, Position to) {}
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final Call.Scan scan;
   private final Filter filter;
   private final Shortlist shortlist;
 
-  OpenScan(Ledger ledger, Call.Scan scan) {
-    this.ledger = ledger;
+  OpenScan(PartitionContext context, Call.Scan scan) {
+    this.context = context;
     this.scan = scan;
     filter = scan.filter();
     shortlist = new Shortlist(scan.from().max(Position.at(filter.fromMs())), scan.limit());
@@ -47,7 +47,7 @@ final class OpenScan {
 
   void run(Consumer<Candidates> reply) {
     if (filter.statuses().contains(Status.RUNNING)) {
-      for (RunningAttempt attempt : ledger.memory().running().all()) {
+      for (RunningAttempt attempt : context.memory().running().all()) {
         if (filter.matches(attempt.queue())
             && filter.matches(attempt.token().key())
             && attempt.runAtMs() < filter.toMs()) {
@@ -57,7 +57,7 @@ final class OpenScan {
     }
     List<Stretch> stretches = new ArrayList<>();
     Set<String> tenants = new LinkedHashSet<>();
-    for (Lane lane : ledger.memory().lanes()) {
+    for (Lane lane : context.memory().lanes()) {
       QueueKey queue = lane.key().listedQueue();
       if (lane.count() > 0 && queue != null && filter.matches(queue)) {
         tenants.add(queue.tenant());
@@ -71,8 +71,8 @@ final class OpenScan {
     }
     // One key's tasks are in its line, which is far shorter than their queues may be.
     stretches.clear();
-    ledger
-        .jobs()
+    context
+        .pending()
         .forEach(
             tenants,
             tenant -> addLine(new LaneKey.Line(tenant, orderingKey), stretches),
@@ -80,7 +80,7 @@ final class OpenScan {
   }
 
   private boolean addLine(LaneKey.Line key, List<Stretch> stretches) {
-    Lane line = ledger.loader().line(key);
+    Lane line = context.loader().line(key);
     if (line != null && line.head() != null) {
       shortlist.add(
           line.head().position(), new TaskKey(key.tenant(), key.orderingKey(), line.head().id()));
@@ -108,8 +108,8 @@ final class OpenScan {
   private void read(List<Stretch> stretches, Consumer<Candidates> reply) {
     stretches.removeIf(stretch -> !stretch.from().before(stretch.to()));
     stretches.sort(Comparator.comparing(Stretch::from));
-    ledger.watch(
-        readFrom(stretches, 0, 0).thenRun(() -> ledger.reply(reply, shortlist.candidates())));
+    context.watch(
+        readFrom(stretches, 0, 0).thenRun(() -> context.reply(reply, shortlist.candidates())));
   }
 
   /** Reads the lanes that start earliest, until no other can change the shortlist. */
@@ -128,7 +128,7 @@ final class OpenScan {
       Position gap = stretch.from().max(stretch.lane().gap());
       if (gap.before(stretch.to().min(shortlist.next()))) {
         wave.add(
-            ledger
+            context
                 .state()
                 .lanes()
                 .scan(stretch.lane().key(), gap, scan.limit())

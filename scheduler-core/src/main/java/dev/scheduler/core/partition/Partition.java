@@ -44,23 +44,23 @@ public final class Partition {
       RandomGenerator random) {}
 
   private final PartitionClock clock;
-  private final Retries retries;
+  private final RetryingStore store;
   private final PartitionState state;
-  private @Nullable Ownership ownership;
+  private @Nullable OwnedPartition ownership;
   private boolean running;
   private @Nullable Throwable failure;
 
   /** Starts the takeover. */
   public Partition(int id, PartitionSettings settings, Ports ports, long nowMs) {
     clock = new PartitionClock(nowMs);
-    retries = new Retries(ports.store(), ports.inbox(), clock, ports.observer());
-    state = PartitionState.empty(retries, settings.layout(id), clock, ports.observer()::damaged);
+    store = new RetryingStore(ports.store(), ports.inbox(), clock, ports.observer());
+    state = PartitionState.empty(store, settings.layout(id), clock, ports.observer()::damaged);
     Futures.orElse(
-        Takeover.run(retries, state, settings.instance())
+        Takeover.run(store, state, settings.instance())
             .thenAccept(
                 recovered -> {
-                  Ownership owned =
-                      new Ownership(settings, state, recovered, retries, ports, this::fail);
+                  OwnedPartition owned =
+                      new OwnedPartition(settings, state, recovered, store, ports, this::fail);
                   ownership = owned;
                   owned.journal.afterCommit(
                       () -> {
@@ -112,7 +112,7 @@ public final class Partition {
 
   /** Takes a call while {@link #available}. If the partition ends first, the reply never comes. */
   public <R> void call(@Nullable TopicPosition after, Call<R> call, Consumer<R> reply) {
-    Ownership owned = requireNonNull(ownership);
+    OwnedPartition owned = requireNonNull(ownership);
     if (after == null) {
       call.run(owned, reply);
     } else {
@@ -124,7 +124,7 @@ public final class Partition {
    * Lets tasks start once the partition has read up to here, where the topic ended at its takeover.
    */
   public void startAfter(TopicPosition end) {
-    Ownership owned = requireNonNull(ownership);
+    OwnedPartition owned = requireNonNull(ownership);
     owned.intake.after(end, owned.queues::release);
   }
 
@@ -134,7 +134,7 @@ public final class Partition {
    */
   public void step() {
     if (failure == null) {
-      retries.runDue();
+      store.runDue();
     }
     if (failure == null && ownership != null) {
       ownership.step();
@@ -148,14 +148,14 @@ public final class Partition {
 
   /** How long until a step has work, if no input comes. */
   public long idleMs() {
-    long idleMs = retries.nextSteadyMs() - clock.steadyMs();
+    long idleMs = store.nextSteadyMs() - clock.steadyMs();
     return Math.max(0, ownership == null ? idleMs : Math.min(idleMs, ownership.idleMs()));
   }
 
   /** Stops at once. It writes nothing more, and the log holds all that it confirmed. */
   public void close() {
     running = false;
-    retries.close();
+    store.close();
   }
 
   private void fail(Throwable cause) {

@@ -3,7 +3,7 @@ package dev.scheduler.core.partition;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.tables.LaneKey;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.task.QueueKey;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * The partition's side of its talk with each pool. Offers are hints and go at once, so that a task
- * can arrive and start in one commit. News of attempts goes only after its commit (rule 1).
+ * can arrive and start in one commit. Changes of attempts go only after their commit (rule 1).
  */
 final class PoolLinks {
   /**
@@ -29,20 +29,20 @@ final class PoolLinks {
 
   private static final long IDLE_MS = 60_000;
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final Outbox outbox;
   private final ToLongFunction<Lane> ready;
   private final Map<String, Link> links = new LinkedHashMap<>();
   private final Set<Link> withOffers = new LinkedHashSet<>();
-  private final Set<Link> withNews = new LinkedHashSet<>();
+  private final Set<Link> withChanges = new LinkedHashSet<>();
   private long updates;
   private long beatAtSteadyMs;
 
-  PoolLinks(Ledger ledger, Outbox outbox, ToLongFunction<Lane> ready) {
-    this.ledger = ledger;
+  PoolLinks(PartitionContext context, Outbox outbox, ToLongFunction<Lane> ready) {
+    this.context = context;
     this.outbox = outbox;
     this.ready = ready;
-    ledger.memory().running().all().forEach(attempt -> link(attempt.queue().pool()));
+    context.memory().running().all().forEach(attempt -> link(attempt.queue().pool()));
   }
 
   /** Whether a request comes from the pool's newest epoch (rule 17). */
@@ -93,9 +93,9 @@ final class PoolLinks {
     withOffers.add(link);
   }
 
-  void tell(String pool, News news) {
+  void tell(String pool, AttemptChange change) {
     Link link = link(pool);
-    link.news.add(news);
+    link.changes.add(change);
     hurry(link);
   }
 
@@ -104,7 +104,7 @@ final class PoolLinks {
   }
 
   void sendOffers() {
-    if (ledger.steadyMs() >= beatAtSteadyMs) {
+    if (context.steadyMs() >= beatAtSteadyMs) {
       beat();
     }
     for (Link link : withOffers) {
@@ -116,21 +116,21 @@ final class PoolLinks {
     withOffers.clear();
   }
 
-  /** Binds the news so far to the commit that is starting. */
+  /** Binds the changes so far to the commit that is starting. */
   void committing() {
-    for (Link link : withNews) {
+    for (Link link : withChanges) {
       List<Long> answered = link.answered;
-      List<News> news = link.news;
+      List<AttemptChange> changes = link.changes;
       link.answered = new ArrayList<>();
-      link.news = new ArrayList<>();
+      link.changes = new ArrayList<>();
       boolean full = link.needsFull;
       link.needsFull = false;
       if (full) {
-        ledger.memory().running().all().stream()
+        context.memory().running().all().stream()
             .filter(attempt -> attempt.queue().pool().equals(link.pool))
-            .forEach(attempt -> news.add(new News.Live(attempt, null)));
+            .forEach(attempt -> changes.add(new AttemptChange.Live(attempt, null)));
       }
-      ledger
+      context
           .journal()
           .afterCommit(
               () -> {
@@ -140,18 +140,18 @@ final class PoolLinks {
                       .filter(queue -> queue.pool().equals(link.pool))
                       .forEach(link.offers::add);
                 }
-                send(link, takeOffers(link), answered, news);
+                send(link, takeOffers(link), answered, changes);
               });
     }
-    withNews.clear();
+    withChanges.clear();
   }
 
   private void beat() {
-    beatAtSteadyMs = ledger.steadyMs() + BEAT_MS;
-    Predicate<Link> idle = link -> ledger.steadyMs() - link.usedAtSteadyMs > IDLE_MS;
+    beatAtSteadyMs = context.steadyMs() + BEAT_MS;
+    Predicate<Link> idle = link -> context.steadyMs() - link.usedAtSteadyMs > IDLE_MS;
     if (links.values().stream().anyMatch(idle)) {
       Stream.concat(
-              dueQueues(), ledger.memory().running().all().stream().map(RunningAttempt::queue))
+              dueQueues(), context.memory().running().all().stream().map(RunningAttempt::queue))
           .map(QueueKey::pool)
           .distinct()
           .forEach(this::link);
@@ -161,8 +161,8 @@ final class PoolLinks {
               link ->
                   idle.test(link)
                       && link.waiting.isEmpty()
-                      && !withNews.contains(link)
-                      && ledger.journal().stalledMs() == 0);
+                      && !withChanges.contains(link)
+                      && context.journal().stalledMs() == 0);
     }
     for (Link link : links.values()) {
       if (link.lastUpdate != Update.FULL) {
@@ -172,7 +172,7 @@ final class PoolLinks {
   }
 
   private Stream<QueueKey> dueQueues() {
-    return ledger.memory().lanes().stream()
+    return context.memory().lanes().stream()
         .filter(lane -> lane.count() > 0)
         .map(Lane::key)
         .flatMap(key -> key instanceof LaneKey.Due due ? Stream.of(due.queue()) : Stream.empty());
@@ -183,24 +183,25 @@ final class PoolLinks {
     // While a grant waits, the count would include its tasks. Its answer brings a new offer.
     link.waiting.forEach(grant -> link.offers.remove(grant.queue()));
     for (QueueKey queue : link.offers) {
-      Lane lane = ledger.memory().lane(new LaneKey.Due(queue));
+      Lane lane = context.memory().lane(new LaneKey.Due(queue));
       offers.put(queue, lane == null ? 0 : ready.applyAsLong(lane));
     }
     link.offers = new LinkedHashSet<>();
     return offers;
   }
 
-  private void send(Link link, Map<QueueKey, Long> offers, List<Long> answered, List<News> news) {
+  private void send(
+      Link link, Map<QueueKey, Long> offers, List<Long> answered, List<AttemptChange> changes) {
     Update update =
         new Update(
-            ledger.state().partition(),
-            ledger.journal().epoch(),
+            context.state().partition(),
+            context.journal().epoch(),
             ++updates,
             link.lastUpdate,
             link.lastGrant,
             offers,
             answered,
-            news);
+            changes);
     link.lastUpdate = update.number();
     outbox.toPool(link.pool, update);
   }
@@ -212,7 +213,7 @@ final class PoolLinks {
       links.put(pool, link);
       needFull(link);
     }
-    link.usedAtSteadyMs = ledger.steadyMs();
+    link.usedAtSteadyMs = context.steadyMs();
     return link;
   }
 
@@ -222,8 +223,8 @@ final class PoolLinks {
   }
 
   private void hurry(Link link) {
-    withNews.add(link);
-    ledger.journal().hurry();
+    withChanges.add(link);
+    context.journal().hurry();
   }
 
   private static final class Link {
@@ -231,7 +232,7 @@ final class PoolLinks {
     final Set<PoolRequest.Grant> waiting = new LinkedHashSet<>();
     Set<QueueKey> offers = new LinkedHashSet<>();
     List<Long> answered = new ArrayList<>();
-    List<News> news = new ArrayList<>();
+    List<AttemptChange> changes = new ArrayList<>();
     long poolEpoch;
     long lastGrant;
     long lastUpdate = Update.FULL;

@@ -17,16 +17,16 @@ final class Queues {
    */
   private static final long LONGEST_HOLD_MS = 10_000;
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final LaneAlarms alarms = new LaneAlarms();
   private final Set<Lane> toLoad = new LinkedHashSet<>();
   private final long holdUntilSteadyMs;
   private boolean held = true;
   private long reviewedAtMs;
 
-  Queues(Ledger ledger) {
-    this.ledger = ledger;
-    holdUntilSteadyMs = ledger.steadyMs() + LONGEST_HOLD_MS;
+  Queues(PartitionContext context) {
+    this.context = context;
+    holdUntilSteadyMs = context.steadyMs() + LONGEST_HOLD_MS;
   }
 
   boolean held() {
@@ -36,33 +36,33 @@ final class Queues {
   void release() {
     if (held) {
       held = false;
-      ledger.memory().lanes().forEach(ledger.memory()::review);
+      context.memory().lanes().forEach(context.memory()::review);
     }
   }
 
   long ready(Lane lane) {
-    return held ? 0 : lane.due(ledger.nowMs());
+    return held ? 0 : lane.due(context.nowMs());
   }
 
   long nextMs() {
     return held
-        ? Math.min(alarms.nextMs(), ledger.nowMs() + holdUntilSteadyMs - ledger.steadyMs())
+        ? Math.min(alarms.nextMs(), context.nowMs() + holdUntilSteadyMs - context.steadyMs())
         : alarms.nextMs();
   }
 
   /** Looks at the lanes that changed or whose time has come. */
   void review(PoolLinks links) {
-    long nowMs = ledger.nowMs();
-    if (ledger.steadyMs() >= holdUntilSteadyMs) {
+    long nowMs = context.nowMs();
+    if (context.steadyMs() >= holdUntilSteadyMs) {
       release();
     }
     if (nowMs < reviewedAtMs) {
       // The clock stepped back, so tasks that were due, and had no alarm, may be ahead again.
-      ledger.memory().lanes().forEach(ledger.memory()::review);
+      context.memory().lanes().forEach(context.memory()::review);
     }
     reviewedAtMs = nowMs;
-    alarms.ring(nowMs, ledger.memory()::review);
-    for (Lane lane : ledger.memory().takeUnreviewed()) {
+    alarms.ring(nowMs, context.memory()::review);
+    for (Lane lane : context.memory().takeUnreviewed()) {
       links.offer(((LaneKey.Due) lane.key()).queue());
       long loadAtMs =
           lane.gap().equals(Position.END) ? Long.MAX_VALUE : lane.gap().atMs() - LOAD_AHEAD_MS;
@@ -70,7 +70,7 @@ final class Queues {
           lane,
           loadAtMs > nowMs ? Math.min(loadAtMs, lane.nextDueMs(nowMs)) : lane.nextDueMs(nowMs));
       // A backlog that no worker takes stays on disk.
-      if (loadAtMs <= nowMs && (lane.floor().atMs() > nowMs || ledger.memory().hot(lane))) {
+      if (loadAtMs <= nowMs && (lane.floor().atMs() > nowMs || context.memory().hot(lane))) {
         toLoad.add(lane);
       }
     }
@@ -78,9 +78,9 @@ final class Queues {
 
   void prefetch() {
     for (Iterator<Lane> lanes = toLoad.iterator();
-        lanes.hasNext() && ledger.loader().hasRoom();
+        lanes.hasNext() && context.loader().hasRoom();
         lanes.remove()) {
-      ledger.loader().prefetch(lanes.next());
+      context.loader().prefetch(lanes.next());
     }
   }
 }

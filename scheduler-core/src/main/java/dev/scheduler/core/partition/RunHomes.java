@@ -22,13 +22,13 @@ final class RunHomes {
   private record Gathering<T, R>(List<T> items, CompletableFuture<R> answer) {}
 
   private final Partitions partitions;
-  private final Retries retries;
+  private final RetryingStore store;
   private final Map<Integer, Gathering<TaskKey, Map<TaskKey, Status>>> questions = new TreeMap<>();
   private final Map<Integer, Gathering<ScheduleCall.Runs, Boolean>> orders = new TreeMap<>();
 
-  RunHomes(Partitions partitions, Retries retries) {
+  RunHomes(Partitions partitions, RetryingStore store) {
     this.partitions = partitions;
-    this.retries = retries;
+    this.store = store;
   }
 
   /** Whether any of the tasks exists and is not final. */
@@ -72,8 +72,7 @@ final class RunHomes {
     calls.forEach(
         (home, call) ->
             Futures.relay(
-                retries.once(partitions.call(home, null, form.apply(call.items()))),
-                call.answer()));
+                store.once(partitions.call(home, null, form.apply(call.items()))), call.answer()));
     calls.clear();
   }
 }

@@ -45,7 +45,7 @@ final class Timers {
 
   private static final LaneKey LANE = new LaneKey.Timers();
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final RunHomes homes;
   private final Budget budget;
   private final Set<TaskKey> firing = new HashSet<>();
@@ -53,8 +53,8 @@ final class Timers {
   private long workedAtMs = Long.MIN_VALUE / 2;
   private long awakeSinceMs;
 
-  Timers(Ledger ledger, RunHomes homes, Budget budget) {
-    this.ledger = ledger;
+  Timers(PartitionContext context, RunHomes homes, Budget budget) {
+    this.context = context;
     this.homes = homes;
     this.budget = budget;
   }
@@ -64,21 +64,21 @@ final class Timers {
    * partition.
    */
   long nextMs() {
-    Lane lane = ledger.memory().lane(LANE);
-    return lane == null || lane.floor().atMs() <= ledger.nowMs()
+    Lane lane = context.memory().lane(LANE);
+    return lane == null || lane.floor().atMs() <= context.nowMs()
         ? Long.MAX_VALUE
         : lane.floor().atMs();
   }
 
   void ring() {
-    Lane lane = ledger.memory().lane(LANE);
-    while (lane != null && lane.floor().atMs() <= ledger.nowMs() && hasRoom()) {
-      ledger.memory().serve(lane);
-      Task timer = ledger.loader().first(lane);
+    Lane lane = context.memory().lane(LANE);
+    while (lane != null && lane.floor().atMs() <= context.nowMs() && hasRoom()) {
+      context.memory().serve(lane);
+      Task timer = context.loader().first(lane);
       if (timer == null) {
         break;
       }
-      ledger.memory().apply(Timer.dueAt(timer, ledger.nowMs() + AGAIN_MS));
+      context.memory().apply(Timer.dueAt(timer, context.nowMs() + AGAIN_MS));
       if (!firing.contains(timer.key())) {
         begin(timer);
       }
@@ -88,7 +88,7 @@ final class Timers {
 
   /** The timer of a schedule, due when that next needs attention. */
   Task timer(Schedule schedule, TaskSpec spec, long serial) {
-    long nowMs = ledger.nowMs();
+    long nowMs = context.nowMs();
     long dueAtMs = schedule.nextMs();
     if (!schedule.owed().isEmpty()) {
       dueAtMs = nowMs + AGAIN_MS;
@@ -107,7 +107,7 @@ final class Timers {
    * The schedule under a loaded key. Null if there is none, or none that this instance can read.
    */
   @Nullable Schedule schedule(TaskKey key) {
-    Task timer = ledger.get(key);
+    Task timer = context.get(key);
     if (timer == null || !timer.open()) {
       return null;
     }
@@ -116,7 +116,7 @@ final class Timers {
       var unused = ZoneId.of(schedule.plan().timing().zone());
       return schedule;
     } catch (MalformedException | DateTimeException e) {
-      ledger
+      context
           .observer()
           .damaged(
               "schedule "
@@ -130,7 +130,7 @@ final class Timers {
   }
 
   private boolean hasRoom() {
-    return !ledger.journal().full()
+    return !context.journal().full()
         && firing.size() < budget.roundTasks()
         && firingBytes < budget.unreadBytes();
   }
@@ -139,7 +139,7 @@ final class Timers {
     TaskKey key = timer.key();
     Schedule schedule = schedule(key);
     if (schedule == null) {
-      ledger.memory().apply(Timer.dueAt(timer, ledger.nowMs() + DAMAGED_AGAIN_MS));
+      context.memory().apply(Timer.dueAt(timer, context.nowMs() + DAMAGED_AGAIN_MS));
       return;
     }
     firing.add(key);
@@ -178,12 +178,12 @@ final class Timers {
       return homes.anyOpen(schedule.inTheWay());
     }
     CompletableFuture<Boolean> free = new CompletableFuture<>();
-    ledger.reply(free::complete, false);
+    context.reply(free::complete, false);
     return free;
   }
 
   private void decide(Schedule old, boolean busy, Runnable end) {
-    long nowMs = ledger.nowMs();
+    long nowMs = context.nowMs();
     Schedule decided =
         Decisions.fire(old, busy, Math.max(awakeSinceMs(), nowMs - LONGEST_DELAY_MS), nowMs);
     TaskSpec spec = store(decided, /* newRuns= */ !decided.owed().isEmpty());
@@ -191,12 +191,12 @@ final class Timers {
   }
 
   private void deliver(Schedule schedule, TaskSpec spec, Runnable end) {
-    ledger
+    context
         .journal()
         .afterCommit(
             () -> {
               awakeSinceMs = awakeSinceMs();
-              workedAtMs = ledger.nowMs();
+              workedAtMs = context.nowMs();
               if (schedule.owed().isEmpty()) {
                 end.run();
                 return;
@@ -217,11 +217,11 @@ final class Timers {
 
   /** Goes on with the schedule as it is by now, if it still exists. */
   private void resume(TaskKey key, Runnable end, Consumer<Schedule> step) {
-    ledger
-        .jobs()
+    context
+        .pending()
         .add(
             () -> {
-              if (!ledger.has(key)) {
+              if (!context.has(key)) {
                 return false;
               }
               Schedule schedule = schedule(key);
@@ -236,14 +236,14 @@ final class Timers {
 
   /** A timer's serial dates its last run. */
   private TaskSpec store(Schedule schedule, boolean newRuns) {
-    Task old = requireNonNull(ledger.get(schedule.key().timer()));
-    ledger
+    Task old = requireNonNull(context.get(schedule.key().timer()));
+    context
         .memory()
         .apply(
             timer(
                 schedule,
                 old.spec(),
-                newRuns ? ledger.state().clock().nextSerial() : old.serial()));
+                newRuns ? context.state().clock().nextSerial() : old.serial()));
     return old.spec();
   }
 
@@ -252,13 +252,13 @@ final class Timers {
    * schedule that is late only because a great many are due at once misses nothing.
    */
   private long awakeSinceMs() {
-    long nowMs = ledger.nowMs();
+    long nowMs = context.nowMs();
     return nowMs - workedAtMs > Decisions.DOWNTIME_MS ? nowMs : Math.min(awakeSinceMs, nowMs);
   }
 
   private void failed(Throwable cause, Runnable end) {
-    awakeSinceMs = ledger.nowMs();
-    ledger.observer().retrying(cause);
+    awakeSinceMs = context.nowMs();
+    context.observer().retrying(cause);
     end.run();
   }
 }

@@ -26,7 +26,7 @@ public final class Pool {
   public interface Outbox {
     void toPartition(int partition, PoolRequest.Body request);
 
-    void toWorker(String worker, List<News> news);
+    void toWorker(String worker, List<AttemptChange> changes);
 
     void retire(String worker);
 
@@ -92,16 +92,16 @@ public final class Pool {
 
     // One that had to be asked more often was away, and had lost nothing.
     boolean mended = full && source.overdueAsks == 1;
-    Map<String, List<News>> byWorker = new LinkedHashMap<>();
-    Consumer<News> pass =
-        news -> byWorker.computeIfAbsent(news.worker(), any -> new ArrayList<>()).add(news);
+    Map<String, List<AttemptChange>> byWorker = new LinkedHashMap<>();
+    Consumer<AttemptChange> pass =
+        change -> byWorker.computeIfAbsent(change.worker(), any -> new ArrayList<>()).add(change);
     // A new owner has heard of no grant, and will answer none.
     long lastVoidGrant = update.epoch() == source.epoch ? update.grantsSeen() : lastGrant;
     source.epoch = update.epoch();
     source.number = update.number();
-    for (News news : update.news()) {
-      track(source, news);
-      pass.accept(news);
+    for (AttemptChange change : update.changes()) {
+      track(source, change);
+      pass.accept(change);
     }
     update.answered().forEach(number -> settle(source, number, true));
     if (full) {
@@ -179,7 +179,8 @@ public final class Pool {
     outbox.toPartition(source.partition, new PoolRequest.Resync(lastGrant));
   }
 
-  private void replaceAll(Source source, Update update, long lastVoidGrant, Consumer<News> pass) {
+  private void replaceAll(
+      Source source, Update update, long lastVoidGrant, Consumer<AttemptChange> pass) {
     source.synced = true;
     source.overdueAsks = 0;
     dispatch.withdraw(source.partition);
@@ -189,12 +190,14 @@ public final class Pool {
         .forEach(number -> settle(source, number, false));
 
     Map<Token, RunningAttempt> gone = new LinkedHashMap<>(source.attempts);
-    for (News news : update.news()) {
+    for (AttemptChange change : update.changes()) {
       gone.remove(
-          news instanceof News.Live live ? live.attempt().token() : ((News.Ended) news).token());
+          change instanceof AttemptChange.Live live
+              ? live.attempt().token()
+              : ((AttemptChange.Ended) change).token());
     }
     for (RunningAttempt attempt : gone.values()) {
-      News ended = new News.Ended(attempt.token(), attempt.worker(), false);
+      AttemptChange ended = new AttemptChange.Ended(attempt.token(), attempt.worker(), false);
       track(source, ended);
       pass.accept(ended);
     }
@@ -211,13 +214,13 @@ public final class Pool {
     }
   }
 
-  private void track(Source source, News news) {
-    if (news instanceof News.Live live) {
+  private void track(Source source, AttemptChange change) {
+    if (change instanceof AttemptChange.Live live) {
       if (source.attempts.put(live.attempt().token(), live.attempt()) == null) {
         dispatch.occupy(live.worker(), live.attempt().queue(), 1);
         dispatch.useRate(live.attempt().queue(), live.work() == null ? 0 : 1);
       }
-    } else if (news instanceof News.Ended ended) {
+    } else if (change instanceof AttemptChange.Ended ended) {
       RunningAttempt attempt = source.attempts.get(ended.token());
       if (attempt != null && attempt.worker().equals(ended.worker())) {
         source.attempts.remove(ended.token());

@@ -20,7 +20,7 @@ public record Update(
     long grantsSeen,
     Map<QueueKey, Long> offers,
     List<Long> answered,
-    List<News> news) {
+    List<AttemptChange> changes) {
   /**
    * Marks an update that has every offer and every live attempt, and so replaces all earlier ones.
    */

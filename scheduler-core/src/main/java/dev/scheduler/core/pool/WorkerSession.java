@@ -3,7 +3,7 @@ package dev.scheduler.core.pool;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.scheduler.core.grid.Appetite;
+import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.RunningAttempt;
@@ -31,7 +31,7 @@ public final class WorkerSession {
 
   /** Where a session's messages go. */
   public interface Outbox {
-    void appetite(Appetite appetite);
+    void vacancy(Vacancy vacancy);
 
     void toPartition(int partition, PoolRequest.Body request);
   }
@@ -73,7 +73,7 @@ public final class WorkerSession {
   private long sequence = Long.MIN_VALUE;
   private boolean newStop;
   private boolean retire;
-  private @Nullable Appetite told;
+  private @Nullable Vacancy told;
   private long answerByMs;
   private long heardAtMs;
   private long tickedAtMs;
@@ -116,18 +116,18 @@ public final class WorkerSession {
 
   /** Makes these the worker's live attempts, and returns how many it had wrong. */
   public int correct(List<RunningAttempt> attempts, long nowMs) {
-    List<News> missed = new ArrayList<>();
+    List<AttemptChange> missed = new ArrayList<>();
     Set<Token> gone = new LinkedHashSet<>(held.keySet());
     for (RunningAttempt attempt : attempts) {
       Held known = held.get(attempt.token());
       gone.remove(attempt.token());
       if (known == null || (attempt.cancelled() && !known.cancelled)) {
-        missed.add(new News.Live(attempt, null));
+        missed.add(new AttemptChange.Live(attempt, null));
       }
     }
-    gone.forEach(token -> missed.add(new News.Ended(token, worker, false)));
+    gone.forEach(token -> missed.add(new AttemptChange.Ended(token, worker, false)));
     if (!missed.isEmpty()) {
-      news(missed, nowMs);
+      apply(missed, nowMs);
     }
     return missed.size();
   }
@@ -173,14 +173,14 @@ public final class WorkerSession {
     settle(nowMs);
   }
 
-  public void news(List<News> all, long nowMs) {
+  public void apply(List<AttemptChange> all, long nowMs) {
     if (held.isEmpty()) {
       tickedAtMs = nowMs;
     }
-    for (News news : all) {
-      if (news instanceof News.Live live) {
+    for (AttemptChange change : all) {
+      if (change instanceof AttemptChange.Live live) {
         live(live);
-      } else if (news instanceof News.Ended ended) {
+      } else if (change instanceof AttemptChange.Ended ended) {
         ended(ended);
       }
     }
@@ -242,7 +242,7 @@ public final class WorkerSession {
     }
   }
 
-  private void live(News.Live live) {
+  private void live(AttemptChange.Live live) {
     Token token = live.attempt().token();
     Held attempt = held.get(token);
     boolean wanted =
@@ -268,7 +268,7 @@ public final class WorkerSession {
     }
   }
 
-  private void ended(News.Ended ended) {
+  private void ended(AttemptChange.Ended ended) {
     Token token = ended.token();
     Held attempt = held.remove(token);
     boolean withWorker = attempt != null ? attempt.withWorker() : strays.containsKey(token);
@@ -301,17 +301,17 @@ public final class WorkerSession {
         answer(tasks);
       }
     }
-    Appetite appetite = open == null ? Appetite.NONE : appetite(requireNonNull(last));
-    if (!appetite.equals(told)) {
-      told = appetite;
-      outbox.appetite(appetite);
+    Vacancy vacancy = open == null ? Vacancy.NONE : vacancy(requireNonNull(last));
+    if (!vacancy.equals(told)) {
+      told = vacancy;
+      outbox.vacancy(vacancy);
     }
     requests.send(outbox);
   }
 
-  private Appetite appetite(Poll poll) {
+  private Vacancy vacancy(Poll poll) {
     int occupied = (int) strays.values().stream().filter(stray -> stray != Stray.REPORTED).count();
-    return new Appetite(
+    return new Vacancy(
         poll.leaving() || retire ? 0 : poll.slots() - occupied, poll.types(), occupied > 0);
   }
 
@@ -320,13 +320,13 @@ public final class WorkerSession {
     if (queued.isEmpty()) {
       return List.of();
     }
-    Appetite appetite = appetite(poll);
-    int room = appetite.capacity() - (held.size() - queued.size());
+    Vacancy vacancy = vacancy(poll);
+    int room = vacancy.capacity() - (held.size() - queued.size());
     List<Assignment> tasks = new ArrayList<>();
     long bytes = 0;
     for (Held attempt : queued) {
       Assignment work = requireNonNull(attempt.work);
-      if (tasks.size() >= room || attempt.cancelled || !appetite.takes(work.type())) {
+      if (tasks.size() >= room || attempt.cancelled || !vacancy.takes(work.type())) {
         abandon(attempt, NOT_TAKEN);
       } else if (bytes < REPLY_BYTES) {
         bytes += work.payload().length();

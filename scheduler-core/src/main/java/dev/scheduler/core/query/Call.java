@@ -30,7 +30,7 @@ public sealed interface Call<R>
   interface Handler {
     TopicPosition position();
 
-    ScheduleCall.Desk schedules();
+    ScheduleCall.ScheduleHandler schedules();
 
     void checkup(long stuckMs, Consumer<Checkup> reply);
 

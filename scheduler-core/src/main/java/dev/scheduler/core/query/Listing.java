@@ -34,7 +34,7 @@ public final class Listing {
    *
    * @param next null at the end
    */
-  public record Page(List<Task> tasks, @Nullable Cursor next) {}
+  public record Page(List<Task> tasks, @Nullable ListCursor next) {}
 
   private final Partitions partitions;
   private final Filter filter;
@@ -57,13 +57,13 @@ public final class Listing {
     this.ends = ends;
   }
 
-  public CompletableFuture<Page> page(Cursor from, int limit) {
+  public CompletableFuture<Page> page(ListCursor from, int limit) {
     return round(from, limit, ROUNDS);
   }
 
-  private CompletableFuture<Page> round(@Nullable Cursor from, int limit, int roundsLeft) {
+  private CompletableFuture<Page> round(@Nullable ListCursor from, int limit, int roundsLeft) {
     if (from != null && !filter.covers(from.open())) {
-      return round(from.open() ? Cursor.FINAL_START : null, limit, roundsLeft);
+      return round(from.open() ? ListCursor.FINAL_START : null, limit, roundsLeft);
     }
     int wanted = limit - tasks.size();
     if (from == null || wanted == 0 || roundsLeft == 0) {
@@ -78,8 +78,8 @@ public final class Listing {
                     home, ends.get(home), new Call.Scan(filter, from.open(), from.in(home), each)))
         .thenCompose(
             scans -> {
-              NavigableMap<Cursor, TaskKey> merged = new TreeMap<>();
-              Cursor next = merge(from.open(), homes, scans, wanted, merged);
+              NavigableMap<ListCursor, TaskKey> merged = new TreeMap<>();
+              ListCursor next = merge(from.open(), homes, scans, wanted, merged);
               return visit(merged).thenCompose(done -> round(next, limit, roundsLeft - 1));
             });
   }
@@ -92,32 +92,32 @@ public final class Listing {
   }
 
   /** Keeps the first candidates that no unread one can precede, and returns where to go on. */
-  private static @Nullable Cursor merge(
+  private static @Nullable ListCursor merge(
       boolean open,
       List<Integer> homes,
       List<Candidates> scans,
       int wanted,
-      NavigableMap<Cursor, TaskKey> merged) {
-    NavigableSet<Cursor> bounds = new TreeSet<>();
+      NavigableMap<ListCursor, TaskKey> merged) {
+    NavigableSet<ListCursor> bounds = new TreeSet<>();
     for (int i = 0; i < homes.size(); i++) {
       int home = homes.get(i);
       scans
           .get(i)
           .tasks()
-          .forEach((position, key) -> merged.put(Cursor.of(open, home, position), key));
+          .forEach((position, key) -> merged.put(ListCursor.of(open, home, position), key));
       if (!scans.get(i).next().equals(Position.END)) {
-        bounds.add(Cursor.of(open, home, scans.get(i).next()));
+        bounds.add(ListCursor.of(open, home, scans.get(i).next()));
       }
     }
     merged.keySet().stream().skip(wanted).findFirst().ifPresent(bounds::add);
     if (bounds.isEmpty()) {
-      return open ? Cursor.FINAL_START : null;
+      return open ? ListCursor.FINAL_START : null;
     }
     merged.tailMap(bounds.first()).clear();
     return bounds.first();
   }
 
-  private CompletableFuture<Void> visit(NavigableMap<Cursor, TaskKey> merged) {
+  private CompletableFuture<Void> visit(NavigableMap<ListCursor, TaskKey> merged) {
     Map<Integer, Map<Position, TaskKey>> byHome = new TreeMap<>();
     merged.forEach(
         (cursor, key) ->
@@ -132,12 +132,12 @@ public final class Listing {
         .thenAccept(
             visited -> {
               // By place, since a task may also be a candidate at a place that it has left.
-              NavigableMap<Cursor, Task> inOrder = new TreeMap<>();
+              NavigableMap<ListCursor, Task> inOrder = new TreeMap<>();
               Iterator<Integer> homes = byHome.keySet().iterator();
               for (List<Task> some : visited) {
                 int home = homes.next();
                 for (Task task : some) {
-                  inOrder.put(Cursor.of(task.open(), home, Candidates.position(task)), task);
+                  inOrder.put(ListCursor.of(task.open(), home, Candidates.position(task)), task);
                 }
               }
               tasks.addAll(inOrder.values());

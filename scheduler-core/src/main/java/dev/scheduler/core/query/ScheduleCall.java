@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A call about schedules, or from a schedule to the homes of its runs. */
 public sealed interface ScheduleCall<R> extends Call<R> {
   /** Answers these calls. */
-  interface Desk {
+  interface ScheduleHandler {
     void save(Save save, Consumer<Saved> reply);
 
     void steer(Steer steer, Consumer<Answer> reply);

@@ -37,7 +37,7 @@ import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.PoolView;
@@ -106,8 +106,8 @@ public final class Wire {
           PoolRequest.Verify.class,
           PoolRequest.Abandon.class,
           Update.class,
-          News.Live.class,
-          News.Ended.class,
+          AttemptChange.Live.class,
+          AttemptChange.Ended.class,
           Assignment.class,
           Poll.class,
           Poll.Work.class,

@@ -133,8 +133,7 @@ class GuardianTest extends Stage {
     Token token = take("a");
 
     Poll malformed = new Poll("w", 1, null, 0, null, null, false);
-    directory.residents.toPool(
-        "default", new PoolActor.Polled(malformed, new CompletableFuture<>()));
+    directory.local.toPool("default", new PoolActor.Polled(malformed, new CompletableFuture<>()));
     // The failed Slave's slots are forgotten, until the worker polls its successor.
     eventually().until(() -> view().slots() == 0);
 
@@ -151,7 +150,7 @@ class GuardianTest extends Stage {
     topic.add("b");
 
     Update malformed = new Update(99, 1, 1, Update.FULL, 0, Map.of(), List.of(), List.of());
-    directory.residents.toPool("default", new PoolActor.Updated(malformed));
+    directory.local.toPool("default", new PoolActor.Updated(malformed));
     eventually().ignoreExceptions().until(() -> view().slots() == 0 && view().running() == 1);
 
     Poll.Work work = poll(2, Set.of(token));
@@ -175,8 +174,7 @@ class GuardianTest extends Stage {
     store.claim(0, "elsewhere").join();
     assertThat(directory.call(0, null, new Call.Epoch())).failsWithin(PATIENCE);
     eventually()
-        .until(
-            () -> directory.residents.partitions.isEmpty() && directory.residents.pools.isEmpty());
+        .until(() -> directory.local.partitions.isEmpty() && directory.local.pools.isEmpty());
   }
 
   /** Another instance gets the partition, from Kafka and in the store, and this one finds out. */

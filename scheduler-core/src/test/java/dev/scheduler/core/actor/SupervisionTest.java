@@ -87,8 +87,7 @@ class SupervisionTest extends Stage {
 
     for (int i = 0; i <= Slaves.FAILURES_PER_PERIOD; i++) {
       Poll malformed = new Poll("w" + i, 1, null, 0, null, null, false);
-      directory.residents.toPool(
-          "default", new PoolActor.Polled(malformed, new CompletableFuture<>()));
+      directory.local.toPool("default", new PoolActor.Polled(malformed, new CompletableFuture<>()));
     }
 
     eventually().until(() -> count("actor.restarts", "actor", "Pool") == 1);

@@ -56,8 +56,8 @@ class SweeperTest extends Stage {
         Loss.first(
             PartitionActor.FromPool.class,
             message -> message.request().body() instanceof PoolRequest.Grant),
-        Loss.first(PoolActor.Updated.class, message -> !message.update().news().isEmpty()),
-        Loss.every(PoolActor.AppetiteChanged.class, message -> !message.swept()),
+        Loss.first(PoolActor.Updated.class, message -> !message.update().changes().isEmpty()),
+        Loss.every(PoolActor.VacancyChanged.class, message -> !message.swept()),
         Loss.every(PoolActor.Attended.class, message -> !message.swept()),
         Loss.first(SlaveActor.Heard.class, message -> true),
         Loss.every(SlaveActor.Lease.class, message -> true));

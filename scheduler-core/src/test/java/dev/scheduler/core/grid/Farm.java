@@ -7,7 +7,7 @@ import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
@@ -42,7 +42,7 @@ final class Farm implements Pool.Outbox {
   final List<Run> running = new ArrayList<>();
   final List<Run> started = new ArrayList<>();
   final Map<String, Long> busyMs = new HashMap<>();
-  final Map<String, Appetite> workers = new LinkedHashMap<>();
+  final Map<String, Vacancy> workers = new LinkedHashMap<>();
   final Set<String> retired = new HashSet<>();
   final Map<QueueKey, Long> pending = new LinkedHashMap<>();
   final Map<String, Long> takesMs = new HashMap<>();
@@ -75,8 +75,8 @@ final class Farm implements Pool.Outbox {
   void hire(int count, int slots, String... types) {
     for (int i = 0; i < count; i++) {
       String worker = "w" + workers.size();
-      workers.put(worker, new Appetite(slots, types.length == 0 ? null : Set.of(types), false));
-      pool.dispatch().appetite(worker, workers.get(worker));
+      workers.put(worker, new Vacancy(slots, types.length == 0 ? null : Set.of(types), false));
+      pool.dispatch().vacancy(worker, workers.get(worker));
       pool.dispatch().slots(worker, slots);
     }
   }
@@ -97,10 +97,12 @@ final class Farm implements Pool.Outbox {
 
   void pass(long ms, Runnable afterEachStep) {
     for (long endMs = nowMs + ms; nowMs < endMs; ) {
-      List<News> ended =
+      List<AttemptChange> ended =
           running.stream()
               .filter(run -> run.endsMs() <= nowMs)
-              .<News>map(run -> new News.Ended(run.attempt().token(), run.attempt().worker(), true))
+              .<AttemptChange>map(
+                  run ->
+                      new AttemptChange.Ended(run.attempt().token(), run.attempt().worker(), true))
               .toList();
       if (!ended.isEmpty()) {
         running.removeIf(run -> run.endsMs() <= nowMs);
@@ -145,7 +147,7 @@ final class Farm implements Pool.Outbox {
   }
 
   @Override
-  public void toWorker(String worker, List<News> news) {}
+  public void toWorker(String worker, List<AttemptChange> changes) {}
 
   @Override
   public void retire(String worker) {
@@ -161,23 +163,24 @@ final class Farm implements Pool.Outbox {
 
   private void start(PoolRequest.Grant grant) {
     QueueKey queue = grant.queue();
-    List<News> news = new ArrayList<>();
+    List<AttemptChange> changes = new ArrayList<>();
     assertThat(pending.merge(queue, (long) -grant.count(), Long::sum)).isNotNegative();
     for (int i = 0; i < grant.count(); i++) {
       Token token = new Token(0, new TaskKey(queue.tenant(), "", "id"), ++attempts);
       RunningAttempt attempt = new RunningAttempt(token, grant.worker(), queue, 0, 0, 0, false);
       running.add(new Run(attempt, nowMs, nowMs + takesMs.get(queue.tenant())));
       started.add(running.get(running.size() - 1));
-      news.add(
-          new News.Live(attempt, new Assignment(token, queue.type(), Bytes.EMPTY, 1, 0, 0, null)));
+      changes.add(
+          new AttemptChange.Live(
+              attempt, new Assignment(token, queue.type(), Bytes.EMPTY, 1, 0, 0, null)));
     }
     grantsSeen = grant.number();
-    send(List.of(grant.number()), news);
+    send(List.of(grant.number()), changes);
 
-    Appetite appetite = workers.get(grant.worker());
+    Vacancy vacancy = workers.get(grant.worker());
     assertThat(
-            appetite.takes(queue.type())
-                && runningOn(grant.worker()) <= appetite.capacity()
+            vacancy.takes(queue.type())
+                && runningOn(grant.worker()) <= vacancy.capacity()
                 && !retired.contains(grant.worker()))
         .as("%s fits its worker", grant)
         .isTrue();
@@ -209,8 +212,8 @@ final class Farm implements Pool.Outbox {
     }
   }
 
-  private void send(List<Long> answered, List<News> news) {
+  private void send(List<Long> answered, List<AttemptChange> changes) {
     pool.update(
-        new Update(0, 1, ++updates, updates - 1, grantsSeen, pending, answered, news), nowMs);
+        new Update(0, 1, ++updates, updates - 1, grantsSeen, pending, answered, changes), nowMs);
   }
 }

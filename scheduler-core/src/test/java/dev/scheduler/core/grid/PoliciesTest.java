@@ -185,7 +185,7 @@ class PoliciesTest {
   void aSlotThatAStaleAttemptFillsIsNoReserve() {
     Farm farm = new Farm(Map.of("tenants", Map.of("vip", Map.of("reserved", 2))));
     farm.hire(1, 10);
-    farm.pool.dispatch().appetite("w0", new Appetite(3, null, true));
+    farm.pool.dispatch().vacancy("w0", new Vacancy(3, null, true));
     farm.submit("hog", 100, HOUR_MS);
     farm.pass(1_000);
     assertThat(farm.runningOf("hog")).isEqualTo(1);

@@ -119,10 +119,10 @@ class PolicyPropertiesTest {
                   farm.settings.type(queue.type()),
                   farm.count(attempt -> attempt.queue().type().equals(queue.type())))) {
             farm.workers.forEach(
-                (worker, appetite) ->
+                (worker, vacancy) ->
                     assertThat(
-                            appetite.takes(queue.type())
-                                && farm.runningOn(worker) < (dedicated ? 1 : appetite.capacity()))
+                            vacancy.takes(queue.type())
+                                && farm.runningOn(worker) < (dedicated ? 1 : vacancy.capacity()))
                         .as("%s idles at %d ms while %s waits", worker, farm.nowMs, queue)
                         .isFalse());
           }

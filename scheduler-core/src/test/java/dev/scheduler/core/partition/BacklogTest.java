@@ -8,8 +8,8 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.query.Action;
-import dev.scheduler.core.query.Cursor;
 import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Listing;
 import dev.scheduler.core.query.Status;
 import java.time.Instant;
@@ -91,7 +91,7 @@ class BacklogTest {
             null);
 
     List<Task> cancelled = new ArrayList<>();
-    for (Cursor at = Cursor.START; at != null; ) {
+    for (ListCursor at = ListCursor.START; at != null; ) {
       Listing.Page page =
           rig.await(new Listing(rig, ready, Action.CANCEL, false, Map.of()).page(at, 300));
       cancelled.addAll(page.tasks());

@@ -6,7 +6,7 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.pool.Assignment;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Outgoing;
@@ -28,7 +28,7 @@ final class Heard implements Outbox, Observer, Topic {
   TopicPosition position = TopicPosition.NONE;
   TopicPosition committed = TopicPosition.NONE;
   long expiredRecords;
-  int retries;
+  int store;
 
   @Override
   public void running(long epoch, TopicPosition from) {
@@ -43,8 +43,8 @@ final class Heard implements Outbox, Observer, Topic {
   @Override
   public void toPool(String pool, Update update) {
     offers.putAll(update.offers());
-    for (News news : update.news()) {
-      if (news instanceof News.Live live && live.work() != null) {
+    for (AttemptChange change : update.changes()) {
+      if (change instanceof AttemptChange.Live live && live.work() != null) {
         handedOut.add(live.work());
       }
     }
@@ -67,7 +67,7 @@ final class Heard implements Outbox, Observer, Topic {
 
   @Override
   public void retrying(Throwable cause) {
-    retries++;
+    store++;
   }
 
   @Override

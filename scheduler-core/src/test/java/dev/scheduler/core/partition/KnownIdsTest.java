@@ -21,7 +21,7 @@ class KnownIdsTest {
     rig.publish(record("new"));
 
     assertThat(rig.startOne().key().id()).isEqualTo("new");
-    assertThat(rig.heard.retries).isZero();
+    assertThat(rig.heard.store).isZero();
   }
 
   @Test

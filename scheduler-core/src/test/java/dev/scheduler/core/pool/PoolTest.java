@@ -2,8 +2,8 @@ package dev.scheduler.core.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.grid.Shared;
+import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.Token;
@@ -38,7 +38,7 @@ class PoolTest implements Pool.Outbox {
     QueueKey small = new QueueKey("default", "small", "mail", 0);
     offer(0, Map.of(MAIL, 1_000_000L, small, 2L));
 
-    assertThat(grant(new Appetite(8, null, false))).isEqualTo(Map.of(MAIL, 6, small, 2));
+    assertThat(grant(new Vacancy(8, null, false))).isEqualTo(Map.of(MAIL, 6, small, 2));
   }
 
   @Test
@@ -46,21 +46,21 @@ class PoolTest implements Pool.Outbox {
     QueueKey urgent = new QueueKey("default", "acme", "mail", 5);
     offer(0, Map.of(MAIL, 10L, urgent, 3L));
 
-    assertThat(grant(new Appetite(4, null, false))).isEqualTo(Map.of(MAIL, 1, urgent, 3));
+    assertThat(grant(new Vacancy(4, null, false))).isEqualTo(Map.of(MAIL, 1, urgent, 3));
   }
 
   @Test
   void g8ATypeThatNoWorkerTakesWaitsAndHoldsUpNoOther() {
     offer(0, Map.of(MAIL, 1L, new QueueKey("default", "acme", "new", 9), 10L));
 
-    assertThat(grant(new Appetite(4, Set.of("mail"), false))).isEqualTo(Map.of(MAIL, 1));
+    assertThat(grant(new Vacancy(4, Set.of("mail"), false))).isEqualTo(Map.of(MAIL, 1));
     assertThat(pool.ready()).isEqualTo(10);
   }
 
   @Test
   void rule16AnUnansweredGrantGivesItsSlotsToAnotherPartition() {
     offer(0, Map.of(MAIL, 2L));
-    grant(new Appetite(2, null, false));
+    grant(new Vacancy(2, null, false));
     pool.update(new Update(1, 1, 2, 1, 0, Map.of(MAIL, 2L), List.of(), List.of()), 0);
     requests.clear();
 
@@ -79,7 +79,7 @@ class PoolTest implements Pool.Outbox {
         .configure(
             PoolSettings.of(List.of(new Edit(Section.TENANTS, "acme", Field.MAX_RUNNING, "2"))),
             new Shared.Policy());
-    moved.dispatch().appetite("worker", new Appetite(8, null, false));
+    moved.dispatch().vacancy("worker", new Vacancy(8, null, false));
     moved.update(new Update(0, 1, 1, Update.FULL, 0, Map.of(MAIL, 10L), List.of(), List.of()), 0);
     requests.clear();
 
@@ -91,7 +91,14 @@ class PoolTest implements Pool.Outbox {
             new Token(1, new TaskKey("acme", "", "a"), 1), "other", MAIL, 0, 0, 0, false);
     moved.update(
         new Update(
-            1, 1, 1, Update.FULL, 0, Map.of(), List.of(), List.of(new News.Live(inherited, null))),
+            1,
+            1,
+            1,
+            Update.FULL,
+            0,
+            Map.of(),
+            List.of(),
+            List.of(new AttemptChange.Live(inherited, null))),
         0);
     moved.allocate(0);
     assertThat(requests).containsExactly(new PoolRequest.Grant(1, MAIL, "worker", 1));
@@ -104,7 +111,7 @@ class PoolTest implements Pool.Outbox {
             PoolSettings.of(List.of(new Edit(Section.TYPES, "mail", Field.MAX_RUNNING, "2"))),
             new Shared.Policy());
     offer(0, Map.of(MAIL, 2L));
-    grant(new Appetite(8, null, false));
+    grant(new Vacancy(8, null, false));
     pool.update(new Update(1, 1, 2, 1, 0, Map.of(MAIL, 2L), List.of(), List.of()), 0);
     requests.clear();
 
@@ -127,7 +134,7 @@ class PoolTest implements Pool.Outbox {
   }
 
   @Override
-  public void toWorker(String worker, List<News> news) {}
+  public void toWorker(String worker, List<AttemptChange> changes) {}
 
   @Override
   public void retire(String worker) {}
@@ -139,8 +146,8 @@ class PoolTest implements Pool.Outbox {
     pool.update(new Update(partition, 1, 1, Update.FULL, 0, offers, List.of(), List.of()), 0);
   }
 
-  private Map<QueueKey, Integer> grant(Appetite appetite) {
-    pool.dispatch().appetite("worker", appetite);
+  private Map<QueueKey, Integer> grant(Vacancy vacancy) {
+    pool.dispatch().vacancy("worker", vacancy);
     pool.allocate(0);
     return requests.stream()
         .map(PoolRequest.Grant.class::cast)

@@ -3,7 +3,7 @@ package dev.scheduler.core.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.grid.Appetite;
+import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.TaskKey;
@@ -25,7 +25,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   private final WorkerSession session = new WorkerSession("worker", LEASE_MS, this, 0);
   private final Deque<Poll.Reply> replies = new ArrayDeque<>();
   private final List<PoolRequest.Body> requests = new ArrayList<>();
-  private Appetite appetite = Appetite.NONE;
+  private Vacancy vacancy = Vacancy.NONE;
   private long nowMs;
 
   @Test
@@ -34,10 +34,10 @@ class WorkerSessionTest implements WorkerSession.Outbox {
 
     pass(LEASE_MS / 2 - 1);
     assertThat(replies).isEmpty();
-    assertThat(appetite.capacity()).isEqualTo(2);
+    assertThat(vacancy.capacity()).isEqualTo(2);
     pass(1);
     assertThat(reply().tasks()).isEmpty();
-    assertThat(appetite.capacity()).isZero();
+    assertThat(vacancy.capacity()).isZero();
   }
 
   @Test
@@ -58,7 +58,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
     handOut();
     poll();
 
-    session.news(List.of(new News.Ended(TOKEN, "worker", true)), nowMs);
+    session.apply(List.of(new AttemptChange.Ended(TOKEN, "worker", true)), nowMs);
     pass(5_000);
 
     assertThat(reply()).isEqualTo(new Poll.Work(List.of(), List.of(), false, LEASE_MS));
@@ -86,7 +86,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
 
     assertThat(replies).containsExactly(new Poll.Outdated(7));
     assertThat(requests).isEmpty();
-    assertThat(appetite.capacity()).isEqualTo(2);
+    assertThat(vacancy.capacity()).isEqualTo(2);
   }
 
   @Test
@@ -95,7 +95,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
 
     live(WORK, false);
 
-    assertThat(appetite.types()).containsExactly("report");
+    assertThat(vacancy.types()).containsExactly("report");
     assertThat(replies).isEmpty();
     assertThat(abandoned()).containsExactly(Event.RELEASED);
   }
@@ -131,13 +131,13 @@ class WorkerSessionTest implements WorkerSession.Outbox {
     poll(TOKEN);
     assertThat(requests).containsExactly(new PoolRequest.Verify("worker", List.of(TOKEN), false));
 
-    session.news(List.of(new News.Ended(TOKEN, "worker", false)), nowMs);
+    session.apply(List.of(new AttemptChange.Ended(TOKEN, "worker", false)), nowMs);
     assertThat(reply().cancel()).containsExactly(TOKEN);
 
     poll(TOKEN);
-    assertThat(appetite.capacity()).isEqualTo(1);
+    assertThat(vacancy.capacity()).isEqualTo(1);
     poll();
-    assertThat(appetite.capacity()).isEqualTo(2);
+    assertThat(vacancy.capacity()).isEqualTo(2);
   }
 
   @Test
@@ -188,8 +188,8 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   }
 
   @Override
-  public void appetite(Appetite latest) {
-    appetite = latest;
+  public void vacancy(Vacancy latest) {
+    vacancy = latest;
   }
 
   @Override
@@ -214,7 +214,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   private void live(@Nullable Assignment work, boolean cancelled) {
     QueueKey queue = new QueueKey("default", "default", "mail", 0);
     RunningAttempt attempt = new RunningAttempt(TOKEN, "worker", queue, 0, 0, 0, cancelled);
-    session.news(List.of(new News.Live(attempt, work)), nowMs);
+    session.apply(List.of(new AttemptChange.Live(attempt, work)), nowMs);
   }
 
   private void pass(long ms) {

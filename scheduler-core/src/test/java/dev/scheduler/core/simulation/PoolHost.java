@@ -1,9 +1,9 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.grid.Appetite;
 import dev.scheduler.core.grid.Shared;
+import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
@@ -67,12 +67,12 @@ final class PoolHost implements Pool.Outbox {
   }
 
   @Override
-  public void toWorker(String worker, List<News> news) {
+  public void toWorker(String worker, List<AttemptChange> changes) {
     Slave slave = slave(worker);
     if (world.faults().strikes(Faults.Kind.NEWS_LOST)) {
       slave.missedNews = true;
     } else {
-      slave.input(() -> slave.session.news(news, timeline.nowMs()));
+      slave.input(() -> slave.session.apply(changes, timeline.nowMs()));
     }
   }
 
@@ -127,12 +127,12 @@ final class PoolHost implements Pool.Outbox {
     }
 
     @Override
-    public void appetite(Appetite appetite) {
+    public void vacancy(Vacancy vacancy) {
       owner.later(
           0,
           () -> {
             if (slaves.containsKey(worker)) {
-              pool.dispatch().appetite(worker, appetite);
+              pool.dispatch().vacancy(worker, vacancy);
               allocate();
             }
           });

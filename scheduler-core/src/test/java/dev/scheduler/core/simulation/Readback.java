@@ -5,8 +5,8 @@ import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
-import dev.scheduler.core.query.Cursor;
 import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Listing;
 import dev.scheduler.core.query.Lookup;
 import dev.scheduler.core.query.Status;
@@ -75,9 +75,9 @@ final class Readback {
 
   private void list(Filter filter, int limit) {
     List<Task> listed = new ArrayList<>();
-    for (Cursor at = Cursor.START; at != null; ) {
+    for (ListCursor at = ListCursor.START; at != null; ) {
       Listing listing = new Listing(cluster, filter, Action.READ, false, Map.of());
-      Listing.Page page = timeline.await(listing.page(Cursor.read(at.bytes()), limit));
+      Listing.Page page = timeline.await(listing.page(ListCursor.read(at.bytes()), limit));
       timeline.check(
           page.tasks().size() <= limit && !at.equals(page.next()), "a page is wrong: %s", page);
       listed.addAll(page.tasks());

@@ -30,7 +30,9 @@ class ReleasedWireTest {
 
     assertThat(released).isNotEmpty().hasSizeLessThanOrEqualTo(current.size());
     for (int number = 0; number < released.size(); number++) {
-      assertThat(current.get(number)).startsWith(released.get(number));
+      // Names are not on the wire, and this is the only one that differs from the release's.
+      String expected = released.get(number).replace("<News> news", "<AttemptChange> changes");
+      assertThat(current.get(number)).startsWith(expected);
     }
   }
 

@@ -6,8 +6,8 @@ import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.query.Action;
-import dev.scheduler.core.query.Cursor;
 import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Listing;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
@@ -55,7 +55,8 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
 
   private CompletableFuture<Reply> list(Exchange exchange) {
     Filters.read(exchange.query(), exchange.caller(), clock.millis());
-    Cursor from = Paging.cursor(exchange.query().get("cursor"), Cursor::read).orElse(Cursor.START);
+    ListCursor from =
+        Paging.cursor(exchange.query().get("cursor"), ListCursor::read).orElse(ListCursor.START);
     int limit = Paging.limit(exchange);
     return TaskRoutes.caughtUp(directory, exchange)
         .orTimeout(LIST_CATCH_UP.toMillis(), TimeUnit.MILLISECONDS)
@@ -89,7 +90,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
       bulk.filter().compute("pool", (field, pool) -> exchange.caller().narrowPool(pool));
     }
     Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
-    Cursor from = Paging.cursor(bulk.cursor(), Cursor::read).orElse(Cursor.START);
+    ListCursor from = Paging.cursor(bulk.cursor(), ListCursor::read).orElse(ListCursor.START);
     return TaskRoutes.caughtUp(directory, exchange)
         .thenCompose(
             ends ->

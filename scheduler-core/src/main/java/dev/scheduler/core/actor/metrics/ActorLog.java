@@ -4,7 +4,7 @@ import akka.actor.typed.Behavior;
 import dev.scheduler.core.diagnosis.ActorMessage;
 import dev.scheduler.core.diagnosis.ActorState;
 import dev.scheduler.core.model.task.TaskKey;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.wire.Question;
 import java.time.Clock;
 import java.util.ArrayDeque;
@@ -189,11 +189,13 @@ public final class ActorLog {
     return actor.substring(actor.lastIndexOf('/') + 1).split("-", 2)[0];
   }
 
-  public static List<TaskKey> tasksOf(List<News> news) {
-    List<TaskKey> keys = new ArrayList<>(news.size());
-    for (News one : news) {
+  public static List<TaskKey> tasksOf(List<AttemptChange> changes) {
+    List<TaskKey> keys = new ArrayList<>(changes.size());
+    for (AttemptChange one : changes) {
       keys.add(
-          (one instanceof News.Live live ? live.attempt().token() : ((News.Ended) one).token())
+          (one instanceof AttemptChange.Live live
+                  ? live.attempt().token()
+                  : ((AttemptChange.Ended) one).token())
               .key());
     }
     return keys;

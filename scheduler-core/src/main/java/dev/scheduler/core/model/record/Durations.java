@@ -32,7 +32,7 @@ public final class Durations {
     if (text.length() > MAX_CHARACTERS) {
       throw refused(text, "is too long to be a duration");
     }
-    Cursor in = new Cursor(text.strip());
+    TextScanner in = new TextScanner(text.strip());
     in.skip("+");
     BigDecimal ms = in.skip("Pp") ? iso(in, text) : plain(in, text);
     if (ms.compareTo(BigDecimal.valueOf(MAX_MS)) > 0) {
@@ -61,7 +61,7 @@ public final class Durations {
     }
   }
 
-  private static BigDecimal plain(Cursor in, String text) {
+  private static BigDecimal plain(TextScanner in, String text) {
     BigDecimal total = BigDecimal.ZERO;
     do {
       BigDecimal amount = amount(in, text, ".");
@@ -88,7 +88,7 @@ public final class Durations {
   }
 
   /** ISO 8601, after its P. The JDK's parser knows neither weeks nor fractions of an hour. */
-  private static BigDecimal iso(Cursor in, String text) {
+  private static BigDecimal iso(TextScanner in, String text) {
     BigDecimal total = BigDecimal.ZERO;
     boolean timePart = false;
     do {
@@ -100,7 +100,7 @@ public final class Durations {
     return total;
   }
 
-  private static String isoUnit(Cursor in, boolean timePart, String text) {
+  private static String isoUnit(TextScanner in, boolean timePart, String text) {
     if (in.skip("Mm")) {
       return timePart ? "m" : "months";
     }
@@ -113,7 +113,7 @@ public final class Durations {
     throw refused(text, NOT_A_DURATION);
   }
 
-  private static BigDecimal amount(Cursor in, String text, String decimalMarks) {
+  private static BigDecimal amount(TextScanner in, String text, String decimalMarks) {
     if (in.skip("-")) {
       throw refused(text, "is negative");
     }

@@ -15,11 +15,11 @@ public final class RecordParser {
 
   private final JsonText text;
   private final JsonParser parser;
-  private final Draft draft = new Draft();
-  private final Set<Field> seen = EnumSet.noneOf(Field.class);
+  private final RecordDraft draft = new RecordDraft();
+  private final Set<RecordField> seen = EnumSet.noneOf(RecordField.class);
 
   /** The field whose value is being read, which a fault of syntax is then blamed on. */
-  private @Nullable Field current;
+  private @Nullable RecordField current;
 
   private RecordParser(JsonText text, JsonParser parser) {
     this.text = text;
@@ -66,12 +66,12 @@ public final class RecordParser {
 
   private void readFields(boolean inRetry) throws IOException, InvalidRecordException {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      Field field = Field.named(name, inRetry);
+      RecordField field = RecordField.named(name, inRetry);
       if (!seen.add(field)) {
         throw field.refused("is given twice, the second time as " + Names.quote(name));
       }
       current = field;
-      if (parser.nextToken() == JsonToken.START_OBJECT && field == Field.RETRY) {
+      if (parser.nextToken() == JsonToken.START_OBJECT && field == RecordField.RETRY) {
         readFields(/* inRetry= */ true);
       } else {
         draft.read(field, parser, text);

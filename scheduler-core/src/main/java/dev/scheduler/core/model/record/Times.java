@@ -29,7 +29,7 @@ public final class Times {
    * @throws IllegalArgumentException naming the cause
    */
   public static long parseMs(String text) {
-    Cursor in = new Cursor(text.strip());
+    TextScanner in = new TextScanner(text.strip());
     long localMs = epochDay(in, text) * DAY_MS;
     if (in.atEnd()) {
       throw refused(text, "has no time of day and no offset");
@@ -80,7 +80,7 @@ public final class Times {
     }
   }
 
-  private static long epochDay(Cursor in, String text) {
+  private static long epochDay(TextScanner in, String text) {
     in.skip("+");
     String year = in.digits();
     require(!year.isEmpty(), text);
@@ -101,13 +101,13 @@ public final class Times {
     }
   }
 
-  private static int minuteOfDay(Cursor in, String text) {
+  private static int minuteOfDay(TextScanner in, String text) {
     int hour = part(in, text, "hour", 23);
     require(in.skip(":"), text);
     return hour * 60 + part(in, text, "minute", 59);
   }
 
-  private static int offsetMinutes(Cursor in, String text) {
+  private static int offsetMinutes(TextScanner in, String text) {
     in.skipSpaces();
     if (in.skip("Zz")) {
       return 0;
@@ -127,7 +127,7 @@ public final class Times {
     return west ? -minutes : minutes;
   }
 
-  private static int part(Cursor in, String text, String name, int max) {
+  private static int part(TextScanner in, String text, String name, int max) {
     int value = in.number(2);
     if (value < 0 || value > max) {
       throw refused(text, "has an invalid " + name);

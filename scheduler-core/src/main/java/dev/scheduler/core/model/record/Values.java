@@ -15,7 +15,8 @@ final class Values {
         || (parser.hasToken(JsonToken.VALUE_STRING) && parser.getTextLength() == 0);
   }
 
-  static String string(JsonParser parser, Field field) throws IOException, InvalidRecordException {
+  static String string(JsonParser parser, RecordField field)
+      throws IOException, InvalidRecordException {
     if (!parser.hasToken(JsonToken.VALUE_STRING)) {
       throw mismatch(parser, field, "a string");
     }
@@ -23,7 +24,7 @@ final class Values {
   }
 
   /** A string, or the digits of a whole number of any size. */
-  static String stringOrDigits(JsonParser parser, Field field)
+  static String stringOrDigits(JsonParser parser, RecordField field)
       throws IOException, InvalidRecordException {
     if (parser.hasToken(JsonToken.VALUE_STRING) || parser.hasToken(JsonToken.VALUE_NUMBER_INT)) {
       return parser.getText();
@@ -33,7 +34,7 @@ final class Values {
   }
 
   /** A whole number, also in quotes or with a fraction of zero. */
-  static long whole(JsonParser parser, Field field, long min, long max)
+  static long whole(JsonParser parser, RecordField field, long min, long max)
       throws IOException, InvalidRecordException {
     try {
       long value = Long.parseLong(withoutZeroFraction(parser.getText().strip()));
@@ -46,7 +47,8 @@ final class Values {
     throw notWhole(parser, field, min, max);
   }
 
-  static long timeMs(JsonParser parser, Field field) throws IOException, InvalidRecordException {
+  static long timeMs(JsonParser parser, RecordField field)
+      throws IOException, InvalidRecordException {
     try {
       return Times.parseMs(scalar(parser, field, "a time like \"2030-01-15T08:00:00Z\""));
     } catch (IllegalArgumentException e) {
@@ -54,7 +56,7 @@ final class Values {
     }
   }
 
-  static long durationMs(JsonParser parser, Field field)
+  static long durationMs(JsonParser parser, RecordField field)
       throws IOException, InvalidRecordException {
     try {
       return Durations.parseMs(scalar(parser, field, "a duration like \"90s\""));
@@ -68,11 +70,11 @@ final class Values {
       case "schedule" -> TaskRecord.Op.SCHEDULE;
       case "replace" -> TaskRecord.Op.REPLACE;
       case "cancel" -> TaskRecord.Op.CANCEL;
-      default -> throw mismatch(parser, Field.OP, "schedule, replace or cancel");
+      default -> throw mismatch(parser, RecordField.OP, "schedule, replace or cancel");
     };
   }
 
-  static InvalidRecordException mismatch(JsonParser parser, Field field, String expected)
+  static InvalidRecordException mismatch(JsonParser parser, RecordField field, String expected)
       throws IOException {
     return field.refused("must be " + expected + ", not " + describe(parser));
   }
@@ -88,7 +90,7 @@ final class Values {
   }
 
   /** Numbers pass too, so that the refusal can say why a bare one will not do. */
-  private static String scalar(JsonParser parser, Field field, String expected)
+  private static String scalar(JsonParser parser, RecordField field, String expected)
       throws IOException, InvalidRecordException {
     if (!parser.hasToken(JsonToken.VALUE_STRING) && !parser.currentToken().isNumeric()) {
       throw mismatch(parser, field, expected);
@@ -104,8 +106,8 @@ final class Values {
     return end > 0 && number.charAt(end - 1) == '.' ? number.substring(0, end - 1) : number;
   }
 
-  private static InvalidRecordException notWhole(JsonParser parser, Field field, long min, long max)
-      throws IOException {
+  private static InvalidRecordException notWhole(
+      JsonParser parser, RecordField field, long min, long max) throws IOException {
     return mismatch(parser, field, "a whole number from " + min + " to " + max);
   }
 }

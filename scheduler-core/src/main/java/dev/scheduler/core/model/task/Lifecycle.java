@@ -19,13 +19,13 @@ public final class Lifecycle {
   }
 
   public Task schedule(TaskKey key, TaskSpec spec, String detail) {
-    Draft task = new Draft(key, spec);
+    TaskDraft task = new TaskDraft(key, spec);
     note(task, Event.SCHEDULED, detail);
     return begin(task, spec);
   }
 
   public Task duplicate(Task old) {
-    Draft task = new Draft(old);
+    TaskDraft task = new TaskDraft(old);
     note(task, Event.DUPLICATE, "");
     return task.build();
   }
@@ -37,7 +37,7 @@ public final class Lifecycle {
   }
 
   public Task replace(Task old, TaskSpec spec) {
-    Draft task = new Draft(old);
+    TaskDraft task = new TaskDraft(old);
     if (old.state() == State.RUNNING) {
       note(task, Event.REPLACED, "the new version runs after the live attempt");
       task.next = spec;
@@ -49,7 +49,7 @@ public final class Lifecycle {
 
   /** Cancels a pending task, or asks a running one to stop. */
   public Task cancel(Task old) {
-    Draft task = new Draft(old);
+    TaskDraft task = new TaskDraft(old);
     Attempt attempt = old.attempt();
     if (attempt == null) {
       return finish(task, State.CANCELLED, Event.CANCELLED, "");
@@ -64,13 +64,13 @@ public final class Lifecycle {
 
   /** Keeps the cancel of an unknown identity, so that it wins over a record that comes later. */
   public Task cancelUnseen(TaskKey key) {
-    Draft task = new Draft(key, TaskSpec.unknown(clock.nowMs()));
+    TaskDraft task = new TaskDraft(key, TaskSpec.unknown(clock.nowMs()));
     return finish(task, State.CANCELLED, Event.CANCELLED, "before any record of this task arrived");
   }
 
   /** Stands in for a stored task that cannot be decoded. */
   public Task unreadable(TaskKey key, String cause) {
-    Draft task = new Draft(key, TaskSpec.unknown(clock.nowMs()));
+    TaskDraft task = new TaskDraft(key, TaskSpec.unknown(clock.nowMs()));
     task.error = cause;
     return finish(task, State.DEAD, Event.DEAD, cause);
   }
@@ -81,7 +81,7 @@ public final class Lifecycle {
 
   /** Makes a pending task due now, and starts a final one over. */
   public Task retry(Task old) {
-    Draft task = new Draft(old);
+    TaskDraft task = new TaskDraft(old);
     note(task, Event.RETRIED, "");
     if (!old.open()) {
       return begin(task, old.spec().withRunAt(clock.nowMs()));
@@ -94,11 +94,11 @@ public final class Lifecycle {
   }
 
   public Task expire(Task old) {
-    return finish(new Draft(old), State.EXPIRED, Event.EXPIRED, "");
+    return finish(new TaskDraft(old), State.EXPIRED, Event.EXPIRED, "");
   }
 
   public Task start(Task old, String worker) {
-    Draft task = new Draft(old);
+    TaskDraft task = new TaskDraft(old);
     task.state = State.RUNNING;
     task.holdsKey = true;
     task.attempts++;
@@ -112,7 +112,7 @@ public final class Lifecycle {
   /** Ends the live attempt. */
   public Task end(Task old, Outcome outcome) {
     Attempt attempt = requireNonNull(old.attempt());
-    Draft task = new Draft(old);
+    TaskDraft task = new TaskDraft(old);
     task.attempt = null;
     task.note(
         new HistoryEntry(
@@ -121,7 +121,7 @@ public final class Lifecycle {
             instance,
             old.attempts(),
             attempt.worker(),
-            Draft.brief(requireNonNullElse(outcome.error(), "")),
+            TaskDraft.brief(requireNonNullElse(outcome.error(), "")),
             new HistoryEntry.Ending(attempt.secret(), outcome.reported())));
     if (outcome.event() == Event.RELEASED) {
       task.attempts--;
@@ -164,7 +164,7 @@ public final class Lifecycle {
   }
 
   /** Makes the task mean this spec, with no attempt used. */
-  private Task begin(Draft task, TaskSpec spec) {
+  private Task begin(TaskDraft task, TaskSpec spec) {
     task.spec = spec;
     task.state = State.WAITING;
     task.serial = clock.nextSerial();
@@ -176,25 +176,26 @@ public final class Lifecycle {
     return unlessExpired(task);
   }
 
-  private Task unlessExpired(Draft task) {
+  private Task unlessExpired(TaskDraft task) {
     return clock.nowMs() > task.spec.expiresAtMs()
         ? finish(task, State.EXPIRED, Event.EXPIRED, "")
         : task.build();
   }
 
-  private Task finish(Draft task, State state, Event event, String detail) {
+  private Task finish(TaskDraft task, State state, Event event, String detail) {
     note(task, event, detail);
     return finish(task, state);
   }
 
-  private Task finish(Draft task, State state) {
+  private Task finish(TaskDraft task, State state) {
     task.state = state;
     task.serial = clock.nextSerial();
     task.holdsKey = false;
     return task.build();
   }
 
-  private void note(Draft task, Event event, String detail) {
-    task.note(new HistoryEntry(clock.nowMs(), event, instance, 0, "", Draft.brief(detail), null));
+  private void note(TaskDraft task, Event event, String detail) {
+    task.note(
+        new HistoryEntry(clock.nowMs(), event, instance, 0, "", TaskDraft.brief(detail), null));
   }
 }

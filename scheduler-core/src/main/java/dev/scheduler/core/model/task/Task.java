@@ -88,7 +88,7 @@ public record Task(
             spec.expireAfterMs(),
             spec.revision(),
             spec.traceparent());
-    String brief = error == null ? null : Draft.brief(error);
+    String brief = error == null ? null : TaskDraft.brief(error);
     return new Task(
         key, bare, state, serial, dueAtMs, placement, holdsKey, attempts, attempt, null, null,
         brief, List.of());

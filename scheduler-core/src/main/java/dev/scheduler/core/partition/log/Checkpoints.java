@@ -89,7 +89,7 @@ final class Checkpoints {
             .cut(state.memory(), state.tasks(), state.lanes(), nowMs, budget.carryBytes());
     state.finished().put(cut.puts, cut.tasks, cutSerial, nowMs);
     state.schedules().put(cut.puts, cut.tasks);
-    Snapshot snapshot = new Snapshot(stamp, next, garbage, Records.snapshot(state, cut.carried));
+    Snapshot snapshot = new Snapshot(stamp, next, garbage, LogCodec.snapshot(state, cut.carried));
     Stream.concat(leftover.stream(), garbage.stream())
         .forEach(shelf -> cut.deletes.add(shelf, new Change.Drop()));
     // Deleted while still in Cassandra's memory, most commits never reach its data files.

@@ -149,7 +149,7 @@ public final class Journal {
 
   private CompletableFuture<Void> append() {
     stamp = Math.max(stamp + 1, state.clock().nowMs() * 1000);
-    Bytes commit = Records.commit(state, stamp);
+    Bytes commit = LogCodec.commit(state, stamp);
     LogPosition position = next;
     next = next.next();
     checkpoints.appended(position, commit.length());

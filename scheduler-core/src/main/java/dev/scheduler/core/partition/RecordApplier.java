@@ -15,27 +15,32 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Applies the Kafka partition's records in order: schedule, replace and cancel (G1, G6). */
-final class Intake {
+final class RecordApplier {
   /** Callers give up sooner, so a wait this old is dropped. */
   private static final long LONGEST_WAIT_MS = 15_000;
 
   private record Waiter(TopicPosition position, long untilSteadyMs, Runnable then) {}
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final Arrivals arrivals;
-  private final Commands commands;
+  private final TaskCommands commands;
   private final Budget budget;
   private final Outbox outbox;
   private final IntakeState state;
   private final List<Waiter> waiters = new ArrayList<>();
 
-  Intake(Ledger ledger, Arrivals arrivals, Commands commands, Budget budget, Outbox outbox) {
-    this.ledger = ledger;
+  RecordApplier(
+      PartitionContext context,
+      Arrivals arrivals,
+      TaskCommands commands,
+      Budget budget,
+      Outbox outbox) {
+    this.context = context;
     this.arrivals = arrivals;
     this.commands = commands;
     this.budget = budget;
     this.outbox = outbox;
-    state = ledger.state().intake();
+    state = context.state().intake();
   }
 
   void receive(Batch batch) {
@@ -49,7 +54,7 @@ final class Intake {
     if (state.position().reaches(position)) {
       then.run();
     } else {
-      waiters.add(new Waiter(position, ledger.steadyMs() + LONGEST_WAIT_MS, then));
+      waiters.add(new Waiter(position, context.steadyMs() + LONGEST_WAIT_MS, then));
     }
   }
 
@@ -68,13 +73,13 @@ final class Intake {
     waiters.removeIf(
         waiter ->
             state.position().reaches(waiter.position())
-                || waiter.untilSteadyMs() < ledger.steadyMs());
+                || waiter.untilSteadyMs() < context.steadyMs());
     over.forEach(waiter -> waiter.then().run());
     return !over.isEmpty();
   }
 
   private boolean hasRoom() {
-    return !ledger.journal().full() && ledger.memory().unsaved().bytes() < budget.intakeBytes();
+    return !context.journal().full() && context.memory().unsaved().bytes() < budget.intakeBytes();
   }
 
   /** Asks for the tasks that the next records name, so that one round of reads serves many. */
@@ -82,12 +87,12 @@ final class Intake {
     int left = budget.roundTasks();
     long bytes = 0;
     for (Arrivals.Arrival arrival : arrivals.queue) {
-      if (!ledger.loader().hasRoom() || left-- == 0 || bytes > budget.unreadBytes()) {
+      if (!context.loader().hasRoom() || left-- == 0 || bytes > budget.unreadBytes()) {
         return;
       }
-      if (arrival instanceof Arrivals.Local local && ledger.has(local.key())) {
-        ledger.lines().prepare(local.key(), local.record().op() != TaskRecord.Op.SCHEDULE);
-        Task task = ledger.get(local.key());
+      if (arrival instanceof Arrivals.Local local && context.has(local.key())) {
+        context.lines().prepare(local.key(), local.record().op() != TaskRecord.Op.SCHEDULE);
+        Task task = context.get(local.key());
         bytes += task == null ? 0 : task.contentBytes();
       }
     }
@@ -103,15 +108,15 @@ final class Intake {
         && arrivals.acknowledged(forward.publication())) {
       state.moveTo(forward.next());
       state.forwarded(forward.home(), forward.next().offset() - 1);
-      ledger.observer().forwarded();
+      context.observer().forwarded();
     } else if (arrival instanceof Arrivals.Rejected rejected
         && arrivals.acknowledged(rejected.publication())) {
       state.moveTo(rejected.next());
-      ledger.observer().rejected(rejected.rejection());
+      context.observer().rejected(rejected.rejection());
     } else if (arrival instanceof Arrivals.Gap gap && arrivals.acknowledged(gap.publication())) {
       state.moveTo(gap.next());
       state.recordsExpired();
-      ledger.observer().recordsExpired(gap.count());
+      context.observer().recordsExpired(gap.count());
     } else if (arrival instanceof Arrivals.BatchEnd end) {
       state.moveTo(end.next());
       outbox.consumed(end.bytes());
@@ -125,7 +130,7 @@ final class Intake {
     if (local.origin() != null && !state.expects(local.origin())) {
       return true;
     }
-    if (!ledger.has(local.key())
+    if (!context.has(local.key())
         || !(local.record().op() == TaskRecord.Op.CANCEL ? cancel(local.key()) : schedule(local))) {
       return false;
     }
@@ -136,9 +141,9 @@ final class Intake {
   }
 
   private boolean cancel(TaskKey key) {
-    Task old = ledger.get(key);
+    Task old = context.get(key);
     if (old == null) {
-      return ledger.put(Event.CANCELLED, ledger.lifecycle().cancelUnseen(key));
+      return context.put(Event.CANCELLED, context.lifecycle().cancelUnseen(key));
     }
     return !old.open() || commands.cancel(old);
   }
@@ -157,15 +162,15 @@ final class Intake {
             record.expireAfterMs(),
             record.revision(),
             local.traceparent());
-    Task old = ledger.get(local.key());
-    Lifecycle lifecycle = ledger.lifecycle();
+    Task old = context.get(local.key());
+    Lifecycle lifecycle = context.lifecycle();
     if (old != null && (record.op() == TaskRecord.Op.SCHEDULE || Lifecycle.outdated(old, spec))) {
-      return ledger.put(Event.DUPLICATE, lifecycle.duplicate(old));
+      return context.put(Event.DUPLICATE, lifecycle.duplicate(old));
     }
     boolean stored =
         old == null
-            ? ledger.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
-            : ledger.put(Event.REPLACED, lifecycle.replace(old, spec));
+            ? context.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
+            : context.put(Event.REPLACED, lifecycle.replace(old, spec));
     if (stored && record.runAtMs() == null && record.delayMs() == null) {
       state.tookImmediate(spec.runAtMs());
     }
@@ -179,6 +184,6 @@ final class Intake {
     }
     return record.delayMs() != null
         ? Math.min(Times.MAX_MS, local.publishedMs() + record.delayMs())
-        : state.immediateMs(local.publishedMs(), ledger.nowMs());
+        : state.immediateMs(local.publishedMs(), context.nowMs());
   }
 }

@@ -14,11 +14,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the families of rules share: the state, and the means to read and change it. */
-record Ledger(
+record PartitionContext(
     PartitionState state,
     Loader loader,
     Journal journal,
-    Jobs jobs,
+    PendingWork pending,
     Lines lines,
     Lifecycle lifecycle,
     Observer observer,

@@ -5,7 +5,7 @@ import dev.scheduler.core.model.task.Token;
 import org.jspecify.annotations.Nullable;
 
 /** A committed fact about one attempt. */
-public sealed interface News {
+public sealed interface AttemptChange {
   String worker();
 
   /**
@@ -13,7 +13,7 @@ public sealed interface News {
    *
    * @param work present if it is to be handed to its worker
    */
-  record Live(RunningAttempt attempt, @Nullable Assignment work) implements News {
+  record Live(RunningAttempt attempt, @Nullable Assignment work) implements AttemptChange {
     @Override
     public String worker() {
       return attempt.worker();
@@ -25,5 +25,5 @@ public sealed interface News {
    *
    * @param reported whether the worker has sent its result, and so needs no telling
    */
-  record Ended(Token token, String worker, boolean reported) implements News {}
+  record Ended(Token token, String worker, boolean reported) implements AttemptChange {}
 }

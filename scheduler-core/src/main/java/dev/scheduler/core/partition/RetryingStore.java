@@ -18,7 +18,7 @@ import java.util.function.Supplier;
  * Repeats each call until it succeeds, with the same bytes, since one that failed may have landed
  * (rule 13). Answers come on the partition's own thread, and none comes after {@link #close}.
  */
-final class Retries implements Store {
+final class RetryingStore implements Store {
   private static final long FIRST_PAUSE_MS = 20;
   private static final long LONGEST_PAUSE_MS = 1_000;
 
@@ -32,7 +32,7 @@ final class Retries implements Store {
       new PriorityQueue<>(Comparator.comparingLong(Alarm::atSteadyMs));
   private boolean closed;
 
-  Retries(Store store, Executor inbox, PartitionClock clock, Observer observer) {
+  RetryingStore(Store store, Executor inbox, PartitionClock clock, Observer observer) {
     this.store = store;
     this.inbox = inbox;
     this.clock = clock;

@@ -1,11 +1,11 @@
 package dev.scheduler.core.model.record;
 
 /** A place in a short text, for the grammars of times and durations. */
-final class Cursor {
+final class TextScanner {
   private final String text;
   private int at;
 
-  Cursor(String text) {
+  TextScanner(String text) {
     this.text = text;
   }
 

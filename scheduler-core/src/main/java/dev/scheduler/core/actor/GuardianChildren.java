@@ -18,22 +18,23 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Starts and stops the Guardian's Partitions and Pools, and knows how each stands. */
-final class Tenancy {
+final class GuardianChildren {
   private final ActorContext<Guardian.Command> context;
   private final Environment environment;
   private final Directory directory;
-  private final Residents residents;
+  private final LocalActors local;
   private final Map<Integer, Holding> holdings = new TreeMap<>();
   private final Set<String> reconciling = new HashSet<>();
   private final Set<String> restingPools = new HashSet<>();
   private Map<Integer, Long> turns = Map.of();
   private long spawned;
 
-  Tenancy(ActorContext<Guardian.Command> context, Environment environment, Directory directory) {
+  GuardianChildren(
+      ActorContext<Guardian.Command> context, Environment environment, Directory directory) {
     this.context = context;
     this.environment = environment;
     this.directory = directory;
-    residents = directory.residents;
+    local = directory.local;
   }
 
   /** A stopped child keeps its name for a moment, so each gets a number too. */
@@ -74,7 +75,7 @@ final class Tenancy {
     int partition = holding.partition();
     Holding before = holdings.get(partition);
     if (before == null
-        || !actor.equals(residents.partitions.get(partition))
+        || !actor.equals(local.partitions.get(partition))
         || holding.equals(before)) {
       return false;
     }
@@ -95,7 +96,7 @@ final class Tenancy {
 
   /** Returns whether it is news. */
   boolean reconciled(String pool, ActorRef<PoolActor.Command> actor) {
-    return actor.equals(residents.pools.get(pool)) && reconciling.remove(pool);
+    return actor.equals(local.pools.get(pool)) && reconciling.remove(pool);
   }
 
   void rerouted(Set<Integer> partitions) {
@@ -104,10 +105,10 @@ final class Tenancy {
       Holding here = holdings.get(partition);
       if (route != null && route.peer != null && here != null && here.serving()) {
         // An idle owner would not find out by itself that it has been fenced.
-        residents.toPartition(partition, PartitionActor.Signal.AUDIT);
+        local.toPartition(partition, PartitionActor.Signal.AUDIT);
       }
     }
-    residents.pools.values().forEach(pool -> pool.tell(new PoolActor.Moved(partitions)));
+    local.pools.values().forEach(pool -> pool.tell(new PoolActor.Moved(partitions)));
   }
 
   void toPool(String pool, PoolActor.Command command) {
@@ -115,7 +116,7 @@ final class Tenancy {
     if (home == null || !home.serving() || restingPools.contains(pool)) {
       return;
     }
-    ActorRef<PoolActor.Command> actor = residents.pools.get(pool);
+    ActorRef<PoolActor.Command> actor = local.pools.get(pool);
     if (actor == null) {
       actor =
           spawn(
@@ -125,7 +126,7 @@ final class Tenancy {
       reconciling.add(pool);
       // Before others can find it, or a later message could overtake this one.
       actor.tell(command);
-      residents.pools.put(pool, actor);
+      local.pools.put(pool, actor);
     } else {
       actor.tell(command);
     }
@@ -133,7 +134,7 @@ final class Tenancy {
 
   /** Takes a failed child out of service, and returns what brings it back. */
   Runnable rest(ActorRef<?> failed) {
-    for (Map.Entry<String, ActorRef<PoolActor.Command>> entry : residents.pools.entrySet()) {
+    for (Map.Entry<String, ActorRef<PoolActor.Command>> entry : local.pools.entrySet()) {
       String pool = entry.getKey();
       if (entry.getValue().equals(failed)) {
         stopPool(pool);
@@ -141,13 +142,12 @@ final class Tenancy {
         return () -> restingPools.remove(pool);
       }
     }
-    for (Map.Entry<Integer, ActorRef<PartitionActor.Command>> entry :
-        residents.partitions.entrySet()) {
+    for (Map.Entry<Integer, ActorRef<PartitionActor.Command>> entry : local.partitions.entrySet()) {
       int partition = entry.getKey();
       if (entry.getValue().equals(failed)) {
         stand(entry.getValue(), new Holding(partition, 0, Holding.Phase.UNOWNED));
         return () -> {
-          if (failed.equals(residents.partitions.get(partition))) {
+          if (failed.equals(local.partitions.get(partition))) {
             start(partition, false);
           }
         };
@@ -158,7 +158,7 @@ final class Tenancy {
 
   private void start(int partition, boolean justAssigned) {
     stop(partition);
-    residents.partitions.put(
+    local.partitions.put(
         partition,
         spawn(
             "Partition-" + partition,
@@ -179,12 +179,12 @@ final class Tenancy {
   private void stop(int partition) {
     holdings.remove(partition);
     stopPools(partition);
-    Optional.ofNullable(residents.partitions.remove(partition)).ifPresent(context::stop);
+    Optional.ofNullable(local.partitions.remove(partition)).ifPresent(context::stop);
   }
 
   /** A pool shares its home's epoch, and so ends with it. */
   private void stopPools(int partition) {
-    residents.pools.keySet().stream()
+    local.pools.keySet().stream()
         .filter(pool -> directory.home(pool) == partition)
         .toList()
         .forEach(this::stopPool);
@@ -192,6 +192,6 @@ final class Tenancy {
 
   private void stopPool(String pool) {
     reconciling.remove(pool);
-    context.stop(requireNonNull(residents.pools.remove(pool)));
+    context.stop(requireNonNull(local.pools.remove(pool)));
   }
 }

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The actors on this instance. Only the Guardian changes who they are. */
-final class Residents {
+final class LocalActors {
   final Map<Integer, ActorRef<PartitionActor.Command>> partitions = new ConcurrentHashMap<>();
   final Map<String, ActorRef<PoolActor.Command>> pools = new ConcurrentHashMap<>();
   volatile @Nullable ActorRef<IntakeActor.Command> intake;
@@ -22,7 +22,7 @@ final class Residents {
 
   private final ActorRef<Guardian.Command> guardian;
 
-  Residents(ActorRef<Guardian.Command> guardian) {
+  LocalActors(ActorRef<Guardian.Command> guardian) {
     this.guardian = guardian;
   }
 

@@ -14,7 +14,7 @@ import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class IntakeTest {
+class RecordApplierTest {
   private final Rig rig = new Rig();
 
   @Test

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A task while one step of its life changes it. */
-final class Draft {
+final class TaskDraft {
   private static final int HISTORY_ENTRIES = 40;
   private static final int DETAIL_CHARS = 200;
 
@@ -24,13 +24,13 @@ final class Draft {
   @Nullable String error;
   private final List<HistoryEntry> history;
 
-  Draft(TaskKey key, TaskSpec spec) {
+  TaskDraft(TaskKey key, TaskSpec spec) {
     this.key = key;
     this.spec = spec;
     history = new ArrayList<>(1);
   }
 
-  Draft(Task task) {
+  TaskDraft(Task task) {
     key = task.key();
     spec = task.spec();
     state = task.state();

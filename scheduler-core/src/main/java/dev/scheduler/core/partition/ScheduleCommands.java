@@ -21,7 +21,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Saves, steers and lists this partition's schedules, and makes the runs whose home it is. */
-record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
+record ScheduleCommands(PartitionContext context, Timers timers)
+    implements ScheduleCall.ScheduleHandler {
   @Override
   public void save(ScheduleCall.Save save, Consumer<ScheduleCall.Saved> reply) {
     withTimer(
@@ -30,21 +31,21 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
           Schedule old = timers.schedule(save.key().timer());
           Schedule saved =
               old == null
-                  ? Decisions.create(save.key(), save.plan(), ledger.nowMs())
-                  : Decisions.replan(old, save.plan(), ledger.nowMs());
+                  ? Decisions.create(save.key(), save.plan(), context.nowMs())
+                  : Decisions.replan(old, save.plan(), context.nowMs());
           if (save.paused() != null) {
-            saved = Decisions.pause(saved, save.paused(), ledger.nowMs());
+            saved = Decisions.pause(saved, save.paused(), context.nowMs());
           }
           if (saved.equals(old) && stored(save.key()).spec().equals(save.spec())) {
-            ledger.reply(
+            context.reply(
                 reply, new ScheduleCall.Saved(stored(save.key()), ScheduleCall.Effect.UNCHANGED));
             return;
           }
           Task timer = timer(saved, save.spec());
           if (!save.dryRun()) {
-            ledger.memory().apply(timer);
+            context.memory().apply(timer);
           }
-          ledger.reply(
+          context.reply(
               reply,
               new ScheduleCall.Saved(
                   timer, old == null ? ScheduleCall.Effect.CREATED : ScheduleCall.Effect.UPDATED));
@@ -58,10 +59,10 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
         () -> {
           Schedule old = timers.schedule(steer.key().timer());
           if (old == null) {
-            ledger.reply(reply, new Answer.Missing());
+            context.reply(reply, new Answer.Missing());
             return;
           }
-          long nowMs = ledger.nowMs();
+          long nowMs = context.nowMs();
           Schedule changed =
               switch (steer.verb()) {
                 case READ, DELETE -> old;
@@ -70,11 +71,11 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
                 case RUN -> Decisions.runNow(old, steer.askedAtMs(), nowMs);
               };
           if (!changed.equals(old)) {
-            ledger.memory().apply(timer(changed, stored(steer.key()).spec()));
+            context.memory().apply(timer(changed, stored(steer.key()).spec()));
           }
-          ledger.reply(reply, new Answer.Found(stored(steer.key()), true));
+          context.reply(reply, new Answer.Found(stored(steer.key()), true));
           if (steer.verb() == ScheduleCall.Verb.DELETE) {
-            ledger.memory().apply(Timer.deleted(steer.key(), serial(), nowMs));
+            context.memory().apply(Timer.deleted(steer.key(), serial(), nowMs));
           }
         });
   }
@@ -83,7 +84,7 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
   public void names(ScheduleCall.Keys call, Consumer<List<ScheduleKey>> reply) {
     // Memory first: a timer that leaves it during the read is in the table by then.
     List<ScheduleKey> cached =
-        ledger
+        context
             .memory()
             .tasks()
             .filter(
@@ -95,14 +96,14 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
             .map(timer -> ScheduleKey.of(timer.key()))
             .filter(key -> key.compareTo(call.after()) > 0)
             .toList();
-    ledger.watch(
-        ledger
+    context.watch(
+        context
             .state()
             .schedules()
             .after(call.after(), call.sameTenant(), call.limit())
             .thenAccept(
                 stored ->
-                    ledger.reply(
+                    context.reply(
                         reply,
                         Stream.concat(cached.stream(), stored.stream())
                             .sorted()
@@ -114,12 +115,12 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
   @Override
   public void summaries(List<ScheduleKey> keys, Consumer<List<Task>> reply) {
     List<Task> found = new ArrayList<>();
-    ledger
-        .jobs()
+    context
+        .pending()
         .forEach(
             keys,
             key -> {
-              if (!ledger.has(key.timer())) {
+              if (!context.has(key.timer())) {
                 return false;
               }
               Schedule schedule = timers.schedule(key.timer());
@@ -128,7 +129,7 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
               }
               return true;
             },
-            () -> ledger.reply(reply, found));
+            () -> context.reply(reply, found));
   }
 
   @Override
@@ -142,46 +143,46 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
                             order ->
                                 Map.entry(order.key(), some.spec().withRunAt(order.runAtMs()))))
             .toList();
-    ledger
-        .jobs()
+    context
+        .pending()
         .forEach(
             tasks,
             task ->
-                ledger.has(task.getKey())
-                    && (ledger.get(task.getKey()) != null
-                        || ledger.put(
+                context.has(task.getKey())
+                    && (context.get(task.getKey()) != null
+                        || context.put(
                             Event.SCHEDULED,
-                            ledger
+                            context
                                 .lifecycle()
                                 .schedule(task.getKey(), task.getValue(), "by its schedule"))),
-            () -> ledger.reply(reply, true));
+            () -> context.reply(reply, true));
   }
 
   @Override
   public void statuses(List<TaskKey> keys, Consumer<Map<TaskKey, Status>> reply) {
     Map<TaskKey, Status> found = new LinkedHashMap<>();
-    ledger
-        .jobs()
+    context
+        .pending()
         .forEach(
             keys,
             key -> {
-              if (!ledger.has(key)) {
+              if (!context.has(key)) {
                 return false;
               }
-              Task task = ledger.get(key);
+              Task task = context.get(key);
               if (task != null) {
-                found.put(key, Status.of(task, ledger.nowMs()));
+                found.put(key, Status.of(task, context.nowMs()));
               }
               return true;
             },
-            () -> ledger.reply(reply, found));
+            () -> context.reply(reply, found));
   }
 
   /**
    * A change never puts a timer's next ring off, or a stream of changes would keep it from firing.
    */
   private Task timer(Schedule schedule, TaskSpec spec) {
-    Task old = ledger.get(schedule.key().timer());
+    Task old = context.get(schedule.key().timer());
     Task timer = timers.timer(schedule, spec, serial());
     return old != null && old.open() && old.dueAtMs() < timer.dueAtMs()
         ? Timer.dueAt(timer, old.dueAtMs())
@@ -189,14 +190,14 @@ record ScheduleDesk(Ledger ledger, Timers timers) implements ScheduleCall.Desk {
   }
 
   private void withTimer(ScheduleKey key, Runnable work) {
-    ledger.jobs().forEach(List.of(key.timer()), ledger::has, work);
+    context.pending().forEach(List.of(key.timer()), context::has, work);
   }
 
   private Task stored(ScheduleKey key) {
-    return requireNonNull(ledger.get(key.timer()));
+    return requireNonNull(context.get(key.timer()));
   }
 
   private long serial() {
-    return ledger.state().clock().nextSerial();
+    return context.state().clock().nextSerial();
   }
 }

@@ -24,28 +24,28 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /** One epoch of a partition: the rules put together over the state that a takeover recovered. */
-final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
+final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Handler {
   final Journal journal;
-  final Intake intake;
+  final RecordApplier intake;
   final Attempts attempts;
   final Queues queues;
   final Audit audit;
 
-  private final Ledger ledger;
+  private final PartitionContext context;
   private final Outbox outbox;
   private final Evictor evictor;
   private final PoolLinks links;
-  private final Commands commands;
+  private final TaskCommands commands;
   private final Inspection inspection;
   private final Timers timers;
-  private final ScheduleDesk schedules;
+  private final ScheduleCommands schedules;
   private long readSinceSteadyMs;
 
-  Ownership(
+  OwnedPartition(
       PartitionSettings settings,
       PartitionState state,
       Takeover.Recovered recovered,
-      Retries retries,
+      RetryingStore store,
       Partition.Ports ports,
       Consumer<Throwable> failure) {
     Budget budget = settings.budget();
@@ -53,43 +53,43 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
     // Staggered, so that an instance's partitions do not all write at once.
     LongSupplier pauseMs =
         () -> (long) (settings.checkpointEveryMs() * (0.75 + ports.random().nextDouble() / 2));
-    journal = new Journal(retries, state, recovered, budget, pauseMs, this);
+    journal = new Journal(store, state, recovered, budget, pauseMs, this);
     Loader loader = new Loader(state.memory(), state.tasks(), state.lanes(), budget, this);
-    ledger =
-        new Ledger(
+    context =
+        new PartitionContext(
             state,
             loader,
             journal,
-            new Jobs(loader, journal),
+            new PendingWork(loader, journal),
             new Lines(state.memory(), loader, state.clock(), ports.observer()),
             new Lifecycle(settings.instance(), state.clock(), ports.random()),
             ports.observer(),
             failure);
     evictor = new Evictor(state.memory(), budget, state.clock());
-    queues = new Queues(ledger);
-    links = new PoolLinks(ledger, outbox, queues::ready);
-    attempts = new Attempts(ledger, links, queues);
-    commands = new Commands(ledger, links);
-    inspection = new Inspection(ledger);
-    timers = new Timers(ledger, new RunHomes(ports.partitions(), retries), budget);
-    schedules = new ScheduleDesk(ledger, timers);
-    audit = new Audit(ledger, links, budget, recovered.epoch());
+    queues = new Queues(context);
+    links = new PoolLinks(context, outbox, queues::ready);
+    attempts = new Attempts(context, links, queues);
+    commands = new TaskCommands(context, links);
+    inspection = new Inspection(context);
+    timers = new Timers(context, new RunHomes(ports.partitions(), store), budget);
+    schedules = new ScheduleCommands(context, timers);
+    audit = new Audit(context, links, budget, recovered.epoch());
     Arrivals arrivals =
         new Arrivals(
-            ledger,
+            context,
             settings.partitions(),
-            records -> retries.insist(() -> ports.topic().publish(records)),
-            new RejectionTable(retries));
-    intake = new Intake(ledger, arrivals, commands, budget, outbox);
+            records -> store.insist(() -> ports.topic().publish(records)),
+            new RejectionTable(store));
+    intake = new RecordApplier(context, arrivals, commands, budget, outbox);
   }
 
   /** Does all that can be done now, then starts the reads and the commit that follow from it. */
   void step() {
-    Loader loader = ledger.loader();
+    Loader loader = context.loader();
     loader.beginPass();
-    ledger.jobs().run();
+    context.pending().run();
     if (intake.run()) {
-      ledger.jobs().run();
+      context.pending().run();
     }
     queues.review(links);
     attempts.endOverdue();
@@ -100,8 +100,8 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
     queues.review(links);
     if (!loader.reading()) {
       queues.prefetch();
-      readSinceSteadyMs = ledger.steadyMs();
-      ledger.watch(loader.read());
+      readSinceSteadyMs = context.steadyMs();
+      context.watch(loader.read());
     }
     links.sendOffers();
     journal.flush();
@@ -110,17 +110,18 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   /** How long the commit or the round of reads in flight has taken so far. */
   long stalledMs() {
     return Math.max(
-        journal.stalledMs(), ledger.loader().reading() ? ledger.steadyMs() - readSinceSteadyMs : 0);
+        journal.stalledMs(),
+        context.loader().reading() ? context.steadyMs() - readSinceSteadyMs : 0);
   }
 
   /** How long until a step has work, if no input comes. */
   long idleMs() {
     long steadyMs = Math.min(journal.nextSteadyMs(), links.nextSteadyMs());
     steadyMs =
-        ledger.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
+        context.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
     return Math.min(
-        steadyMs - ledger.steadyMs(),
-        Math.min(Math.min(queues.nextMs(), attempts.nextMs()), timers.nextMs()) - ledger.nowMs());
+        steadyMs - context.steadyMs(),
+        Math.min(Math.min(queues.nextMs(), attempts.nextMs()), timers.nextMs()) - context.nowMs());
   }
 
   @Override
@@ -130,25 +131,25 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
 
   @Override
   public void committed(long tookMs) {
-    ledger.observer().commitTook(tookMs);
+    context.observer().commitTook(tookMs);
   }
 
   @Override
   public void checkpointed(TopicPosition position, long tookMs, long bytes) {
-    ledger.observer().checkpointTook(tookMs, bytes);
+    context.observer().checkpointTook(tookMs, bytes);
     evictor.tidySoon();
     outbox.committed(position);
   }
 
   @Override
   public void failed(Throwable cause) {
-    ledger.failure().accept(cause);
+    context.failure().accept(cause);
   }
 
   @Override
   public Task unreadable(TaskKey key, String cause) {
     String error = "its stored row cannot be decoded: " + cause;
-    ledger
+    context
         .observer()
         .damaged(
             "task "
@@ -158,12 +159,12 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
                 + " is dead, because "
                 + error);
     commands.bury(key, error);
-    return ledger.lifecycle().unreadable(key, error);
+    return context.lifecycle().unreadable(key, error);
   }
 
   @Override
   public void missingEntries(LaneKey lane, long count) {
-    ledger
+    context
         .observer()
         .damaged(
             count + " tasks of " + Names.quote(lane.toString()) + " are counted but not found");
@@ -172,11 +173,11 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
 
   @Override
   public TopicPosition position() {
-    return ledger.state().intake().position();
+    return context.state().intake().position();
   }
 
   @Override
-  public ScheduleCall.Desk schedules() {
+  public ScheduleCall.ScheduleHandler schedules() {
     return schedules;
   }
 
@@ -192,7 +193,7 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
 
   @Override
   public void epoch(Consumer<Long> reply) {
-    ledger.reply(reply, journal.epoch());
+    context.reply(reply, journal.epoch());
   }
 
   @Override
@@ -213,9 +214,9 @@ final class Ownership implements Journal.Listener, Loader.Damage, Call.Handler {
   @Override
   public void scan(Call.Scan scan, Consumer<Candidates> reply) {
     if (scan.open()) {
-      new OpenScan(ledger, scan).run(reply);
+      new OpenScan(context, scan).run(reply);
     } else {
-      new FinalScan(ledger, scan).run(reply);
+      new FinalScan(context, scan).run(reply);
     }
   }
 

@@ -6,7 +6,7 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
-import dev.scheduler.core.pool.News;
+import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
@@ -18,45 +18,46 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** Finds, reads, cancels and retries tasks for callers. */
-final class Commands {
-  private final Ledger ledger;
+final class TaskCommands {
+  private final PartitionContext context;
   private final PoolLinks links;
 
-  Commands(Ledger ledger, PoolLinks links) {
-    this.ledger = ledger;
+  TaskCommands(PartitionContext context, PoolLinks links) {
+    this.context = context;
     this.links = links;
   }
 
   void find(Call.Find find, Consumer<List<TaskKey>> reply) {
     // Memory first: a task that leaves it during the read is in the table by then.
-    Set<TaskKey> keys = new TreeSet<>(ledger.memory().find(find.id(), find.tenant(), find.limit()));
-    ledger.watch(
-        ledger
+    Set<TaskKey> keys =
+        new TreeSet<>(context.memory().find(find.id(), find.tenant(), find.limit()));
+    context.watch(
+        context
             .state()
             .tasks()
             .find(find.id(), find.tenant(), find.limit())
             .thenAccept(
                 stored -> {
                   keys.addAll(stored);
-                  ledger.reply(reply, List.copyOf(keys));
+                  context.reply(reply, List.copyOf(keys));
                 }));
   }
 
   void act(TaskKey key, Action action, Consumer<Answer> reply) {
-    ledger
-        .jobs()
+    context
+        .pending()
         .add(
             () -> {
-              if (!ledger.has(key)) {
+              if (!context.has(key)) {
                 return false;
               }
-              Task task = ledger.get(key);
+              Task task = context.get(key);
               boolean applies = task != null && action.appliesTo(task);
               if (applies && !apply(action, requireNonNull(task))) {
                 return false;
               }
-              Task after = ledger.get(key);
-              ledger.reply(
+              Task after = context.get(key);
+              context.reply(
                   reply, after == null ? new Answer.Missing() : new Answer.Found(after, applies));
               return true;
             });
@@ -64,15 +65,15 @@ final class Commands {
 
   void visit(Call.Visit visit, Consumer<List<Task>> reply) {
     List<Task> visited = new ArrayList<>();
-    ledger
-        .jobs()
+    context
+        .pending()
         .forEach(
             visit.candidates().entrySet(),
             candidate -> {
-              if (!ledger.has(candidate.getValue())) {
+              if (!context.has(candidate.getValue())) {
                 return false;
               }
-              Task task = ledger.get(candidate.getValue());
+              Task task = context.get(candidate.getValue());
               if (task != null
                   && Candidates.position(task).equals(candidate.getKey())
                   && visit.filter().matches(task)
@@ -84,20 +85,20 @@ final class Commands {
               }
               return true;
             },
-            () -> ledger.reply(reply, visited));
+            () -> context.reply(reply, visited));
   }
 
   /** Cancels an open task, or returns false if more must be loaded first. */
   boolean cancel(Task task) {
     boolean live = task.attempt() != null;
-    if (!ledger.put(
-        live ? Event.CANCEL_REQUESTED : Event.CANCELLED, ledger.lifecycle().cancel(task))) {
+    if (!context.put(
+        live ? Event.CANCEL_REQUESTED : Event.CANCELLED, context.lifecycle().cancel(task))) {
       return false;
     }
     if (live) {
       links.tell(
           task.spec().pool(),
-          new News.Live(requireNonNull(ledger.memory().running().of(task.key())), null));
+          new AttemptChange.Live(requireNonNull(context.memory().running().of(task.key())), null));
     }
     return true;
   }
@@ -107,25 +108,25 @@ final class Commands {
    * slot.
    */
   void bury(TaskKey key, String cause) {
-    ledger
-        .jobs()
+    context
+        .pending()
         .add(
             () -> {
-              if (!ledger.has(key)) {
+              if (!context.has(key)) {
                 return false;
               }
-              Task task = ledger.get(key);
-              RunningAttempt attempt = ledger.memory().running().of(key);
+              Task task = context.get(key);
+              RunningAttempt attempt = context.memory().running().of(key);
               if (task == null || task.spec().known()) {
                 return true;
               }
-              if (!ledger.put(Event.DEAD, ledger.lifecycle().unreadable(key, cause))) {
+              if (!context.put(Event.DEAD, context.lifecycle().unreadable(key, cause))) {
                 return false;
               }
               if (attempt != null) {
                 links.tell(
                     attempt.queue().pool(),
-                    new News.Ended(attempt.token(), attempt.worker(), false));
+                    new AttemptChange.Ended(attempt.token(), attempt.worker(), false));
               }
               return true;
             });
@@ -135,7 +136,7 @@ final class Commands {
     return switch (action) {
       case READ -> true;
       case CANCEL -> cancel(task);
-      case RETRY -> ledger.put(Event.RETRIED, ledger.lifecycle().retry(task));
+      case RETRY -> context.put(Event.RETRIED, context.lifecycle().retry(task));
     };
   }
 }

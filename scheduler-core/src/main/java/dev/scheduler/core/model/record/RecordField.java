@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The fields that a record may have, under any of their spellings. */
-enum Field {
+enum RecordField {
   TYPE("type", Group.RECORD),
   ID("id", Group.RECORD),
   PAYLOAD("payload", Group.RECORD),
@@ -37,10 +37,10 @@ enum Field {
     PAGERDUTY
   }
 
-  private static final Map<String, Field> BY_SPELLING = new HashMap<>();
+  private static final Map<String, RecordField> BY_SPELLING = new HashMap<>();
 
   static {
-    for (Field field : values()) {
+    for (RecordField field : values()) {
       // The usual spelling is here too, so that finding it takes no folding.
       BY_SPELLING.put(field.spelling, field);
       BY_SPELLING.put(Names.fold(field.spelling), field);
@@ -51,15 +51,15 @@ enum Field {
   private final Group group;
   private final String path;
 
-  Field(String spelling, Group group) {
+  RecordField(String spelling, Group group) {
     this.spelling = spelling;
     this.group = group;
     this.path = group == Group.RETRY ? "retry." + spelling : spelling;
   }
 
   /** The field of this name in the record itself, or in its {@code retry}. */
-  static Field named(String name, boolean inRetry) throws InvalidRecordException {
-    Field field = BY_SPELLING.get(name);
+  static RecordField named(String name, boolean inRetry) throws InvalidRecordException {
+    RecordField field = BY_SPELLING.get(name);
     if (field == null) {
       field = BY_SPELLING.get(Names.fold(name));
     }
@@ -76,12 +76,12 @@ enum Field {
             .filter(candidate -> !inRetry || candidate.group == Group.RETRY)
             .map(candidate -> candidate.spelling)
             .toList();
-    Field nearest = BY_SPELLING.getOrDefault(Names.nearest(name, known), TYPE);
+    RecordField nearest = BY_SPELLING.getOrDefault(Names.nearest(name, known), TYPE);
     throw new InvalidRecordException(unknown + "; the nearest known one is " + nearest.advice());
   }
 
   /** The field that one of PagerDuty Scheduler's stands for; any other stands for itself. */
-  Field counterpart() {
+  RecordField counterpart() {
     return switch (this) {
       case VERSION -> REVISION;
       case ORDERING_ID -> ORDERING_KEY;

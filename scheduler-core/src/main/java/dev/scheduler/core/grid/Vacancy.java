@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param types the only types that it takes, or null for all
  * @param lingering whether it may still be running attempts that are no longer live
  */
-public record Appetite(int capacity, @Nullable Set<String> types, boolean lingering) {
-  public static final Appetite NONE = new Appetite(0, null, false);
+public record Vacancy(int capacity, @Nullable Set<String> types, boolean lingering) {
+  public static final Vacancy NONE = new Vacancy(0, null, false);
 
   public boolean takes(String type) {
     return types == null || types.contains(type);

@@ -10,26 +10,26 @@ import java.util.Comparator;
  * A place in a list of tasks from all partitions. Open tasks come before final ones, and at one
  * time the lower partition comes first.
  */
-public record Cursor(boolean open, long atMs, int partition, long serial)
-    implements Comparable<Cursor> {
-  public static final Cursor START = of(true, 0, Position.START);
-  static final Cursor FINAL_START = of(false, 0, Position.START);
+public record ListCursor(boolean open, long atMs, int partition, long serial)
+    implements Comparable<ListCursor> {
+  public static final ListCursor START = of(true, 0, Position.START);
+  static final ListCursor FINAL_START = of(false, 0, Position.START);
 
   private static final int VERSION = 1;
-  private static final Comparator<Cursor> ORDER =
-      Comparator.comparing((Cursor cursor) -> !cursor.open)
-          .thenComparingLong(Cursor::atMs)
-          .thenComparingInt(Cursor::partition)
-          .thenComparingLong(Cursor::serial);
+  private static final Comparator<ListCursor> ORDER =
+      Comparator.comparing((ListCursor cursor) -> !cursor.open)
+          .thenComparingLong(ListCursor::atMs)
+          .thenComparingInt(ListCursor::partition)
+          .thenComparingLong(ListCursor::serial);
 
-  static Cursor of(boolean open, int partition, Position position) {
-    return new Cursor(open, position.atMs(), partition, position.serial());
+  static ListCursor of(boolean open, int partition, Position position) {
+    return new ListCursor(open, position.atMs(), partition, position.serial());
   }
 
   /** Reads {@link #bytes}, or throws {@link MalformedException}. */
-  public static Cursor read(Bytes bytes) {
+  public static ListCursor read(Bytes bytes) {
     ByteReader in = new ByteReader(bytes).version(VERSION);
-    return new Cursor(in.flag(), in.number(), in.smallNumber(), in.number());
+    return new ListCursor(in.flag(), in.number(), in.smallNumber(), in.number());
   }
 
   public Bytes bytes() {
@@ -50,7 +50,7 @@ public record Cursor(boolean open, long atMs, int partition, long serial)
   }
 
   @Override
-  public int compareTo(Cursor other) {
+  public int compareTo(ListCursor other) {
     return ORDER.compare(this, other);
   }
 }

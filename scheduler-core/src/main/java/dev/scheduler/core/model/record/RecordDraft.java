@@ -13,7 +13,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A record while it is read: each field's meaning and default, and the rules between fields. */
-final class Draft {
+final class RecordDraft {
   private static final String DEFAULT = "default";
   private static final Bytes NO_PAYLOAD = Bytes.utf8("null");
   private static final long DEFAULT_TIMEOUT_MS = 3_600_000;
@@ -23,7 +23,7 @@ final class Draft {
   private static final long MAX_DELAY_MS = Times.MAX_MS - Times.parseMs("2025-01-01T00:00Z");
 
   /** The fields that have a value. */
-  private final Set<Field> given = EnumSet.noneOf(Field.class);
+  private final Set<RecordField> given = EnumSet.noneOf(RecordField.class);
 
   private Op op = Op.SCHEDULE;
   private @Nullable String id;
@@ -42,12 +42,12 @@ final class Draft {
   private @Nullable Long expireAfterMs;
   private @Nullable Long revision;
   private @Nullable String traceparent;
-  private @Nullable Field firstFromPagerDuty;
+  private @Nullable RecordField firstFromPagerDuty;
   private @Nullable String uniquenessKey;
   private @Nullable String scheduledTime;
 
   /** Takes the value that the parser is at. That of {@code retry} comes field by field. */
-  void read(Field field, JsonParser parser, JsonText text)
+  void read(RecordField field, JsonParser parser, JsonText text)
       throws IOException, InvalidRecordException {
     if (absent(field, parser)) {
       return;
@@ -93,12 +93,12 @@ final class Draft {
     if (firstFromPagerDuty != null) {
       adoptPagerDutyRecord(firstFromPagerDuty);
     }
-    refuseBoth(Field.RUN_AT, Field.DELAY);
+    refuseBoth(RecordField.RUN_AT, RecordField.DELAY);
     if (type.isEmpty() && op != Op.CANCEL) {
-      throw Field.TYPE.refused("is required; it names the handler to run");
+      throw RecordField.TYPE.refused("is required; it names the handler to run");
     }
     if (id == null && op != Op.SCHEDULE) {
-      throw Field.ID.refused(
+      throw RecordField.ID.refused(
           "is required to " + (op == Op.CANCEL ? "cancel" : "replace") + " a task");
     }
     return new TaskRecord(
@@ -127,32 +127,32 @@ final class Draft {
     return retry.equals(RetryPolicy.DEFAULT) ? RetryPolicy.DEFAULT : retry;
   }
 
-  private void adoptPagerDutyRecord(Field first) throws InvalidRecordException {
+  private void adoptPagerDutyRecord(RecordField first) throws InvalidRecordException {
     if (uniquenessKey == null || scheduledTime == null) {
       throw first.refused(
           "is known only in PagerDuty Scheduler's record, which needs both uniquenessKey and"
               + " scheduledTime; otherwise use "
               + first.counterpart().path());
     }
-    refuseBoth(Field.UNIQUENESS_KEY, Field.ID);
-    refuseBoth(Field.SCHEDULED_TIME, Field.RUN_AT);
-    refuseBoth(Field.SCHEDULED_TIME, Field.DELAY);
-    refuseBoth(Field.ORDERING_ID, Field.ORDERING_KEY);
-    refuseBoth(Field.TASK_DATA, Field.PAYLOAD);
-    id = text(Field.UNIQUENESS_KEY, uniquenessKey + "@" + scheduledTime);
+    refuseBoth(RecordField.UNIQUENESS_KEY, RecordField.ID);
+    refuseBoth(RecordField.SCHEDULED_TIME, RecordField.RUN_AT);
+    refuseBoth(RecordField.SCHEDULED_TIME, RecordField.DELAY);
+    refuseBoth(RecordField.ORDERING_ID, RecordField.ORDERING_KEY);
+    refuseBoth(RecordField.TASK_DATA, RecordField.PAYLOAD);
+    id = text(RecordField.UNIQUENESS_KEY, uniquenessKey + "@" + scheduledTime);
     if (type.isEmpty()) {
       type = DEFAULT;
     }
   }
 
-  private void refuseBoth(Field one, Field other) throws InvalidRecordException {
+  private void refuseBoth(RecordField one, RecordField other) throws InvalidRecordException {
     if (given.contains(one) && given.contains(other)) {
       throw new InvalidRecordException(
           "both " + one.path() + " and " + other.path() + " are given; keep one of them");
     }
   }
 
-  private static boolean absent(Field field, JsonParser parser) throws IOException {
+  private static boolean absent(RecordField field, JsonParser parser) throws IOException {
     return switch (field) {
       case PAYLOAD, TASK_DATA, UNIQUENESS_KEY -> parser.hasToken(JsonToken.VALUE_NULL);
       default -> Values.absent(parser);
@@ -160,15 +160,15 @@ final class Draft {
   }
 
   private static long delayMs(JsonParser parser) throws IOException, InvalidRecordException {
-    long ms = Values.durationMs(parser, Field.DELAY);
+    long ms = Values.durationMs(parser, RecordField.DELAY);
     if (ms > MAX_DELAY_MS) {
-      throw Field.DELAY.refused(Names.quote(parser.getText()) + " ends past the year 9999");
+      throw RecordField.DELAY.refused(Names.quote(parser.getText()) + " ends past the year 9999");
     }
     return ms;
   }
 
   /** Many tools take zero for "no limit". Here it would silently doom the task. */
-  private static long limitMs(JsonParser parser, Field field)
+  private static long limitMs(JsonParser parser, RecordField field)
       throws IOException, InvalidRecordException {
     long ms = Values.durationMs(parser, field);
     if (ms == 0) {
@@ -177,7 +177,7 @@ final class Draft {
     return ms;
   }
 
-  private static String name(Field field, String value) throws InvalidRecordException {
+  private static String name(RecordField field, String value) throws InvalidRecordException {
     try {
       return Names.checkName(field.path(), value);
     } catch (IllegalArgumentException e) {
@@ -185,7 +185,7 @@ final class Draft {
     }
   }
 
-  private static String text(Field field, String value) throws InvalidRecordException {
+  private static String text(RecordField field, String value) throws InvalidRecordException {
     try {
       return Names.checkText(field.path(), value);
     } catch (IllegalArgumentException e) {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Work that may have to wait for a read, or for room in the commit. */
-final class Jobs {
+final class PendingWork {
   /** Does what it can, and returns whether it is done. If not, it is run again later. */
   interface Job {
     boolean run();
@@ -21,7 +21,7 @@ final class Jobs {
   private final Deque<Job> runnable = new ArrayDeque<>();
   private final Deque<Job> blocked = new ArrayDeque<>();
 
-  Jobs(Loader loader, Journal journal) {
+  PendingWork(Loader loader, Journal journal) {
     this.loader = loader;
     this.journal = journal;
   }

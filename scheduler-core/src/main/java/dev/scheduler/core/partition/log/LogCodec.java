@@ -24,10 +24,10 @@ import java.util.stream.Stream;
  * The stored form of commits and snapshots. Both hold resulting state, never a difference, so
  * replay needs nothing from the tables (rule 2).
  */
-final class Records {
+final class LogCodec {
   private static final int VERSION = 1;
 
-  private Records() {}
+  private LogCodec() {}
 
   /** Takes what changed since the last commit. */
   static Bytes commit(PartitionState state, long stamp) {
