@@ -134,6 +134,7 @@ final class Migrations {
     }
     Shape shape = new Shape(service.getInt("partitions"), service.getInt("buckets"));
     early.accept(shape);
+    ddl(shelves("fingerprints", SPENT));
     for (int version = stored; version < versions.size(); version++) {
       versions.get(version).forEach(this::ddl);
       session.execute(

@@ -1,5 +1,6 @@
 package dev.scheduler.core.partition;
 
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.tables.Layout;
 
@@ -16,7 +17,8 @@ public record PartitionSettings(
     long memoryBytes,
     long checkpointEveryMs,
     long keepFinishedMs,
-    long keepDeadMs) {
+    long keepDeadMs,
+    FormatGate format) {
   public Layout layout(int partition) {
     return new Layout(partition, buckets, keepFinishedMs, keepDeadMs);
   }

@@ -9,6 +9,7 @@ import akka.actor.typed.ActorRef;
 import com.typesafe.config.ConfigFactory;
 import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.actor.routing.Network;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.grid.AllocationPolicy;
 import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.model.task.Event;
@@ -72,7 +73,15 @@ abstract class Stage {
     Clock clock = Clock.systemUTC();
     Environment environment =
         new Environment(
-            new PartitionSettings("here", 1, 2, 16 << 20, checkpointEveryMs, HOUR_MS, HOUR_MS),
+            new PartitionSettings(
+                "here",
+                1,
+                2,
+                16 << 20,
+                checkpointEveryMs,
+                HOUR_MS,
+                HOUR_MS,
+                new FormatGate(FormatGate.NEWEST)),
             "",
             sweepEvery,
             supervision,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Task;
@@ -57,7 +58,15 @@ final class Rig implements Partitions {
 
   Rig(long memoryBytes) {
     settings =
-        new PartitionSettings("here", 1, 4, memoryBytes, CHECKPOINT_MS, KEEP_MS, 2 * KEEP_MS);
+        new PartitionSettings(
+            "here",
+            1,
+            4,
+            memoryBytes,
+            CHECKPOINT_MS,
+            KEEP_MS,
+            2 * KEEP_MS,
+            new FormatGate(FormatGate.NEWEST));
     restart();
   }
 

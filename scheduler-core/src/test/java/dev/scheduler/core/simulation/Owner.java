@@ -1,5 +1,6 @@
 package dev.scheduler.core.simulation;
 
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.Observer;
@@ -68,7 +69,8 @@ final class Owner implements Outbox, Observer {
             world.setup().memoryBytes(),
             timeline.oneOf(List.of(300, 3_000, 20_000)),
             keepMs,
-            keepMs);
+            keepMs,
+            new FormatGate(FormatGate.NEWEST));
     Partition.Ports ports =
         new Partition.Ports(
             store, world.topic(), cluster, this, this, this::input, timeline.random);

@@ -9,6 +9,7 @@ import dev.scheduler.core.actor.Environment;
 import dev.scheduler.core.actor.Supervision;
 import dev.scheduler.core.actor.metrics.MeteredStore;
 import dev.scheduler.core.actor.metrics.Meters;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.SetupException;
@@ -135,7 +136,8 @@ public final class Instance implements AutoCloseable {
             settings.memoryBytes() / partitions,
             settings.checkpointEveryMs(),
             settings.keepFinishedMs(),
-            settings.keepDeadMs());
+            settings.keepDeadMs(),
+            new FormatGate(1));
     MeteredTopic timed = new MeteredTopic(topic, registry);
     monitor.opened(timed);
     membership.start(

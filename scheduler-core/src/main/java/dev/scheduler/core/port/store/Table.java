@@ -14,5 +14,6 @@ public enum Table {
   REJECTIONS,
   SETTINGS,
   EVENTS,
-  FAILURES
+  FAILURES,
+  FINGERPRINTS
 }

@@ -1,0 +1,30 @@
+package dev.scheduler.core.bytes;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The format version that this instance may write, to the store, the topic and the wire (rule 23).
+ * It reads every version up to {@link #NEWEST}, but writes one only when all instances read it.
+ */
+public final class FormatGate {
+  public static final int NEWEST = 2;
+
+  private final AtomicInteger version;
+
+  public FormatGate(int version) {
+    this.version = new AtomicInteger(version);
+  }
+
+  public int version() {
+    return version.get();
+  }
+
+  public boolean allows(int wanted) {
+    return version() >= wanted;
+  }
+
+  /** Takes note that the keyspace is at this version. A version never goes back. */
+  public void raiseTo(int stored) {
+    version.accumulateAndGet(stored, Math::max);
+  }
+}
