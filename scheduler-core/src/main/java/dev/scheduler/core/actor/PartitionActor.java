@@ -263,7 +263,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   private <R> void call(Partition current, Ask<R> ask) {
     if (current.available()) {
-      current.call(ask.after(), ask.call(), ask.reply()::complete);
+      current.call(ask.after(), ask.call(), ask.reply());
     } else {
       refuse(ask, "is waiting for Cassandra");
     }

@@ -27,6 +27,9 @@ final class Attempts {
   /** After a takeover, results that were ready in time get this long to arrive. */
   private static final long TIMEOUT_GRACE_MS = 3_000;
 
+  /** A grant starts no more tasks once their payloads have reached this size. */
+  private static final long GRANT_BYTES = 1 << 20;
+
   private final PartitionContext context;
   private final PoolLinks links;
   private final Queues queues;
@@ -48,7 +51,7 @@ final class Attempts {
     String pool = request.pool();
     if (request.body() instanceof PoolRequest.Grant grant) {
       if (links.admit(grant)) {
-        context.pending().add(() -> !links.wanted(grant) || start(grant));
+        context.pending().add(() -> links.wanted(grant) ? start(grant) : Step.DONE);
       }
     } else if (request.body() instanceof PoolRequest.Resync resync) {
       links.resync(pool, resync.lastGrant());
@@ -67,8 +70,8 @@ final class Attempts {
         .forEach(
             indexes,
             index -> {
-              accepted[index] = report(results.get(index));
-              return accepted[index] != null;
+              Call.Result result = results.get(index);
+              return report(result).thenDo(() -> accepted[index] = endedByResult(result.token()));
             },
             () -> context.reply(reply, List.of(accepted)));
   }
@@ -82,7 +85,7 @@ final class Attempts {
         running.all().isEmpty()
             ? Long.MAX_VALUE
             : Math.max(running.all().iterator().next().deadlineMs(), timeoutsFromMs());
-    // One that is overdue waits for a read or a commit, whose end wakes the partition anyway.
+    // Work that is overdue is waiting for a read or a commit, whose end wakes the partition.
     return Math.min(
         expiryMs > context.nowMs() ? expiryMs : Long.MAX_VALUE,
         timeoutMs > context.nowMs() ? timeoutMs : Long.MAX_VALUE);
@@ -92,7 +95,7 @@ final class Attempts {
     long nowMs = context.nowMs();
     if (nowMs >= timeoutsFromMs()) {
       for (RunningAttempt attempt : running.overdue(nowMs)) {
-        if (!context.journal().full() && context.has(attempt.token().key())) {
+        if (!context.journal().full() && context.load(attempt.token().key()).done()) {
           end(
               attempt,
               Outcome.declared(Event.TIMED_OUT, "timeout: the attempt ran past its deadline"));
@@ -102,7 +105,7 @@ final class Attempts {
     Lane expiry = queues.held() ? null : context.memory().lane(new LaneKey.Expiry());
     while (expiry != null && expiry.floor().atMs() < nowMs && !context.journal().full()) {
       Task task = context.loader().first(expiry);
-      if (task == null || !expire(task)) {
+      if (task == null || !expire(task).done()) {
         return;
       }
     }
@@ -113,56 +116,66 @@ final class Attempts {
   }
 
   /** Starts as many of a grant's tasks as memory has. It waits for a read only if that is none. */
-  private boolean start(PoolRequest.Grant grant) {
+  private Step start(PoolRequest.Grant grant) {
     Lane lane = queues.held() ? null : context.memory().lane(new LaneKey.Due(grant.queue()));
     int started = 0;
+    long bytes = 0;
     while (lane != null && started < grant.count() && lane.floor().atMs() <= context.nowMs()) {
       context.memory().serve(lane);
       Task task = context.journal().full() ? null : context.loader().first(lane);
+      if (task != null && started > 0 && bytes + task.spec().payload().length() > GRANT_BYTES) {
+        break;
+      }
       boolean tooLate = task != null && context.nowMs() > task.spec().expiresAtMs();
-      if (task == null || !(tooLate ? expire(task) : start(task, grant.worker()))) {
+      if (task == null || !(tooLate ? expire(task) : start(task, grant.worker())).done()) {
         if (started == 0) {
-          return false;
+          return Step.AGAIN;
         }
         break;
       }
-      started += tooLate ? 0 : 1;
+      if (!tooLate) {
+        started++;
+        bytes += task.spec().payload().length();
+      }
     }
     links.answer(grant);
-    return true;
+    return Step.DONE;
   }
 
-  private boolean start(Task pending, String worker) {
+  private Step start(Task pending, String worker) {
     Task task = context.lifecycle().start(pending, worker);
-    if (!context.put(Event.STARTED, task)) {
-      return false;
-    }
-    RunningAttempt attempt = requireNonNull(running.of(task.key()));
-    links.tell(task.spec().pool(), new AttemptChange.Live(attempt, Assignment.of(attempt, task)));
-    return true;
+    return context
+        .put(Event.STARTED, task)
+        .thenDo(
+            () -> {
+              RunningAttempt attempt = requireNonNull(running.of(task.key()));
+              links.tell(
+                  task.spec().pool(),
+                  new AttemptChange.Live(attempt, Assignment.of(attempt, task)));
+            });
   }
 
-  private boolean expire(Task task) {
+  private Step expire(Task task) {
     return context.put(Event.EXPIRED, context.lifecycle().expire(task));
   }
 
-  /** Whether the result is accepted, or null if that is not known before the next read. */
-  private @Nullable Boolean report(Call.Result result) {
+  /** Ends the attempt if it is live. A result that comes later changes no task. */
+  private Step report(Call.Result result) {
     Token token = result.token();
-    if (!context.has(token.key())) {
-      return null;
+    if (!context.load(token.key()).done()) {
+      return Step.AGAIN;
     }
     RunningAttempt attempt = running.get(token);
     if (attempt != null) {
-      return end(attempt, result.outcome()) ? endedByResult(token) : null;
+      return end(attempt, result.outcome());
     }
     Task task = context.get(token.key());
     HistoryEntry end = task == null ? null : task.endOf(token.secret());
     if (task != null && end != null && !requireNonNull(end.ending()).reported()) {
-      // Its worker has stopped running it, so its slot is free.
+      // The service ended this attempt, and its worker has only now stopped, which frees the slot.
       links.tell(task.spec().pool(), new AttemptChange.Ended(token, end.worker(), true));
     }
-    return endedByResult(token);
+    return Step.DONE;
   }
 
   private boolean endedByResult(Token token) {
@@ -171,46 +184,49 @@ final class Attempts {
     return end != null && requireNonNull(end.ending()).reported();
   }
 
-  private boolean end(RunningAttempt attempt, Outcome outcome) {
+  private Step end(RunningAttempt attempt, Outcome outcome) {
     TaskKey key = attempt.token().key();
     Task task = context.get(key);
+    Step stored;
     if (task == null || task.attempt() == null) {
       context
           .observer()
           .damaged("the stored row of running task " + Names.quote(key.id()) + " is lost");
-      if (!context.put(
-          Event.DEAD,
-          context.lifecycle().unreadable(key, "its stored row was lost while it ran"))) {
-        return false;
-      }
-    } else if (!context.put(outcome.event(), context.lifecycle().end(task, outcome))) {
-      return false;
+      stored =
+          context.put(
+              Event.DEAD,
+              context.lifecycle().unreadable(key, "its stored row was lost while it ran"));
+    } else {
+      stored = context.put(outcome.event(), context.lifecycle().end(task, outcome));
     }
-    links.tell(
-        attempt.queue().pool(),
-        new AttemptChange.Ended(attempt.token(), attempt.worker(), outcome.reported()));
-    return true;
+    return stored.thenDo(
+        () ->
+            links.tell(
+                attempt.queue().pool(),
+                new AttemptChange.Ended(attempt.token(), attempt.worker(), outcome.reported())));
   }
 
-  private boolean verify(String pool, PoolRequest.Verify verify, Token token) {
+  private Step verify(String pool, PoolRequest.Verify verify, Token token) {
     RunningAttempt attempt = liveOrDenied(pool, verify.worker(), token);
     if (attempt == null) {
-      return true;
+      return Step.DONE;
     }
-    if (verify.resend() && !context.has(token.key())) {
-      return false;
+    if (verify.resend() && !context.load(token.key()).done()) {
+      return Step.AGAIN;
     }
     Task task = verify.resend() ? context.get(token.key()) : null;
     links.tell(
         pool,
         new AttemptChange.Live(
             attempt, task == null || task.attempt() == null ? null : Assignment.of(attempt, task)));
-    return true;
+    return Step.DONE;
   }
 
-  private boolean abandon(String pool, PoolRequest.Abandon abandon, Token token) {
+  private Step abandon(String pool, PoolRequest.Abandon abandon, Token token) {
     RunningAttempt attempt = liveOrDenied(pool, abandon.worker(), token);
-    return attempt == null || (context.has(token.key()) && end(attempt, abandon.outcome()));
+    return attempt == null
+        ? Step.DONE
+        : context.load(token.key()).then(() -> end(attempt, abandon.outcome()));
   }
 
   /** The attempt if it is live on this worker. Otherwise the pool is told that it is not. */

@@ -145,9 +145,9 @@ final class Audit {
     return false;
   }
 
-  private boolean repair(Task suspect) {
-    if (!context.has(suspect.key())) {
-      return false;
+  private Step repair(Task suspect) {
+    if (!context.load(suspect.key()).done()) {
+      return Step.AGAIN;
     }
     if (suspect.equals(context.get(suspect.key()))) {
       context.memory().apply(suspect);
@@ -164,7 +164,7 @@ final class Audit {
                   + suspect.key().tenant()
                   + " was missing from an index");
     }
-    return true;
+    return Step.DONE;
   }
 
   private void nextBucket() {

@@ -142,19 +142,19 @@ final class Inspection {
                 });
   }
 
-  /** Returns false if more must be loaded first. */
-  private boolean withHead(LaneKey.Line key, BiConsumer<Lane, @Nullable Task> then) {
+  /** Loads a line and the task that has its key, and passes them on. */
+  private Step withHead(LaneKey.Line key, BiConsumer<Lane, @Nullable Task> then) {
     Lane line = context.loader().line(key);
     if (line == null) {
-      return false;
+      return Step.AGAIN;
     }
     TaskKey head =
         line.head() == null ? null : new TaskKey(key.tenant(), key.orderingKey(), line.head().id());
-    if (head != null && !context.has(head)) {
-      return false;
+    if (head != null && !context.load(head).done()) {
+      return Step.AGAIN;
     }
     then.accept(line, head == null ? null : context.get(head));
-    return true;
+    return Step.DONE;
   }
 
   private static long firstStartMs(Task head, long nowMs) {

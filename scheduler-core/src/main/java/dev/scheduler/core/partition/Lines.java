@@ -29,15 +29,15 @@ final class Lines {
     this.clock = clock;
   }
 
-  /** Stores a loaded task, or changes nothing and returns false if more must be loaded first. */
-  boolean put(Task task) {
+  /** Stores the new state of a loaded task. */
+  Step put(Task task) {
     if (!task.key().ordered() || staysHead(memory.get(task.key()), task)) {
       enqueue(task);
-      return true;
+      return Step.DONE;
     }
     Lane line = loader.line(LaneKey.Line.of(task.key()));
     if (line == null) {
-      return false;
+      return Step.AGAIN;
     }
     LaneState.Head head = line.head();
     if (head == null || head.id().equals(task.key().id())) {
@@ -48,7 +48,7 @@ final class Lines {
           line, new TaskKey(task.key().tenant(), task.key().orderingKey(), head.id()), task);
     }
     putBehind(task);
-    return true;
+    return Step.DONE;
   }
 
   /** Asks early for what a change of this loaded task may need. */
@@ -71,41 +71,41 @@ final class Lines {
         && Position.byRunAt(old).equals(Position.byRunAt(task));
   }
 
-  private boolean putHead(Lane line, Task task) {
+  private Step putHead(Lane line, Task task) {
     if (line.count() > 0 && !task.holdsKey()) {
       Task first = loader.first(line);
       if (first == null) {
-        return false;
+        return Step.AGAIN;
       }
-      // The first is the task itself only in a line whose head was unreadable.
+      // The first task of the line can be this very task only if the head of the line was lost.
       if (!first.key().equals(task.key())
           && (!task.open() || Position.byRunAt(first).before(Position.byRunAt(task)))) {
         putBehind(task);
         makeHead(line, first);
         memory.serve(line);
         observer.unblocked(first);
-        return true;
+        return Step.DONE;
       }
     }
     makeHead(line, task);
-    return true;
+    return Step.DONE;
   }
 
   /** An earlier task takes the key from a head that has not started. */
-  private boolean challenge(Lane line, TaskKey headKey, Task task) {
+  private Step challenge(Lane line, TaskKey headKey, Task task) {
     if (!loader.has(headKey)) {
-      return false;
+      return Step.AGAIN;
     }
     Task head = memory.get(headKey);
     if (head != null && (head.holdsKey() || !head.open())) {
       putBehind(task);
-      return true;
+      return Step.DONE;
     }
     if (head != null) {
       putBehind(head);
     }
     makeHead(line, task);
-    return true;
+    return Step.DONE;
   }
 
   private void makeHead(Lane line, Task task) {

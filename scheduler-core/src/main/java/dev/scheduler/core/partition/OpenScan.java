@@ -79,14 +79,14 @@ final class OpenScan {
             () -> read(stretches, reply));
   }
 
-  private boolean addLine(LaneKey.Line key, List<Stretch> stretches) {
+  private Step addLine(LaneKey.Line key, List<Stretch> stretches) {
     Lane line = context.loader().line(key);
     if (line != null && line.head() != null) {
       shortlist.add(
           line.head().position(), new TaskKey(key.tenant(), key.orderingKey(), line.head().id()));
       stretches.add(stretch(line));
     }
-    return line != null;
+    return line == null ? Step.AGAIN : Step.DONE;
   }
 
   private Stretch stretch(Lane lane) {

@@ -20,11 +20,15 @@ import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.ScheduleCall;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One epoch of a partition: the rules put together over the state that a takeover recovered. */
 final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Handler {
+  private static final long STALLED_MS = 5_000;
+
   final Journal journal;
   final RecordApplier intake;
   final Attempts attempts;
@@ -87,31 +91,53 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   void step() {
     Loader loader = context.loader();
     loader.beginPass();
+    // Results and grants come first, so that they get the room in the commit and in the next read.
+    // New records can wait, since Kafka keeps them.
     context.pending().run();
     if (intake.run()) {
+      // A call was waiting for the records that have just been applied.
       context.pending().run();
     }
+    // This may end the hold after a takeover, which the expiry of tasks waits for.
     queues.review(links);
     attempts.endOverdue();
     timers.ring();
+    // All work has now marked the tasks that it needs, so none of those is evicted. Nothing is
+    // evicted during a read, which could then bring back an older version (rule 5).
     if (!loader.reading()) {
       evictor.run(loader.pass());
     }
+    // Expiries and evictions change the lanes, so what they offer and load is judged again.
     queues.review(links);
     if (!loader.reading()) {
+      // Loading ahead gets only the room in the read that waiting work has left.
       queues.prefetch();
       readSinceSteadyMs = context.steadyMs();
       context.watch(loader.read());
     }
+    // Offers go before the commit, so that a new task and its start can share one.
     links.sendOffers();
     journal.flush();
   }
 
-  /** How long the commit or the round of reads in flight has taken so far. */
-  long stalledMs() {
-    return Math.max(
-        journal.stalledMs(),
-        context.loader().reading() ? context.steadyMs() - readSinceSteadyMs : 0);
+  /** Whether it takes calls. It refuses them, and does not pile them up, while the store stalls. */
+  boolean available() {
+    long readMs = context.loader().reading() ? context.steadyMs() - readSinceSteadyMs : 0;
+    return Math.max(Math.max(journal.stalledMs(), journal.fullForMs()), readMs) < STALLED_MS
+        && !context.pending().full();
+  }
+
+  <R> void call(@Nullable TopicPosition after, Call<R> call, CompletableFuture<R> reply) {
+    Runnable run =
+        () ->
+            context
+                .pending()
+                .onBehalfOf(() -> !reply.isDone(), () -> call.run(this, reply::complete));
+    if (after == null) {
+      run.run();
+    } else {
+      intake.after(after, run);
+    }
   }
 
   /** How long until a step has work, if no input comes. */

@@ -3,6 +3,7 @@ package dev.scheduler.core.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.model.task.PartitionClock;
+import dev.scheduler.core.partition.log.FencedException;
 import dev.scheduler.core.partition.log.PartitionState;
 import dev.scheduler.core.partition.log.Takeover;
 import dev.scheduler.core.pool.PoolRequest;
@@ -13,8 +14,8 @@ import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Partitions;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  * {@link #step} after one or more inputs, and again after {@link #idleMs}.
  */
 public final class Partition {
-  /** Past this wait for the store, new calls are refused rather than piled up. */
-  private static final long STALLED_MS = 5_000;
 
   /**
    * All that a partition can reach.
@@ -77,7 +76,7 @@ public final class Partition {
 
   /** Whether it takes calls now. */
   public boolean available() {
-    return running && requireNonNull(ownership).stalledMs() < STALLED_MS;
+    return running && requireNonNull(ownership).available();
   }
 
   /** Whether it holds its tasks back until it has read what Kafka had at its takeover. */
@@ -110,14 +109,12 @@ public final class Partition {
     }
   }
 
-  /** Takes a call while {@link #available}. If the partition ends first, the reply never comes. */
-  public <R> void call(@Nullable TopicPosition after, Call<R> call, Consumer<R> reply) {
-    OwnedPartition owned = requireNonNull(ownership);
-    if (after == null) {
-      call.run(owned, reply);
-    } else {
-      owned.intake.after(after, () -> call.run(owned, reply));
-    }
+  /**
+   * Takes a call while {@link #available}. If the partition ends first, the reply never comes. A
+   * caller that gives up completes the reply itself, and what is left of the call is then dropped.
+   */
+  public <R> void call(@Nullable TopicPosition after, Call<R> call, CompletableFuture<R> reply) {
+    requireNonNull(ownership).call(after, call, reply);
   }
 
   /**

@@ -35,25 +35,19 @@ record PartitionContext(
     return state.clock().steadyMs();
   }
 
-  /** Whether memory knows this identity. If not, the caller must try again after the next read. */
-  boolean has(TaskKey key) {
-    return loader.has(key);
+  /** Asks for a task, unless memory already has it or knows that there is none. */
+  Step load(TaskKey key) {
+    return loader.has(key) ? Step.DONE : Step.AGAIN;
   }
 
+  /** The task under an identity that has been loaded, or null if there is none. */
   @Nullable Task get(TaskKey key) {
     return state.memory().get(key);
   }
 
-  /**
-   * Stores a task, or changes nothing and returns false if the caller must try again after the next
-   * read.
-   */
-  boolean put(Event event, Task task) {
-    boolean stored = lines.put(task);
-    if (stored) {
-      observer.happened(event, task);
-    }
-    return stored;
+  /** Stores the new state of a loaded task. Its ordering key's line may have to be read first. */
+  Step put(Event event, Task task) {
+    return lines.put(task).thenDo(() -> observer.happened(event, task));
   }
 
   /** Gives an answer once the state that it rests on is durable and fenced. */

@@ -7,39 +7,61 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
-/** Work that may have to wait for a read, or for room in the commit. */
+/**
+ * The calls and requests that a partition has taken on and not finished. They wait here for a read,
+ * or for room in the commit.
+ */
 final class PendingWork {
-  /** Does what it can, and returns whether it is done. If not, it is run again later. */
-  interface Job {
-    boolean run();
-  }
+  /** At this many waiting jobs the partition takes no more calls. */
+  static final int MOST_JOBS = 20_000;
+
+  /**
+   * A change that is made while a commit is this slow would probably outlast its caller's patience,
+   * and take effect after the caller was told to try again.
+   */
+  private static final long SLOW_COMMIT_MS = 1_000;
+
+  private static final BooleanSupplier ALWAYS = () -> true;
+
+  private record Job(Supplier<Step> work, BooleanSupplier wanted) {}
 
   private final Loader loader;
   private final Journal journal;
   private final Deque<Job> runnable = new ArrayDeque<>();
   private final Deque<Job> blocked = new ArrayDeque<>();
+  private BooleanSupplier wanted = ALWAYS;
 
   PendingWork(Loader loader, Journal journal) {
     this.loader = loader;
     this.journal = journal;
   }
 
-  void add(Job job) {
-    runnable.add(job);
+  boolean full() {
+    return runnable.size() + blocked.size() >= MOST_JOBS;
   }
 
-  /** Tries each item until its step returns true. One that waits does not hold up the others. */
-  <T> void forEach(Collection<T> items, Predicate<T> step, Runnable done) {
+  /** Runs a call. The jobs that it adds are dropped as soon as its caller has stopped waiting. */
+  void onBehalfOf(BooleanSupplier callerWaits, Runnable call) {
+    wanted = callerWaits;
+    call.run();
+    wanted = ALWAYS;
+  }
+
+  void add(Supplier<Step> work) {
+    runnable.add(new Job(work, wanted));
+  }
+
+  /** Tries each item until its step is done. One that waits does not hold up the others. */
+  <T> void forEach(Collection<T> items, Function<T, Step> step, Runnable done) {
     List<T> left = new ArrayList<>(items);
     add(
         () -> {
-          left.removeIf(item -> !journal.full() && step.test(item));
-          if (left.isEmpty()) {
-            done.run();
-          }
-          return left.isEmpty();
+          left.removeIf(item -> !journal.full() && step.apply(item).done());
+          return left.isEmpty() ? Step.DONE.thenDo(done) : Step.AGAIN;
         });
   }
 
@@ -47,9 +69,9 @@ final class PendingWork {
     while (!loader.reading() && !blocked.isEmpty()) {
       runnable.addFirst(blocked.removeLast());
     }
-    while (!journal.full() && !runnable.isEmpty()) {
+    while (!runnable.isEmpty() && !journal.full() && journal.stalledMs() < SLOW_COMMIT_MS) {
       Job job = runnable.remove();
-      if (!job.run()) {
+      if (job.wanted().getAsBoolean() && !job.work().get().done()) {
         blocked.add(job);
       }
     }

@@ -10,6 +10,7 @@ import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.IntakeState;
+import dev.scheduler.core.port.topic.Origin;
 import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +62,7 @@ final class RecordApplier {
   /** Applies what it can, and returns whether that ended a wait. */
   boolean run() {
     arrivals.publish();
-    while (!arrivals.queue.isEmpty() && hasRoom() && apply(arrivals.queue.element())) {
+    while (!arrivals.queue.isEmpty() && hasRoom() && apply(arrivals.queue.element()).done()) {
       arrivals.queue.remove();
     }
     lookAhead();
@@ -90,7 +91,7 @@ final class RecordApplier {
       if (!context.loader().hasRoom() || left-- == 0 || bytes > budget.unreadBytes()) {
         return;
       }
-      if (arrival instanceof Arrivals.Local local && context.has(local.key())) {
+      if (arrival instanceof Arrivals.Local local && context.load(local.key()).done()) {
         context.lines().prepare(local.key(), local.record().op() != TaskRecord.Op.SCHEDULE);
         Task task = context.get(local.key());
         bytes += task == null ? 0 : task.contentBytes();
@@ -98,10 +99,10 @@ final class RecordApplier {
     }
   }
 
-  private boolean apply(Arrivals.Arrival arrival) {
+  private Step apply(Arrivals.Arrival arrival) {
     if (arrival instanceof Arrivals.Local local) {
-      if (!take(local)) {
-        return false;
+      if (!take(local).done()) {
+        return Step.AGAIN;
       }
       state.moveTo(local.next());
     } else if (arrival instanceof Arrivals.Forward forward
@@ -121,34 +122,36 @@ final class RecordApplier {
       state.moveTo(end.next());
       outbox.consumed(end.bytes());
     } else {
-      return false;
+      return Step.AGAIN;
     }
-    return true;
+    return Step.DONE;
   }
 
-  private boolean take(Arrivals.Local local) {
-    if (local.origin() != null && !state.expects(local.origin())) {
-      return true;
+  private Step take(Arrivals.Local local) {
+    Origin origin = local.origin();
+    if (origin != null && !state.expects(origin)) {
+      return Step.DONE;
     }
-    if (!context.has(local.key())
-        || !(local.record().op() == TaskRecord.Op.CANCEL ? cancel(local.key()) : schedule(local))) {
-      return false;
-    }
-    if (local.origin() != null) {
-      state.took(local.origin());
-    }
-    return true;
+    Step applied =
+        context
+            .load(local.key())
+            .then(
+                () ->
+                    local.record().op() == TaskRecord.Op.CANCEL
+                        ? cancel(local.key())
+                        : schedule(local));
+    return origin == null ? applied : applied.thenDo(() -> state.took(origin));
   }
 
-  private boolean cancel(TaskKey key) {
+  private Step cancel(TaskKey key) {
     Task old = context.get(key);
     if (old == null) {
       return context.put(Event.CANCELLED, context.lifecycle().cancelUnseen(key));
     }
-    return !old.open() || commands.cancel(old);
+    return old.open() ? commands.cancel(old) : Step.DONE;
   }
 
-  private boolean schedule(Arrivals.Local local) {
+  private Step schedule(Arrivals.Local local) {
     TaskRecord record = local.record();
     TaskSpec spec =
         new TaskSpec(
@@ -167,11 +170,11 @@ final class RecordApplier {
     if (old != null && (record.op() == TaskRecord.Op.SCHEDULE || Lifecycle.outdated(old, spec))) {
       return context.put(Event.DUPLICATE, lifecycle.duplicate(old));
     }
-    boolean stored =
+    Step stored =
         old == null
             ? context.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
             : context.put(Event.REPLACED, lifecycle.replace(old, spec));
-    if (stored && record.runAtMs() == null && record.delayMs() == null) {
+    if (stored.done() && record.runAtMs() == null && record.delayMs() == null) {
       state.tookImmediate(spec.runAtMs());
     }
     return stored;

@@ -120,14 +120,14 @@ record ScheduleCommands(PartitionContext context, Timers timers)
         .forEach(
             keys,
             key -> {
-              if (!context.has(key.timer())) {
-                return false;
+              if (!context.load(key.timer()).done()) {
+                return Step.AGAIN;
               }
               Schedule schedule = timers.schedule(key.timer());
               if (schedule != null) {
                 found.add(Timer.of(schedule, stored(key).summary().spec(), 0, 0));
               }
-              return true;
+              return Step.DONE;
             },
             () -> context.reply(reply, found));
   }
@@ -148,13 +148,18 @@ record ScheduleCommands(PartitionContext context, Timers timers)
         .forEach(
             tasks,
             task ->
-                context.has(task.getKey())
-                    && (context.get(task.getKey()) != null
-                        || context.put(
-                            Event.SCHEDULED,
-                            context
-                                .lifecycle()
-                                .schedule(task.getKey(), task.getValue(), "by its schedule"))),
+                context
+                    .load(task.getKey())
+                    .then(
+                        () ->
+                            context.get(task.getKey()) != null
+                                ? Step.DONE
+                                : context.put(
+                                    Event.SCHEDULED,
+                                    context
+                                        .lifecycle()
+                                        .schedule(
+                                            task.getKey(), task.getValue(), "by its schedule"))),
             () -> context.reply(reply, true));
   }
 
@@ -166,14 +171,14 @@ record ScheduleCommands(PartitionContext context, Timers timers)
         .forEach(
             keys,
             key -> {
-              if (!context.has(key)) {
-                return false;
+              if (!context.load(key).done()) {
+                return Step.AGAIN;
               }
               Task task = context.get(key);
               if (task != null) {
                 found.put(key, Status.of(task, context.nowMs()));
               }
-              return true;
+              return Step.DONE;
             },
             () -> context.reply(reply, found));
   }
@@ -190,7 +195,7 @@ record ScheduleCommands(PartitionContext context, Timers timers)
   }
 
   private void withTimer(ScheduleKey key, Runnable work) {
-    context.pending().forEach(List.of(key.timer()), context::has, work);
+    context.pending().forEach(List.of(key.timer()), context::load, work);
   }
 
   private Task stored(ScheduleKey key) {

@@ -48,18 +48,18 @@ final class TaskCommands {
         .pending()
         .add(
             () -> {
-              if (!context.has(key)) {
-                return false;
+              if (!context.load(key).done()) {
+                return Step.AGAIN;
               }
               Task task = context.get(key);
               boolean applies = task != null && action.appliesTo(task);
-              if (applies && !apply(action, requireNonNull(task))) {
-                return false;
+              if (applies && !apply(action, requireNonNull(task)).done()) {
+                return Step.AGAIN;
               }
               Task after = context.get(key);
               context.reply(
                   reply, after == null ? new Answer.Missing() : new Answer.Found(after, applies));
-              return true;
+              return Step.DONE;
             });
   }
 
@@ -70,37 +70,40 @@ final class TaskCommands {
         .forEach(
             visit.candidates().entrySet(),
             candidate -> {
-              if (!context.has(candidate.getValue())) {
-                return false;
+              if (!context.load(candidate.getValue()).done()) {
+                return Step.AGAIN;
               }
               Task task = context.get(candidate.getValue());
               if (task != null
                   && Candidates.position(task).equals(candidate.getKey())
                   && visit.filter().matches(task)
                   && visit.action().appliesTo(task)) {
-                if (!visit.dryRun() && !apply(visit.action(), task)) {
-                  return false;
+                if (!visit.dryRun() && !apply(visit.action(), task).done()) {
+                  return Step.AGAIN;
                 }
                 visited.add(task.summary());
               }
-              return true;
+              return Step.DONE;
             },
             () -> context.reply(reply, visited));
   }
 
-  /** Cancels an open task, or returns false if more must be loaded first. */
-  boolean cancel(Task task) {
-    boolean live = task.attempt() != null;
-    if (!context.put(
-        live ? Event.CANCEL_REQUESTED : Event.CANCELLED, context.lifecycle().cancel(task))) {
-      return false;
+  /**
+   * Cancels an open task that is loaded. If it is running, its pool is told to stop the attempt.
+   */
+  Step cancel(Task task) {
+    Task cancelled = context.lifecycle().cancel(task);
+    if (task.attempt() == null) {
+      return context.put(Event.CANCELLED, cancelled);
     }
-    if (live) {
-      links.tell(
-          task.spec().pool(),
-          new AttemptChange.Live(requireNonNull(context.memory().running().of(task.key())), null));
-    }
-    return true;
+    return context
+        .put(Event.CANCEL_REQUESTED, cancelled)
+        .thenDo(
+            () ->
+                links.tell(
+                    task.spec().pool(),
+                    new AttemptChange.Live(
+                        requireNonNull(context.memory().running().of(task.key())), null)));
   }
 
   /**
@@ -112,29 +115,29 @@ final class TaskCommands {
         .pending()
         .add(
             () -> {
-              if (!context.has(key)) {
-                return false;
+              if (!context.load(key).done()) {
+                return Step.AGAIN;
               }
               Task task = context.get(key);
               RunningAttempt attempt = context.memory().running().of(key);
               if (task == null || task.spec().known()) {
-                return true;
+                return Step.DONE;
               }
-              if (!context.put(Event.DEAD, context.lifecycle().unreadable(key, cause))) {
-                return false;
+              if (!context.put(Event.DEAD, context.lifecycle().unreadable(key, cause)).done()) {
+                return Step.AGAIN;
               }
               if (attempt != null) {
                 links.tell(
                     attempt.queue().pool(),
                     new AttemptChange.Ended(attempt.token(), attempt.worker(), false));
               }
-              return true;
+              return Step.DONE;
             });
   }
 
-  private boolean apply(Action action, Task task) {
+  private Step apply(Action action, Task task) {
     return switch (action) {
-      case READ -> true;
+      case READ -> Step.DONE;
       case CANCEL -> cancel(task);
       case RETRY -> context.put(Event.RETRIED, context.lifecycle().retry(task));
     };

@@ -221,8 +221,8 @@ final class Timers {
         .pending()
         .add(
             () -> {
-              if (!context.has(key)) {
-                return false;
+              if (!context.load(key).done()) {
+                return Step.AGAIN;
               }
               Schedule schedule = schedule(key);
               if (schedule == null) {
@@ -230,7 +230,7 @@ final class Timers {
               } else {
                 step.accept(schedule);
               }
-              return true;
+              return Step.DONE;
             });
   }
 

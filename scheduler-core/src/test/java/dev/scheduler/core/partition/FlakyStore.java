@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** A store whose next reads, or whose writes, can be made to fail. */
 final class FlakyStore implements Store {
   int failingReads;
   boolean writesFail;
+  Predicate<Shelf> refusesWrite = shelf -> false;
   Consumer<Shelf> beforeWrite = shelf -> {};
 
   private final Store store;
@@ -25,7 +27,7 @@ final class FlakyStore implements Store {
   @Override
   public CompletableFuture<Void> write(Shelf shelf, List<Change> changes, long stamp) {
     beforeWrite.accept(shelf);
-    return writesFail ? timeout() : store.write(shelf, changes, stamp);
+    return writesFail || refusesWrite.test(shelf) ? timeout() : store.write(shelf, changes, stamp);
   }
 
   @Override

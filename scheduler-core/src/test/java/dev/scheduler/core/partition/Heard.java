@@ -28,7 +28,7 @@ final class Heard implements Outbox, Observer, Topic {
   TopicPosition position = TopicPosition.NONE;
   TopicPosition committed = TopicPosition.NONE;
   long expiredRecords;
-  int store;
+  int retries;
 
   @Override
   public void running(long epoch, TopicPosition from) {
@@ -67,7 +67,7 @@ final class Heard implements Outbox, Observer, Topic {
 
   @Override
   public void retrying(Throwable cause) {
-    store++;
+    retries++;
   }
 
   @Override

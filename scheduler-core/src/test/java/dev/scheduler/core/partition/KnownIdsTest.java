@@ -21,7 +21,7 @@ class KnownIdsTest {
     rig.publish(record("new"));
 
     assertThat(rig.startOne().key().id()).isEqualTo("new");
-    assertThat(rig.heard.store).isZero();
+    assertThat(rig.heard.retries).isZero();
   }
 
   @Test

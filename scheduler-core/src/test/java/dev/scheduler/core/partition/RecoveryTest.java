@@ -31,7 +31,7 @@ class RecoveryTest {
     rig.pass(1_000);
 
     assertThat(rig.partition.available()).isTrue();
-    assertThat(rig.heard.store).isEqualTo(3);
+    assertThat(rig.heard.retries).isEqualTo(3);
     assertThat(rig.get("a").state()).isEqualTo(State.WAITING);
   }
 

@@ -207,7 +207,7 @@ final class Rig implements Partitions {
   @Override
   public <R> CompletableFuture<R> call(int id, @Nullable TopicPosition after, Call<R> call) {
     CompletableFuture<R> answer = new CompletableFuture<>();
-    inbox.add(() -> partition.call(after, call, answer::complete));
+    inbox.add(() -> partition.call(after, call, answer));
     return answer;
   }
 

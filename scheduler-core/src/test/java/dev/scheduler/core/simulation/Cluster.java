@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps an owner on each partition, and carries messages and calls, at times to a former one. */
 final class Cluster implements Partitions {
-  private static final long CALL_TIMEOUT_MS = 5_000;
+  static final long CALL_TIMEOUT_MS = 5_000;
 
   final CatchUp catchUp;
   final Map<String, ModelWorker> workers = new LinkedHashMap<>();

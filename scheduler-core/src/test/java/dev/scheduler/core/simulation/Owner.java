@@ -21,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -126,7 +128,12 @@ final class Owner implements Outbox, Observer {
     input(
         () -> {
           if (partition.available()) {
-            partition.call(after, call, reply);
+            CompletableFuture<R> answer = new CompletableFuture<>();
+            Futures.listen(answer, reply, gone -> {});
+            timeline.after(
+                Cluster.CALL_TIMEOUT_MS,
+                () -> answer.completeExceptionally(new TimeoutException()));
+            partition.call(after, call, answer);
           } else {
             refuse.run();
           }

@@ -46,6 +46,7 @@ public final class Journal {
   private boolean urgent = true;
   private long lingerUntilMs = NEVER;
   private long inFlightSinceMs = NEVER;
+  private long fullSinceMs = NEVER;
 
   public Journal(
       Store store,
@@ -95,6 +96,11 @@ public final class Journal {
     return inFlightSinceMs == NEVER ? 0 : state.clock().steadyMs() - inFlightSinceMs;
   }
 
+  /** How long changes have had to wait without a break, as they do when checkpoints stall. */
+  public long fullForMs() {
+    return fullSinceMs == NEVER ? 0 : state.clock().steadyMs() - fullSinceMs;
+  }
+
   public long nextSteadyMs() {
     return inFlightSinceMs != NEVER ? NEVER : Math.min(lingerUntilMs, checkpoints.nextSteadyMs());
   }
@@ -103,6 +109,7 @@ public final class Journal {
   public void flush() {
     Unsaved unsaved = state.memory().unsaved();
     long steadyMs = state.clock().steadyMs();
+    fullSinceMs = full() ? Math.min(fullSinceMs, steadyMs) : NEVER;
     // A checkpoint needs a stamp above the last one's, and so a commit of its own.
     boolean changed =
         unsaved.anyUncommitted()
@@ -141,6 +148,7 @@ public final class Journal {
             .thenRun(
                 () -> {
                   listener.committed(stalledMs());
+                  fullSinceMs = full() ? fullSinceMs : NEVER;
                   inFlightSinceMs = NEVER;
                   released.forEach(Runnable::run);
                 }),
