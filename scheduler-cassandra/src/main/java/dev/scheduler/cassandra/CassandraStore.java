@@ -2,6 +2,7 @@ package dev.scheduler.cassandra;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import com.datastax.oss.driver.api.core.CqlIdentifier;
 import com.datastax.oss.driver.api.core.CqlSession;
@@ -13,9 +14,11 @@ import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.data.ByteUtils;
+import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.CrowdedRangeException;
 import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
@@ -44,6 +47,9 @@ public final class CassandraStore implements Store, AutoCloseable {
   private static final Set<Table> CHECKPOINTED =
       EnumSet.of(
           Table.TASKS, Table.LARGE_TASKS, Table.DUE, Table.LINES, Table.LINE_HEADS, Table.FINISHED);
+
+  /** The code that the native protocol gives for this reason of a failed read. */
+  private static final int TOO_MANY_TOMBSTONES = 1;
 
   private final CqlSession session;
   private final Throttle checkpointWrites;
@@ -147,7 +153,19 @@ public final class CassandraStore implements Store, AutoCloseable {
   @Override
   public CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
     return read(statements(shelf).bindKeys(shelf, from, to, limit))
-        .thenApply(rows -> rows.stream().map(Row::key).toList());
+        .thenApply(rows -> rows.stream().map(Row::key).toList())
+        .exceptionallyCompose(
+            error ->
+                failedFuture(
+                    Futures.cause(error) instanceof ReadFailureException failure
+                            && failure.getReasonMap().containsValue(TOO_MANY_TOMBSTONES)
+                        ? new CrowdedRangeException(shelf, failure)
+                        : error));
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> scanBackwards(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return read(statements(shelf).bindScanBackwards(shelf, from, to, limit));
   }
 
   @Override

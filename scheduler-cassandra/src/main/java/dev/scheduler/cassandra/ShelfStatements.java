@@ -9,6 +9,7 @@ import dev.scheduler.core.port.store.Change;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Table;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +22,11 @@ record ShelfStatements(
     PreparedStatement drop,
     PreparedStatement get,
     PreparedStatement scan,
-    PreparedStatement keys) {
+    PreparedStatement keys,
+    PreparedStatement scanBackwards) {
+  /** In its default mode, Cassandra refuses a row that would expire after 2038-01-19. */
+  private static final Instant LAST_EXPIRY = Instant.parse("2038-01-18T00:00:00Z");
+
   private static final String SHELF = " WHERE part = ? AND shelf = ?";
 
   static CompletableFuture<ShelfStatements> prepare(
@@ -35,7 +40,11 @@ record ShelfStatements(
             "DELETE FROM " + name + SHELF,
             "SELECT key, value FROM " + name + SHELF + " AND key IN ?",
             "SELECT key, value FROM " + name + SHELF + " AND key >= ? AND key < ? LIMIT ?",
-            "SELECT key FROM " + name + SHELF + " AND key >= ? AND key < ? LIMIT ?");
+            "SELECT key FROM " + name + SHELF + " AND key >= ? AND key < ? LIMIT ?",
+            "SELECT key, value FROM "
+                + name
+                + SHELF
+                + " AND key >= ? AND key < ? ORDER BY key DESC LIMIT ?");
     return Futures.each(queries, query -> session.prepareAsync(query).toCompletableFuture())
         .thenApply(
             all ->
@@ -46,13 +55,18 @@ record ShelfStatements(
                     all.get(3),
                     all.get(4),
                     all.get(5),
-                    all.get(6)));
+                    all.get(6),
+                    all.get(7)));
   }
 
   BoundStatement bind(Shelf shelf, Change change) {
     if (change instanceof Change.Put row) {
       return put.bind(
-          shelf.partition(), shelf.number(), blob(row.key()), blob(row.value()), row.ttlSeconds());
+          shelf.partition(),
+          shelf.number(),
+          blob(row.key()),
+          blob(row.value()),
+          storableTtl(row.ttlSeconds()));
     } else if (change instanceof Change.Delete row) {
       return delete.bind(shelf.partition(), shelf.number(), blob(row.key()));
     } else if (change instanceof Change.DeleteRange range) {
@@ -71,8 +85,17 @@ record ShelfStatements(
     return scan.bind(shelf.partition(), shelf.number(), blob(from), blob(to), limit);
   }
 
+  BoundStatement bindScanBackwards(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return scanBackwards.bind(shelf.partition(), shelf.number(), blob(from), blob(to), limit);
+  }
+
   BoundStatement bindKeys(Shelf shelf, Bytes from, Bytes to, int limit) {
     return keys.bind(shelf.partition(), shelf.number(), blob(from), blob(to), limit);
+  }
+
+  /** A row whose expiry Cassandra cannot hold is kept for ever, since that loses nothing. */
+  private static int storableTtl(int seconds) {
+    return Instant.now().plusSeconds(seconds).isAfter(LAST_EXPIRY) ? Change.FOREVER : seconds;
   }
 
   private static ByteBuffer blob(Bytes bytes) {

@@ -29,20 +29,19 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.ClusterResource;
 import org.apache.kafka.common.ClusterResourceListener;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A member of the consumer group. It reads from the positions that it is given, never from the
- * group's, and checks them against the topic's id and its oldest offsets (rule 8).
+ * group's, and checks them against the topic's id and its oldest and newest offsets (rules 8 and
+ * 20).
  */
 final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
-  private static final Logger LOG = LoggerFactory.getLogger(KafkaReader.class);
 
   /** What Kafka says of where each partition starts and ends. */
   private record Bounds(Map<Integer, TopicPosition> starts, Map<Integer, TopicPosition> ends) {}
@@ -56,6 +55,13 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   /** The consumer fetches by topic id, so it can reach a new topic only after new metadata. */
   private final AtomicBoolean metadataChanged = new AtomicBoolean();
 
+  /**
+   * A broker that comes back without its tail has closed its connections first. The consumer itself
+   * notices a cut by a change of leader, and then throws.
+   */
+  private final Metric closedConnections;
+
+  private Object closedSoFar;
   private @Nullable CompletableFuture<Bounds> bounds;
 
   KafkaReader(KafkaSettings settings, TopicAdmin admin, Listener listener) {
@@ -86,6 +92,13 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
             settings.properties("consumer", ours),
             new ByteArrayDeserializer(),
             new MetadataWatch());
+    closedConnections =
+        consumer.metrics().entrySet().stream()
+            .filter(metric -> metric.getKey().name().equals("connection-close-total"))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElseThrow();
+    closedSoFar = closedConnections.metricValue();
     consumer.subscribe(List.of(topic), this);
   }
 
@@ -140,9 +153,10 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     } catch (AuthenticationException e) {
       throw new SetupException("Kafka refused the credentials: " + e.getMessage(), e);
     }
-    if (readings.values().stream().anyMatch(reading -> reading.placed)
-        && metadataChanged.getAndSet(false)
-        && !sameTopic()) {
+    if (lostConnection()
+        || (readings.values().stream().anyMatch(reading -> reading.placed)
+            && metadataChanged.getAndSet(false)
+            && !sameTopic())) {
       readings.values().forEach(this::unplace);
       return batches;
     }
@@ -157,7 +171,10 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
                     records.records(partition).stream().map(RecordHeaders::read).toList();
                 batches.add(
                     reading.advance(
-                        0, read, new TopicPosition(reading.position.topicId(), next.offset())));
+                        0,
+                        read,
+                        new TopicPosition(reading.position.topicId(), next.offset()),
+                        null));
               }
             });
     return batches;
@@ -220,13 +237,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   private Batch place(Reading reading, TopicPosition start, TopicPosition end) {
     long wanted =
         reading.position.topicId().equals(start.topicId()) ? reading.position.offset() : 0;
-    if (wanted > end.offset()) {
-      LOG.error(
-          "Kafka has lost records of {}: it ends at offset {}, but {} had been read",
-          reading.partition,
-          end.offset(),
-          wanted);
-    }
+
     long offset = Math.min(Math.max(wanted, start.offset()), end.offset());
     consumer.seek(reading.partition, offset);
     reading.placed = true;
@@ -234,7 +245,14 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     return reading.advance(
         Math.max(0, start.offset() - wanted),
         List.of(),
-        new TopicPosition(start.topicId(), offset));
+        new TopicPosition(start.topicId(), offset),
+        end.offset());
+  }
+
+  private boolean lostConnection() {
+    Object before = closedSoFar;
+    closedSoFar = closedConnections.metricValue();
+    return !closedSoFar.equals(before);
   }
 
   /** Whether the topic is known to be the one that the cursors are in. */
@@ -282,8 +300,8 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
       this.position = position;
     }
 
-    Batch advance(long expired, List<TopicRecord> records, TopicPosition to) {
-      Batch batch = new Batch(partition.partition(), position, expired, records, to);
+    Batch advance(long expired, List<TopicRecord> records, TopicPosition to, @Nullable Long end) {
+      Batch batch = new Batch(partition.partition(), position, expired, records, to, end);
       position = to;
       return batch;
     }

@@ -7,15 +7,16 @@ import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.RefusedException;
 import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.port.topic.TopicReader;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -27,12 +28,15 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** The task topic on Kafka. */
 public final class KafkaTopic implements Topic, AutoCloseable {
@@ -164,20 +168,29 @@ public final class KafkaTopic implements Topic, AutoCloseable {
   public CompletableFuture<Void> submit(List<? extends Outgoing> records) {
     CompletableFuture<Void> all = new CompletableFuture<>();
     AtomicInteger left = new AtomicInteger(records.size() + 1);
-    Callback acknowledged =
-        (metadata, error) -> {
-          if (error != null) {
-            all.completeExceptionally(error);
-          } else if (left.decrementAndGet() == 0) {
+    Runnable acknowledged =
+        () -> {
+          if (left.decrementAndGet() == 0) {
             all.complete(null);
           }
         };
     try {
-      for (Iterator<? extends Outgoing> next = records.iterator();
-          next.hasNext() && !all.isDone(); ) {
-        send(next.next(), acknowledged);
+      for (int index = 0; index < records.size() && !all.isDone(); index++) {
+        int place = index;
+        send(
+            records.get(index),
+            (metadata, error) -> {
+              if (error == null) {
+                acknowledged.run();
+              } else {
+                all.completeExceptionally(
+                    refusal(error)
+                        ? new RefusedException(place, String.valueOf(error.getMessage()))
+                        : error);
+              }
+            });
       }
-      acknowledged.onCompletion(null, null);
+      acknowledged.run();
     } catch (RuntimeException e) {
       all.completeExceptionally(e);
     }
@@ -187,6 +200,16 @@ public final class KafkaTopic implements Topic, AutoCloseable {
   @Override
   public CompletableFuture<Map<Integer, TopicPosition>> ends() {
     return admin.offsets(OffsetSpec.latest());
+  }
+
+  @Override
+  public CompletableFuture<Map<Integer, TopicPosition>> stableEnds() {
+    return admin.offsets(OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+  }
+
+  /** The oldest open transaction of each of these partitions that has one. */
+  public CompletableFuture<List<OpenTransaction>> openTransactions(Set<Integer> partitions) {
+    return admin.openTransactions(partitions);
   }
 
   @Override
@@ -205,17 +228,31 @@ public final class KafkaTopic implements Topic, AutoCloseable {
       RecordHeaders.write(home.record(), record.headers());
       send(record, acknowledged);
     } else if (outgoing instanceof Outgoing.Rejected rejected) {
-      send(
-          rejection(rejected, Integer.MAX_VALUE),
-          (metadata, error) -> {
-            if (error instanceof RecordTooLargeException) {
-              // Sending it again would hold up its partition for ever.
-              publisher.execute(() -> send(rejection(rejected, CUT_VALUE_BYTES), acknowledged));
-            } else {
-              acknowledged.onCompletion(metadata, error);
-            }
-          });
+      reject(rejected, Integer.MAX_VALUE, acknowledged);
     }
+  }
+
+  /**
+   * A value that the topic refuses is cut, and then left out, or it would hold up its partition.
+   */
+  private void reject(Outgoing.Rejected rejected, int mostBytes, Callback acknowledged) {
+    send(
+        rejection(rejected, mostBytes),
+        (metadata, error) -> {
+          if (refusal(error) && mostBytes > 0) {
+            publisher.execute(
+                () ->
+                    reject(
+                        rejected, mostBytes > CUT_VALUE_BYTES ? CUT_VALUE_BYTES : 0, acknowledged));
+          } else {
+            acknowledged.onCompletion(metadata, error);
+          }
+        });
+  }
+
+  private static boolean refusal(@Nullable Exception error) {
+    return error instanceof RecordTooLargeException
+        || error instanceof RecordBatchTooLargeException;
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
@@ -236,6 +273,9 @@ public final class KafkaTopic implements Topic, AutoCloseable {
         .add("scheduler-reason", rejected.reason().getBytes(UTF_8))
         .add("scheduler-partition", String.valueOf(rejected.partition()).getBytes(UTF_8))
         .add("scheduler-offset", String.valueOf(rejected.record().offset()).getBytes(UTF_8));
+    if (value != null && value.length() > mostBytes) {
+      record.headers().add("scheduler-cut-from", String.valueOf(value.length()).getBytes(UTF_8));
+    }
     return record;
   }
 }

@@ -38,13 +38,12 @@ final class RecordHeaders {
       // The first timestamp travels here, so that the forward's own retention starts afresh.
       ByteWriter out =
           new ByteWriter().tag(ORIGIN_VERSION).text(origin.topicId()).number(origin.partition());
-      headers.add(
-          ORIGIN,
-          out.number(origin.offset())
-              .number(origin.previousOffset())
-              .number(record.timestampMs())
-              .toBytes()
-              .array());
+      out.number(origin.offset()).number(origin.previousOffset()).number(record.timestampMs());
+      // Format 2 adds these at the end, where a reader of format 1 does not look.
+      if (origin.generation() > 0 || origin.acknowledgedOffset() >= 0) {
+        out.number(origin.generation()).number(origin.acknowledgedOffset());
+      }
+      headers.add(ORIGIN, out.toBytes().array());
     }
   }
 
@@ -66,8 +65,19 @@ final class RecordHeaders {
     }
     try {
       ByteReader in = new ByteReader(Bytes.wrap(header.value())).version(ORIGIN_VERSION);
-      return new Forward(
-          new Origin(in.text(), in.smallNumber(), in.number(), in.number()), in.number());
+      Origin origin = new Origin(in.text(), in.smallNumber(), in.number(), in.number());
+      long timestampMs = in.number();
+      if (in.hasMore()) {
+        origin =
+            new Origin(
+                origin.topicId(),
+                origin.partition(),
+                origin.offset(),
+                origin.previousOffset(),
+                in.number(),
+                in.number());
+      }
+      return new Forward(origin, timestampMs);
     } catch (MalformedException e) {
       return null;
     }

@@ -2,26 +2,47 @@ package dev.scheduler.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.topic.TopicPosition;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidRequestException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Creates the topics, and asks Kafka about the task topic. */
 final class TopicAdmin implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
   private static final int MOST_COPIES = 3;
   private static final int TIMEOUT_MS = 4_000;
 
@@ -58,6 +79,10 @@ final class TopicAdmin implements AutoCloseable {
 
   /** One kind of offset of each partition, with the id of the topic that has them. */
   CompletableFuture<Map<Integer, TopicPosition>> offsets(OffsetSpec which) {
+    return offsets(which, IsolationLevel.READ_UNCOMMITTED);
+  }
+
+  CompletableFuture<Map<Integer, TopicPosition>> offsets(OffsetSpec which, IsolationLevel level) {
     return describe()
         .thenCompose(
             topic -> {
@@ -69,7 +94,7 @@ final class TopicAdmin implements AutoCloseable {
                           wanted.put(
                               new TopicPartition(topic.name(), partition.partition()), which));
               String topicId = topic.topicId().toString();
-              return future(admin.listOffsets(wanted).all())
+              return future(admin.listOffsets(wanted, new ListOffsetsOptions(level)).all())
                   .thenApply(
                       offsets -> {
                         Map<Integer, TopicPosition> positions = new HashMap<>();
@@ -83,6 +108,28 @@ final class TopicAdmin implements AutoCloseable {
             });
   }
 
+  CompletableFuture<List<OpenTransaction>> openTransactions(Set<Integer> partitions) {
+    List<TopicPartition> asked =
+        partitions.stream()
+            .map(partition -> new TopicPartition(settings.topic(), partition))
+            .toList();
+    return future(admin.describeProducers(asked).all())
+        .thenCompose(
+            states -> {
+              Map<Integer, ProducerState> oldest = new HashMap<>();
+              states.forEach(
+                  (partition, state) ->
+                      state.activeProducers().stream()
+                          .filter(producer -> producer.currentTransactionStartOffset().isPresent())
+                          .min(
+                              Comparator.comparingLong(
+                                  producer ->
+                                      producer.currentTransactionStartOffset().orElseThrow()))
+                          .ifPresent(producer -> oldest.put(partition.partition(), producer)));
+              return Futures.each(oldest.entrySet(), open -> named(open.getKey(), open.getValue()));
+            });
+  }
+
   @Override
   public void close() {
     admin.close(Duration.ZERO);
@@ -91,7 +138,9 @@ final class TopicAdmin implements AutoCloseable {
   /** Looks first, so that an operator may make the topics and withhold the right to. */
   private int createIfAbsent(String name, int partitions, int batchBytes) {
     try {
-      return describe(name).join().partitions().size();
+      int found = describe(name).join().partitions().size();
+      refuseCompacted(name);
+      return found;
     } catch (CompletionException e) {
       if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
         throw e;
@@ -101,16 +150,19 @@ final class TopicAdmin implements AutoCloseable {
     // With too few brokers Kafka refuses, and the instance waits for the rest to come up.
     int copies =
         settings.replication() > 0 ? settings.replication() : Math.min(MOST_COPIES, brokers);
-    NewTopic topic =
-        new NewTopic(name, partitions, (short) copies)
-            .configs(
-                Map.of(
-                    TopicConfig.RETENTION_MS_CONFIG, String.valueOf(Duration.ofDays(30).toMillis()),
-                    TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(batchBytes),
-                    TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
-                        String.valueOf(Math.max(1, copies - 1))));
+    Map<String, String> configs =
+        new HashMap<>(
+            Map.of(
+                TopicConfig.CLEANUP_POLICY_CONFIG,
+                TopicConfig.CLEANUP_POLICY_DELETE,
+                TopicConfig.RETENTION_MS_CONFIG,
+                String.valueOf(Duration.ofDays(30).toMillis()),
+                TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                String.valueOf(batchBytes),
+                TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
+                String.valueOf(Math.max(1, copies - 1))));
     try {
-      future(admin.createTopics(List.of(topic)).all()).join();
+      create(new NewTopic(name, partitions, (short) copies).configs(configs));
       return partitions;
     } catch (CompletionException e) {
       if (!(e.getCause() instanceof TopicExistsException)) {
@@ -118,6 +170,80 @@ final class TopicAdmin implements AutoCloseable {
       }
       return describe(name).join().partitions().size();
     }
+  }
+
+  /** A hosted Kafka, such as MSK Serverless, may set the number of copies in sync itself. */
+  private void create(NewTopic topic) {
+    try {
+      future(admin.createTopics(List.of(topic)).all()).join();
+    } catch (CompletionException e) {
+      Throwable cause = e.getCause();
+      if (!(cause instanceof PolicyViolationException
+              || cause instanceof InvalidConfigurationException
+              || cause instanceof InvalidRequestException)
+          || cause instanceof AuthorizationException
+          || cause instanceof AuthenticationException
+          || cause instanceof InvalidReplicationFactorException) {
+        throw e;
+      }
+      if (topic.configs().remove(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG) == null) {
+        throw new SetupException(
+            "Kafka refuses to create topic %s: %s; create it by hand"
+                .formatted(topic.name(), cause.getMessage()),
+            cause);
+      }
+      LOG.warn(
+          "Kafka refuses topic {} as we set it up ({}), so its min.insync.replicas is left to Kafka",
+          topic.name(),
+          cause.getMessage());
+      create(topic);
+    }
+  }
+
+  /** Compaction keeps one record of each key, and so deletes unread tasks that share one. */
+  private void refuseCompacted(String name) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+    ConfigEntry policy;
+    try {
+      policy =
+          requireNonNull(
+                  future(admin.describeConfigs(List.of(resource)).all()).join().get(resource))
+              .get(TopicConfig.CLEANUP_POLICY_CONFIG);
+    } catch (CompletionException e) {
+      if (!(e.getCause() instanceof AuthorizationException)) {
+        throw e;
+      }
+      LOG.warn(
+          "Without the right DescribeConfigs, topic {} cannot be checked; make sure that it is not compacted",
+          name);
+      return;
+    }
+    if (policy != null
+        && String.valueOf(policy.value()).contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+      throw new SetupException(
+          "topic %s has cleanup.policy=%s, and compaction would delete records before they are read; set it to delete"
+              .formatted(name, policy.value()));
+    }
+  }
+
+  /** Without the right to describe the transaction, its producer is named by its number alone. */
+  private CompletableFuture<OpenTransaction> named(int partition, ProducerState producer) {
+    long id = producer.producerId();
+    return future(
+            admin
+                .listTransactions(new ListTransactionsOptions().filterProducerIds(List.of(id)))
+                .all())
+        .thenApply(found -> found.stream().findFirst().map(TransactionListing::transactionalId))
+        .exceptionally(error -> Optional.empty())
+        .thenApply(
+            name ->
+                new OpenTransaction(
+                    partition,
+                    producer.currentTransactionStartOffset().orElseThrow(),
+                    "producer "
+                        + id
+                        + name.map(text -> " (transactional.id " + Names.quote(text) + ")")
+                            .orElse("")));
   }
 
   private CompletableFuture<TopicDescription> describe(String name) {

@@ -7,6 +7,7 @@ import dev.scheduler.core.actor.routing.Network;
 import dev.scheduler.core.actor.routing.Peers;
 import dev.scheduler.core.actor.routing.Routes;
 import dev.scheduler.core.actor.routing.UnavailableException;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.port.Futures;
@@ -41,7 +42,9 @@ public final class Directory implements Partitions {
 
   private final Network network;
   private final int count;
+  private final FormatGate format;
   private final CatchUp catchUp;
+  private final CatchUp stableCatchUp;
   private volatile Function<Question.OfInstance<?>, CompletableFuture<?>> ownAnswers =
       question ->
           CompletableFuture.failedFuture(new UnavailableException("the instance is starting"));
@@ -53,13 +56,24 @@ public final class Directory implements Partitions {
   Directory(ActorRef<Guardian.Command> guardian, Environment environment) {
     network = environment.network();
     count = environment.settings().partitions();
+    format = environment.settings().format();
     local = new LocalActors(guardian);
     peers = new Peers(network, routes, changed -> guardian.tell(new Guardian.Rerouted(changed)));
-    catchUp = new CatchUp(environment.topic(), this);
+    catchUp = new CatchUp(environment.topic()::ends, this);
+    stableCatchUp = new CatchUp(environment.topic()::stableEnds, this);
+  }
+
+  public FormatGate format() {
+    return format;
   }
 
   public CatchUp catchUp() {
     return catchUp;
+  }
+
+  /** Catches up with all but the records that are behind an open transaction. */
+  public CatchUp stableCatchUp() {
+    return stableCatchUp;
   }
 
   @Override

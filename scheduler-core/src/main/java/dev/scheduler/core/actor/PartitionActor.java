@@ -170,6 +170,11 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   }
 
   @Override
+  public void read(TopicPosition from) {
+    requireNonNull(subscription).read(from);
+  }
+
+  @Override
   public void consumed(long bytes) {
     requireNonNull(subscription).consumed(bytes);
   }
@@ -282,7 +287,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
         CompletableFuture.delayedExecutor(CATCH_UP_AGAIN.toMillis(), TimeUnit.MILLISECONDS);
     ActorRef<Command> self = getContext().getSelf();
     Futures.listen(
-        directory.catchUp().ends(),
+        directory.stableCatchUp().ends(),
         ends -> self.tell(new FoundEnd(requireNonNull(ends.get(id)))),
         error -> later.execute(() -> self.tell(new FindEnd(find.triesLeft() - 1))));
   }

@@ -28,7 +28,6 @@ final class Subscription {
     this.self = self;
     received = from;
     durable = from;
-    read();
   }
 
   /** Whether these records are the next. */
@@ -46,7 +45,7 @@ final class Subscription {
   boolean mend(PartitionActor.Sent sent) {
     boolean hole = sent.stream() == stream && sent.batches() != batches;
     if (hole) {
-      read();
+      read(received);
     }
     return hole;
   }
@@ -66,7 +65,9 @@ final class Subscription {
     local.toIntake(progress(swept));
   }
 
-  private void read() {
+  /** Starts a new stream. What is still on its way in the old one will not be accepted. */
+  void read(TopicPosition from) {
+    received = from;
     stream = STREAMS.incrementAndGet();
     batches = 0;
     // What is left of the last stream still takes room.

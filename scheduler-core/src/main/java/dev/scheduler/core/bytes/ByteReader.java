@@ -35,14 +35,23 @@ public final class ByteReader {
    * The same for a value that would be overwritten if it were malformed. One that a later release
    * may have written fails its reader instead.
    */
-  public ByteReader storedVersion(int known) {
-    int version = hasMore() ? buffer[at] : 0;
-    if (version > known && version <= known + VERSIONS_AHEAD) {
+  public ByteReader storedVersion(int newest) {
+    versionUpTo(newest);
+    return this;
+  }
+
+  /** Reads and returns the version of a stored value, which may be any from 1 to the newest. */
+  public int versionUpTo(int newest) {
+    int version = tag();
+    if (version > newest && version <= newest + VERSIONS_AHEAD) {
       throw new IllegalStateException(
           "a row has format version %d, but this release knows only %d; run a newer release"
-              .formatted(version, known));
+              .formatted(version, newest));
     }
-    return version(known);
+    if (version < 1 || version > newest) {
+      throw new MalformedException("there is no format version " + version);
+    }
+    return version;
   }
 
   public int tag() {

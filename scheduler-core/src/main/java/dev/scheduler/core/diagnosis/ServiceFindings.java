@@ -99,6 +99,33 @@ public record ServiceFindings(String instance) {
         source);
   }
 
+  public static Finding recordsLost(int partition, String report) {
+    return new Finding(
+        Cause.RECORDS_EXPIRED,
+        "partition " + partition,
+        report + ".",
+        "Publish again, with the same ids, what was sent shortly before Kafka's fault; what was stored is taken for a duplicate. Keep three copies of the topic, and unclean leader election off.");
+  }
+
+  public static Finding tombstones(int partition) {
+    return new Finding(
+        Cause.CASSANDRA_SLOW,
+        "the tasks table",
+        "A scan of partition %d met more expired rows than Cassandra allows, and goes on in smaller steps."
+            .formatted(partition),
+        "No task is lost, but these scans cost Cassandra much. An expired task counts against its bucket until 10 days after it ended; see the sizing of buckets in the manual.");
+  }
+
+  /** The producer is named as far as Kafka tells who it is. */
+  public Finding openTransaction(int partition, long offset, long records, String producer) {
+    return new Finding(
+        Cause.KAFKA_LAG,
+        "partition " + partition,
+        "The open transaction of %s holds back %s, from offset %d on."
+            .formatted(producer, Words.count(records, "record"), offset),
+        "Stored tasks go on running. Have that producer commit or abort; Kafka aborts for it after its transaction.timeout.ms. If the producer is gone, see: kafka-transactions.sh find-hanging");
+  }
+
   /** Judges how many records each partition of the topic has gained. */
   public Optional<Finding> skew(Map<Integer, Long> gained, long spanMs) {
     long all = gained.values().stream().mapToLong(count -> count).sum();

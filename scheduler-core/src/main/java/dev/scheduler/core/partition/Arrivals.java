@@ -1,41 +1,34 @@
 package dev.scheduler.core.partition;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.scheduler.core.model.record.InvalidRecordException;
 import dev.scheduler.core.model.record.RecordParser;
 import dev.scheduler.core.model.record.TaskRecord;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.TaskKey;
-import dev.scheduler.core.partition.tables.Rejection;
-import dev.scheduler.core.partition.tables.RejectionTable;
-import dev.scheduler.core.port.Futures;
-import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.Origin;
 import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.port.topic.TopicRecord;
+import dev.scheduler.core.task.QueueKey;
+import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts the records that Kafka delivers, and publishes those that belong elsewhere. A record may be
- * applied only when its forward or rejection is acknowledged (rule 7).
+ * Sorts the records that Kafka delivers into those of this partition, forwards and rejections, and
+ * lines them up for the {@link RecordApplier}.
  */
 final class Arrivals {
-  private static final int REJECTED_VALUE_BYTES = 512;
+  /** Clients that do not stamp their records give 0, -1, or seconds in place of milliseconds. */
+  private static final long EARLIEST_STAMP_MS =
+      Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
 
-  /** One step through the Kafka partition. */
-  sealed interface Arrival {}
+  /** One step through the Kafka partition, after which its position is {@code next}. */
+  sealed interface Arrival {
+    TopicPosition next();
+  }
 
   /** A record whose home is this partition. */
   record Local(
@@ -45,15 +38,21 @@ final class Arrivals {
       long publishedMs,
       @Nullable String traceparent,
       @Nullable Origin origin)
+      implements Arrival {
+    QueueKey queue() {
+      return new QueueKey(record.pool(), record.tenant(), record.type(), record.priority());
+    }
+  }
+
+  /** A record that is forwarded or rejected. It is passed only once it is published (rule 7). */
+  record Sent(TopicPosition next, Publisher.Item item, @Nullable Origin origin)
       implements Arrival {}
 
-  /** A record that goes elsewhere, as part of the publication with this number. */
-  record Forward(TopicPosition next, int home, long publication) implements Arrival {}
-
-  record Rejected(TopicPosition next, Rejection rejection, long publication) implements Arrival {}
-
   /** Records that expired unread. */
-  record Gap(TopicPosition next, long count, long publication) implements Arrival {}
+  record Gap(TopicPosition next, long count, Publisher.Item report) implements Arrival {}
+
+  /** Kafka has lost its log from this position on. */
+  record Cut(TopicPosition next, Publisher.Item report) implements Arrival {}
 
   record BatchEnd(TopicPosition next, long bytes) implements Arrival {}
 
@@ -61,147 +60,135 @@ final class Arrivals {
 
   private final PartitionContext context;
   private final int partitions;
-  private final Function<List<Outgoing>, CompletableFuture<Void>> publisher;
-  private final RejectionTable rejectionTable;
-
-  /** By home, the offset of the last forward, whether or not it has been published. */
-  private final Map<Integer, Long> sent;
-
+  private final Publisher publisher;
+  private final QueueAdmission admission;
   private TopicPosition tail;
-  private List<Outgoing> outgoing = new ArrayList<>();
-  private List<Rejection> rejections = new ArrayList<>();
-  private long started;
-  private long acknowledged;
 
   Arrivals(
-      PartitionContext context,
-      int partitions,
-      Function<List<Outgoing>, CompletableFuture<Void>> publisher,
-      RejectionTable rejectionTable) {
+      PartitionContext context, int partitions, Publisher publisher, QueueAdmission admission) {
     this.context = context;
     this.partitions = partitions;
     this.publisher = publisher;
-    this.rejectionTable = rejectionTable;
+    this.admission = admission;
     tail = context.state().intake().position();
-    sent = new HashMap<>(context.state().intake().sent());
   }
 
-  /** Takes a batch, unless it was read for an earlier owner and does not follow the last one. */
-  boolean add(Batch batch) {
-    if (!batch.from().equals(tail)) {
-      return false;
-    }
-    String topicId = batch.to().topicId();
+  /** The position after all that has been lined up. */
+  TopicPosition tail() {
+    return tail;
+  }
+
+  /** Starts from the first offset if the topic is another than before (rule 8). */
+  void enterTopic(String topicId) {
     if (!topicId.equals(tail.topicId())) {
-      sent.clear();
-      tail = new TopicPosition(topicId, 0);
-      queue.add(new BatchEnd(tail, 0));
+      line(new BatchEnd(new TopicPosition(topicId, 0), 0));
     }
-    if (batch.expired() > 0) {
+  }
+
+  /** Kafka's retention has deleted all before this offset. */
+  void skipExpired(long offset) {
+    long count = offset - tail.offset();
+    if (count > 0) {
       String reason =
           "records-expired: Kafka's retention deleted %d records before they were read"
-              .formatted(batch.expired());
-      rejections.add(new Rejection(context.nowMs(), batch.partition(), tail.offset(), reason, ""));
-      queue.add(
-          new Gap(
-              new TopicPosition(topicId, tail.offset() + batch.expired()),
-              batch.expired(),
-              started + 1));
+              .formatted(count);
+      line(new Gap(at(offset), count, publisher.report(tail.topicId(), tail.offset(), reason)));
     }
-    batch.records().forEach(record -> queue.add(sort(topicId, record)));
-    tail = batch.to();
-    queue.add(new BatchEnd(tail, batch.bytes()));
-    return true;
   }
 
-  boolean acknowledged(long publication) {
-    return publication <= acknowledged;
-  }
-
-  /** One publication is in flight at a time, and is sent again whole until it succeeds. */
-  void publish() {
-    if (started > acknowledged || (outgoing.isEmpty() && rejections.isEmpty())) {
-      return;
+  /** Kafka no longer has what was read from an offset on. */
+  void cut(long offset, long readTo) {
+    String reason =
+        "records-lost: Kafka's log was cut back to offset %d after it had been read up to %d. Any record that it had acknowledged beyond that is lost"
+            .formatted(offset, readTo);
+    if (!context.state().format().allows(2)) {
+      reason += ". Under format 1, new records below that offset may be lost too";
     }
-    started++;
-    CompletableFuture<Void> published =
-        outgoing.isEmpty() ? Futures.done() : publisher.apply(outgoing);
-    context.watch(
-        published.runAfterBoth(
-            rejectionTable.put(rejections, context.nowMs()), () -> acknowledged++));
-    outgoing = new ArrayList<>();
-    rejections = new ArrayList<>();
+    line(new Cut(at(offset), publisher.report(tail.topicId(), offset, reason)));
   }
 
-  private Arrival sort(String topicId, TopicRecord raw) {
-    int partition = context.state().partition();
-    TopicPosition next = new TopicPosition(topicId, raw.offset() + 1);
+  void add(TopicRecord record) {
+    line(sort(record));
+  }
+
+  /** A batch may end past its last record, and may end before the tail if it was read again. */
+  void endBatch(long offset, long bytes) {
+    line(new BatchEnd(at(Math.max(offset, tail.offset())), bytes));
+  }
+
+  private void line(Arrival arrival) {
+    queue.add(arrival);
+    tail = arrival.next();
+  }
+
+  private TopicPosition at(long offset) {
+    return new TopicPosition(tail.topicId(), offset);
+  }
+
+  private Arrival sort(TopicRecord raw) {
+    String topicId = tail.topicId();
+    TopicPosition next = at(raw.offset() + 1);
     long publishedMs =
-        raw.timestampMs() < 0 ? context.nowMs() : Math.min(raw.timestampMs(), Times.MAX_MS);
+        raw.timestampMs() < EARLIEST_STAMP_MS
+            ? context.nowMs()
+            : Math.min(raw.timestampMs(), Times.MAX_MS);
     context.observer().fetched(context.nowMs() - publishedMs);
+    // A record that was copied from another topic may name an origin there, which means nothing
+    // here.
+    Origin origin =
+        raw.origin() != null && raw.origin().topicId().equals(topicId) ? raw.origin() : null;
     TaskRecord record;
     try {
       record = RecordParser.parse(raw.value() == null ? null : raw.value().array());
     } catch (InvalidRecordException e) {
-      return reject(next, raw, publishedMs, String.valueOf(e.getMessage()));
+      return new Sent(next, publisher.reject(topicId, raw, String.valueOf(e.getMessage())), origin);
     }
     String id =
         record.id() != null
             ? record.id()
-            : raw.madeId() != null ? raw.madeId() : madeId(topicId, raw.offset());
+            : raw.madeId() != null ? raw.madeId() : madeId(raw.offset());
     TaskKey key = new TaskKey(record.tenant(), record.orderingKey(), id);
     int home = Routing.home(key.routingKey(), partitions);
-    if (home == partition) {
-      // An origin in another topic is that of a copied record, and says nothing here.
-      Origin origin =
-          raw.origin() != null && raw.origin().topicId().equals(topicId) ? raw.origin() : null;
-      return new Local(
+    if (home != context.state().partition()) {
+      TopicRecord forward =
+          new TopicRecord(
+              raw.offset(),
+              publishedMs,
+              raw.value(),
+              record.id() == null ? id : null,
+              raw.traceparent(),
+              null);
+      return new Sent(
           next,
-          key,
-          record,
-          publishedMs,
-          record.traceparent() != null ? record.traceparent() : raw.traceparent(),
-          origin);
+          publisher.forward(topicId, new Outgoing.ToHome(home, key.routingKey(), forward)),
+          null);
     }
-    Origin origin =
-        new Origin(
-            topicId,
-            partition,
-            raw.offset(),
-            requireNonNullElse(sent.put(home, raw.offset()), -1L));
-    TopicRecord forward =
-        new TopicRecord(
-            raw.offset(),
+    Local local =
+        new Local(
+            next,
+            key,
+            record,
             publishedMs,
-            raw.value(),
-            record.id() == null ? id : null,
-            raw.traceparent(),
+            record.traceparent() != null ? record.traceparent() : raw.traceparent(),
             origin);
-    outgoing.add(new Outgoing.ToHome(home, key.routingKey(), forward));
-    return new Forward(next, home, started + 1);
+    String refusal = record.op() == TaskRecord.Op.CANCEL ? null : admission.refusal(local.queue());
+    return refusal == null
+        ? local
+        : new Sent(next, publisher.reject(topicId, raw, refusal), origin);
   }
 
   /**
-   * The same each time that the record is read, and never one that starts like a command's flag.
+   * The id of a record that has none. It is the same each time that the record is read, and starts
+   * with a letter so that no command takes it for a flag.
    */
-  private String madeId(String topicId, long offset) {
-    return "p" + context.state().partition() + "-" + offset + "-" + topicId;
-  }
-
-  private Arrival reject(TopicPosition next, TopicRecord raw, long publishedMs, String reason) {
-    int partition = context.state().partition();
-    byte[] value = raw.value() == null ? new byte[0] : raw.value().array();
-    String start = new String(value, 0, Math.min(value.length, REJECTED_VALUE_BYTES), UTF_8);
-    // The record's own time makes a repeat overwrite the row, but is no use if it is out of the
-    // list's range.
-    boolean listable =
-        publishedMs <= context.nowMs()
-            && publishedMs > context.nowMs() - RejectionTable.KEEP_MS / 2;
-    Rejection rejection =
-        new Rejection(
-            listable ? publishedMs : context.nowMs(), partition, raw.offset(), reason, start);
-    rejections.add(rejection);
-    outgoing.add(new Outgoing.Rejected(partition, raw, reason));
-    return new Rejected(next, rejection, started + 1);
+  private String madeId(long offset) {
+    long generation = context.state().intake().generation();
+    return "p"
+        + context.state().partition()
+        + "-"
+        + offset
+        + "-"
+        + tail.topicId()
+        + (generation == 0 ? "" : "-g" + generation);
   }
 }

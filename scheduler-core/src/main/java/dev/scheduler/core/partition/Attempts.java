@@ -33,10 +33,12 @@ final class Attempts {
   private final PartitionContext context;
   private final PoolLinks links;
   private final Queues queues;
+  private final QueueAdmission admission;
   private final RunningAttempts running;
   private final long timeoutsFromSteadyMs;
 
-  Attempts(PartitionContext context, PoolLinks links, Queues queues) {
+  Attempts(PartitionContext context, PoolLinks links, Queues queues, QueueAdmission admission) {
+    this.admission = admission;
     this.context = context;
     this.links = links;
     this.queues = queues;
@@ -137,6 +139,9 @@ final class Attempts {
         started++;
         bytes += task.spec().payload().length();
       }
+    }
+    if (started > 0) {
+      admission.served(grant.queue());
     }
     links.answer(grant);
     return Step.DONE;

@@ -1,22 +1,26 @@
 package dev.scheduler.core.partition;
 
+import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.tables.Entry;
+import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.partition.tables.LaneKey;
+import dev.scheduler.core.partition.tables.LaneState;
 import dev.scheduler.core.partition.tables.TaskTables;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.port.Futures;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The Sweeper's work in a partition: walks the stored tasks a page at a time, and puts back in its
@@ -27,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Audit {
   private static final int PAGE_TASKS = 200;
+  private static final int MOST_HEADLESS = 1_000;
   private static final long PAGE_LARGE_BYTES = 256 * 1024;
 
   private final PartitionContext context;
@@ -34,19 +39,25 @@ final class Audit {
   private final TaskTables tables;
   private final int pageTasks;
 
+  private final IdScanner ids;
+
+  /** Lines that have tasks and no head. The true head may yet turn up in a later page. */
+  private final Set<LaneKey.Line> headless = new LinkedHashSet<>();
+
   private int bucket;
-  private @Nullable TaskKey after;
+  private Bytes from = IdScanner.START;
   private boolean reading;
 
   /** How many more buckets to walk without waiting for the Sweeper. */
   private int urgentBuckets;
 
-  Audit(PartitionContext context, PoolLinks links, Budget budget, long epoch) {
+  Audit(PartitionContext context, PoolLinks links, IdScanner ids, Budget budget, long epoch) {
+    this.ids = ids;
     this.context = context;
     this.links = links;
     tables = context.state().tasks();
     pageTasks = Math.min(PAGE_TASKS, budget.roundTasks());
-    // So that owners which each last a short while do not all look at the same tasks.
+    // Each owner starts elsewhere, or those that last a short while would all check the same tasks.
     bucket = (int) (epoch % tables.buckets());
   }
 
@@ -56,13 +67,20 @@ final class Audit {
     nextPage();
   }
 
+  /** A line has no head, so all tasks are walked now to find it. */
+  void lostHead(LaneKey.Line line) {
+    if (headless.size() < MOST_HEADLESS && headless.add(line)) {
+      hurry();
+    }
+  }
+
   void nextPage() {
     if (reading) {
       return;
     }
     reading = true;
     Futures.listen(
-        tables.keys(bucket, after, pageTasks).thenCompose(this::check),
+        ids.page(bucket, from, pageTasks).thenCompose(this::check),
         done -> {
           reading = false;
           if (urgentBuckets > 0) {
@@ -76,9 +94,10 @@ final class Audit {
         });
   }
 
-  private CompletableFuture<Void> check(List<TaskKey> keys) {
+  private CompletableFuture<Void> check(IdScanner.Page page) {
+    List<TaskKey> keys = page.keys();
     return tables
-        .get(keys, PAGE_LARGE_BYTES)
+        .get(keys, TaskTables.LargeRoom.of(PAGE_LARGE_BYTES))
         .thenCompose(
             found -> {
               List<Task> open = new ArrayList<>();
@@ -94,14 +113,19 @@ final class Audit {
                     && !context.memory().caches(key)) {
                   open.add(row.task());
                 }
-                after = key;
                 seen++;
               }
-              if (seen == keys.size() && seen < pageTasks) {
-                nextBucket();
-              }
-              return check(
-                  open, open.stream().filter(this::overlooked).collect(Collectors.toSet()));
+              Bytes next = seen < keys.size() ? IdScanner.at(keys.get(seen)) : page.next();
+              return check(open, open.stream().filter(this::overlooked).collect(Collectors.toSet()))
+                  .thenCompose(done -> checkLines(open))
+                  .thenRun(
+                      () -> {
+                        if (next == null) {
+                          nextBucket();
+                        } else {
+                          from = next;
+                        }
+                      });
             });
   }
 
@@ -127,6 +151,65 @@ final class Audit {
               context.pending().forEach(suspects, this::repair, () -> repaired.complete(null));
               return repaired;
             });
+  }
+
+  /** Loads each task that its line does not know of, which mends the line. */
+  private CompletableFuture<Void> checkLines(List<Task> open) {
+    List<Task> ordered = open.stream().filter(task -> task.key().ordered()).toList();
+    return context
+        .state()
+        .lanes()
+        .getLines(ordered.stream().map(task -> LaneKey.Line.of(task.key())).distinct().toList())
+        .thenCompose(
+            stored -> {
+              List<TaskKey> suspects =
+                  ordered.stream()
+                      .filter(
+                          task -> {
+                            LaneKey line = LaneKey.Line.of(task.key());
+                            Lane cached = context.memory().lane(line);
+                            LaneState state =
+                                cached != null
+                                    ? cached.state()
+                                    : stored.getOrDefault(line, LaneState.EMPTY);
+                            return state.head() == null
+                                || (task.placement() == Task.Placement.BEHIND
+                                    && Position.byRunAt(task).before(state.floor()));
+                          })
+                      .map(Task::key)
+                      .toList();
+              CompletableFuture<Void> loaded = new CompletableFuture<>();
+              context.pending().forEach(suspects, this::loadWithLine, () -> loaded.complete(null));
+              return loaded;
+            });
+  }
+
+  private Step loadWithLine(TaskKey key) {
+    Lane line = context.loader().line(LaneKey.Line.of(key));
+    if (!context.load(key).done() || line == null) {
+      return Step.AGAIN;
+    }
+    if (line.head() == null && line.count() > 0) {
+      lostHead(LaneKey.Line.of(key));
+    }
+    return Step.DONE;
+  }
+
+  /** A whole walk has found no head of the line in the tables, so it is in memory or has ended. */
+  private Step giveHead(LaneKey.Line key) {
+    Lane line = context.loader().line(key);
+    if (line == null) {
+      return Step.AGAIN;
+    }
+    if (line.head() == null) {
+      context
+          .memory()
+          .tasks()
+          .filter(task -> LaneKey.Line.of(task.key()).equals(key))
+          .toList()
+          .forEach(context.loader()::mendLine);
+    }
+    return context.lines().promoteFirst(line);
   }
 
   /** Whether memory would never come to a task that it does not cache. */
@@ -169,7 +252,10 @@ final class Audit {
 
   private void nextBucket() {
     bucket = (bucket + 1) % tables.buckets();
-    after = null;
-    urgentBuckets = Math.max(0, urgentBuckets - 1);
+    from = IdScanner.START;
+    if (urgentBuckets > 0 && --urgentBuckets == 0) {
+      context.pending().forEach(List.copyOf(headless), this::giveHead, () -> {});
+      headless.clear();
+    }
   }
 }

@@ -22,16 +22,19 @@ final class FinalScan {
   private final PartitionContext context;
   private final Filter filter;
   private final Shortlist shortlist;
+  private final boolean oldestFirst;
   private final long newestSerial;
   private final long oldestSerial;
 
   FinalScan(PartitionContext context, Call.Scan scan) {
     this.context = context;
     filter = scan.filter();
-    oldestSerial = filter.fromMs() * PartitionClock.SERIALS_PER_MS;
-    Position from =
-        scan.from().max(Candidates.ended(filter.toMs() * PartitionClock.SERIALS_PER_MS - 1));
-    newestSerial = -from.atMs();
+    long firstSerial = filter.fromMs() * PartitionClock.SERIALS_PER_MS;
+    oldestFirst = scan.oldestFirst();
+    long lastSerial = filter.toMs() * PartitionClock.SERIALS_PER_MS - 1;
+    Position from = scan.from().max(position(oldestFirst ? firstSerial : lastSerial));
+    oldestSerial = oldestFirst ? from.atMs() : firstSerial;
+    newestSerial = oldestFirst ? lastSerial : -from.atMs();
     shortlist = new Shortlist(from, scan.limit());
   }
 
@@ -40,7 +43,7 @@ final class FinalScan {
         .memory()
         .tasks()
         .filter(task -> !task.open() && !task.key().timer() && filter.matches(task))
-        .forEach(task -> shortlist.add(Candidates.position(task), task.key()));
+        .forEach(task -> shortlist.add(position(task.serial()), task.key()));
     List<State> states =
         filter.statuses().stream()
             .map(status -> status.state)
@@ -48,7 +51,12 @@ final class FinalScan {
             .sorted()
             .toList();
     context.watch(
-        Futures.each(states, state -> read(state, newestSerial, READS))
+        Futures.each(
+                states,
+                state ->
+                    oldestFirst
+                        ? readOldestFirst(state, oldestSerial, PAGES_PER_READ, READS)
+                        : read(state, newestSerial, READS))
             .thenRun(() -> context.reply(reply, shortlist.candidates())));
   }
 
@@ -66,17 +74,52 @@ final class FinalScan {
         .scan(state, fromSerial, PAGES_PER_READ)
         .thenCompose(
             pages -> {
-              for (FinishedTable.Page page : pages) {
-                for (FinishedTable.Finished task : page.tasks()) {
-                  if (task.serial() >= oldestSerial
-                      && filter.matches(task.key(), task.pool(), task.type())) {
-                    shortlist.add(Candidates.ended(task.serial()), task.key());
-                  }
-                }
-              }
+              pages.forEach(this::add);
               return pages.isEmpty()
                   ? Futures.done()
                   : read(state, pages.get(pages.size() - 1).firstSerial() - 1, readsLeft - 1);
             });
+  }
+
+  private CompletableFuture<Void> readOldestFirst(
+      State state, long fromSerial, int limit, int readsLeft) {
+    if (fromSerial > newestSerial || !position(fromSerial).before(shortlist.next())) {
+      return Futures.done();
+    }
+    if (readsLeft <= 0 && fromSerial > oldestSerial) {
+      shortlist.unreadFrom(position(fromSerial));
+      return Futures.done();
+    }
+    return context
+        .state()
+        .finished()
+        .scanOldestFirst(state, fromSerial, limit)
+        .thenCompose(
+            pages -> {
+              pages.forEach(this::add);
+              if (pages.isEmpty()) {
+                return Futures.done();
+              }
+              long reached = pages.get(pages.size() - 1).firstSerial();
+              // Frequent checkpoints cut one span into many pages, and a read must get past them
+              // all.
+              return reached > fromSerial
+                  ? readOldestFirst(state, reached, PAGES_PER_READ, readsLeft - 1)
+                  : readOldestFirst(state, fromSerial, 2 * limit, readsLeft);
+            });
+  }
+
+  private void add(FinishedTable.Page page) {
+    for (FinishedTable.Finished task : page.tasks()) {
+      if (task.serial() >= oldestSerial
+          && task.serial() <= newestSerial
+          && filter.matches(task.key(), task.pool(), task.type())) {
+        shortlist.add(position(task.serial()), task.key());
+      }
+    }
+  }
+
+  private Position position(long serial) {
+    return oldestFirst ? Candidates.endedOldestFirst(serial) : Candidates.ended(serial);
   }
 }

@@ -39,6 +39,10 @@ final class Lines {
     if (line == null) {
       return Step.AGAIN;
     }
+    Task old = memory.get(task.key());
+    if (old != null) {
+      loader.mendLine(old);
+    }
     LaneState.Head head = line.head();
     if (head == null || head.id().equals(task.key().id())) {
       return putHead(line, task);
@@ -61,6 +65,20 @@ final class Lines {
         && line.head().id().equals(key.id())) {
       loader.first(line);
     }
+  }
+
+  /** Gives the key of a line that has tasks but no head to the first of them. */
+  Step promoteFirst(Lane line) {
+    if (line.head() != null || line.count() == 0) {
+      return Step.DONE;
+    }
+    Task first = loader.first(line);
+    if (first == null) {
+      return Step.AGAIN;
+    }
+    makeHead(line, first);
+    observer.unblocked(first);
+    return Step.DONE;
   }
 
   private static boolean staysHead(@Nullable Task old, Task task) {

@@ -26,6 +26,15 @@ public interface Observer {
 
   void recordsExpired(long count);
 
+  /** Kafka has lost records that it had acknowledged, or may have. */
+  void recordsLost(String report);
+
+  /** The clock reads this much below one that the partition has gone by. */
+  default void clockWentBack(long ms) {}
+
+  /** A scan of the stored tasks met more tombstones than Cassandra allows, and was narrowed. */
+  default void crowded() {}
+
   /** Stored state is not as it should be, and the partition works around it. */
   void damaged(String what);
 

@@ -5,8 +5,13 @@ import dev.scheduler.core.port.topic.TopicPosition;
 
 /** Where a partition's messages go. */
 public interface Outbox {
-  /** The takeover is complete, and the partition wants its records from this position on. */
+  /** The takeover is complete, and this position is durable. */
   void running(long epoch, TopicPosition position);
+
+  /**
+   * The partition wants its records from this position on, and none of those that are on their way.
+   */
+  void read(TopicPosition from);
 
   /** A batch has been applied or dropped, so the consumer may send that much more. */
   void consumed(long bytes);

@@ -3,6 +3,7 @@ package dev.scheduler.core.partition;
 import dev.scheduler.core.diagnosis.Checkup;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.task.Lifecycle;
+import dev.scheduler.core.model.task.PartitionClock;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.log.Journal;
@@ -11,8 +12,8 @@ import dev.scheduler.core.partition.log.Takeover;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.memory.Evictor;
 import dev.scheduler.core.partition.memory.Loader;
+import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.partition.tables.LaneKey;
-import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
@@ -37,7 +38,10 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
 
   private final PartitionContext context;
   private final Outbox outbox;
+  private final Budget budget;
   private final Evictor evictor;
+  private final QueueAdmission admission;
+  private final ClockCorrection clock;
   private final PoolLinks links;
   private final TaskCommands commands;
   private final Inspection inspection;
@@ -52,13 +56,14 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
       RetryingStore store,
       Partition.Ports ports,
       Consumer<Throwable> failure) {
-    Budget budget = settings.budget();
+    budget = settings.budget();
     outbox = ports.outbox();
-    // Staggered, so that an instance's partitions do not all write at once.
+    // The pauses vary, so that an instance's partitions do not all write checkpoints at once.
     LongSupplier pauseMs =
         () -> (long) (settings.checkpointEveryMs() * (0.75 + ports.random().nextDouble() / 2));
     journal = new Journal(store, state, recovered, budget, pauseMs, this);
-    Loader loader = new Loader(state.memory(), state.tasks(), state.lanes(), budget, this);
+    IdScanner ids = new IdScanner(store, state.partition(), ports.observer()::crowded);
+    Loader loader = new Loader(state.memory(), state.tasks(), state.lanes(), ids, budget, this);
     context =
         new PartitionContext(
             state,
@@ -66,30 +71,37 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
             journal,
             new PendingWork(loader, journal),
             new Lines(state.memory(), loader, state.clock(), ports.observer()),
-            new Lifecycle(settings.instance(), state.clock(), ports.random()),
+            new Lifecycle(settings.instance(), state.clock(), ports.random(), state.format()),
             ports.observer(),
             failure);
     evictor = new Evictor(state.memory(), budget, state.clock());
     queues = new Queues(context);
     links = new PoolLinks(context, outbox, queues::ready);
-    attempts = new Attempts(context, links, queues);
+    admission = new QueueAdmission(context, settings.names(), budget);
+    attempts = new Attempts(context, links, queues, admission);
     commands = new TaskCommands(context, links);
     inspection = new Inspection(context);
     timers = new Timers(context, new RunHomes(ports.partitions(), store), budget);
     schedules = new ScheduleCommands(context, timers);
-    audit = new Audit(context, links, budget, recovered.epoch());
-    Arrivals arrivals =
-        new Arrivals(
+    audit = new Audit(context, links, ids, budget, recovered.epoch());
+    clock = new ClockCorrection(context, timers, schedules, recovered.stamp() / 1_000);
+    intake =
+        new RecordApplier(
             context,
             settings.partitions(),
-            records -> store.insist(() -> ports.topic().publish(records)),
-            new RejectionTable(store));
-    intake = new RecordApplier(context, arrivals, commands, budget, outbox);
+            new Publisher(context, store, ports.topic()),
+            admission,
+            clock,
+            commands,
+            budget,
+            outbox);
   }
 
   /** Does all that can be done now, then starts the reads and the commit that follow from it. */
   void step() {
     Loader loader = context.loader();
+    admission.run();
+    clock.check();
     loader.beginPass();
     // Results and grants come first, so that they get the room in the commit and in the next read.
     // New records can wait, since Kafka keeps them.
@@ -142,7 +154,10 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
 
   /** How long until a step has work, if no input comes. */
   long idleMs() {
-    long steadyMs = Math.min(journal.nextSteadyMs(), links.nextSteadyMs());
+    long steadyMs =
+        Math.min(
+            Math.min(journal.nextSteadyMs(), links.nextSteadyMs()),
+            Math.min(admission.nextSteadyMs(), clock.nextSteadyMs()));
     steadyMs =
         context.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
     return Math.min(
@@ -164,6 +179,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   public void checkpointed(TopicPosition position, long tookMs, long bytes) {
     context.observer().checkpointTook(tookMs, bytes);
     evictor.tidySoon();
+    context.loader().checkpointed();
     outbox.committed(position);
   }
 
@@ -195,6 +211,24 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
         .damaged(
             count + " tasks of " + Names.quote(lane.toString()) + " are counted but not found");
     audit.hurry();
+  }
+
+  @Override
+  public void lostHead(LaneKey.Line line) {
+    context
+        .observer()
+        .repaired(
+            "the head of ordering key "
+                + Names.quote(line.orderingKey())
+                + " of tenant "
+                + line.tenant()
+                + " was missing");
+    audit.lostHead(line);
+  }
+
+  @Override
+  public long stampMs() {
+    return context.state().clock().lastSerial() / PartitionClock.SERIALS_PER_MS;
   }
 
   @Override
@@ -248,6 +282,10 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
 
   @Override
   public void visit(Call.Visit visit, Consumer<List<Task>> reply) {
-    commands.visit(visit, reply);
+    if (visit.dryRun() || visit.action() == Action.READ) {
+      new SummaryScan(context, visit, budget.roundTasks()).run(reply);
+    } else {
+      commands.visit(visit, reply);
+    }
   }
 }

@@ -53,7 +53,9 @@ public final class Partition {
   public Partition(int id, PartitionSettings settings, Ports ports, long nowMs) {
     clock = new PartitionClock(nowMs);
     store = new RetryingStore(ports.store(), ports.inbox(), clock, ports.observer());
-    state = PartitionState.empty(store, settings.layout(id), clock, ports.observer()::damaged);
+    state =
+        PartitionState.empty(
+            store, settings.layout(id), settings.format(), clock, ports.observer()::damaged);
     Futures.orElse(
         Takeover.run(store, state, settings.instance())
             .thenAccept(
@@ -65,6 +67,7 @@ public final class Partition {
                       () -> {
                         running = true;
                         ports.outbox().running(recovered.epoch(), state.intake().position());
+                        owned.intake.startReading();
                       });
                 }),
         this::fail);

@@ -50,6 +50,13 @@ record PartitionContext(
     return lines.put(task).thenDo(() -> observer.happened(event, task));
   }
 
+  /** Asks early for what a change of this task will need, as far as memory has room to spare. */
+  void prepareChange(TaskKey key) {
+    if (loader.hasOrReadsAhead(key)) {
+      lines.prepare(key, /* mayLeave= */ true);
+    }
+  }
+
   /** Gives an answer once the state that it rests on is durable and fenced. */
   <T> void reply(Consumer<T> caller, T answer) {
     journal.afterCommit(() -> caller.accept(answer));

@@ -18,7 +18,8 @@ public record PartitionSettings(
     long checkpointEveryMs,
     long keepFinishedMs,
     long keepDeadMs,
-    FormatGate format) {
+    FormatGate format,
+    NameLimits names) {
   public Layout layout(int partition) {
     return new Layout(partition, buckets, keepFinishedMs, keepDeadMs);
   }

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -25,6 +26,7 @@ final class PendingWork {
    */
   private static final long SLOW_COMMIT_MS = 1_000;
 
+  private static final int LOOK_AHEAD = 200;
   private static final BooleanSupplier ALWAYS = () -> true;
 
   private record Job(Supplier<Step> work, BooleanSupplier wanted) {}
@@ -45,10 +47,15 @@ final class PendingWork {
   }
 
   /** Runs a call. The jobs that it adds are dropped as soon as its caller has stopped waiting. */
-  void onBehalfOf(BooleanSupplier callerWaits, Runnable call) {
-    wanted = callerWaits;
+  void onBehalfOf(BooleanSupplier waits, Runnable call) {
+    wanted = waits;
     call.run();
     wanted = ALWAYS;
+  }
+
+  /** Tells whether the caller of the call that is being run still waits. */
+  BooleanSupplier callerWaits() {
+    return wanted;
   }
 
   void add(Supplier<Step> work) {
@@ -61,6 +68,22 @@ final class PendingWork {
     add(
         () -> {
           left.removeIf(item -> !journal.full() && step.apply(item).done());
+          return left.isEmpty() ? Step.DONE.thenDo(done) : Step.AGAIN;
+        });
+  }
+
+  /**
+   * Does the items strictly one after another. While one waits, {@code prepare} is given those that
+   * follow, so that one read serves many.
+   */
+  <T> void inOrder(List<T> items, Consumer<T> prepare, Function<T, Step> step, Runnable done) {
+    Deque<T> left = new ArrayDeque<>(items);
+    add(
+        () -> {
+          while (!left.isEmpty() && !journal.full() && step.apply(left.element()).done()) {
+            left.remove();
+          }
+          left.stream().limit(LOOK_AHEAD).forEach(prepare);
           return left.isEmpty() ? Step.DONE.thenDo(done) : Step.AGAIN;
         });
   }

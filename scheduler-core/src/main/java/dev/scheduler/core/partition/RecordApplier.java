@@ -1,5 +1,7 @@
 package dev.scheduler.core.partition;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.scheduler.core.model.record.TaskRecord;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.Event;
@@ -11,6 +13,7 @@ import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.IntakeState;
 import dev.scheduler.core.port.topic.Origin;
+import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +27,10 @@ final class RecordApplier {
 
   private final PartitionContext context;
   private final Arrivals arrivals;
+  private final CutCheck check;
+  private final Publisher publisher;
+  private final QueueAdmission admission;
+  private final ClockCorrection clock;
   private final TaskCommands commands;
   private final Budget budget;
   private final Outbox outbox;
@@ -32,27 +39,36 @@ final class RecordApplier {
 
   RecordApplier(
       PartitionContext context,
-      Arrivals arrivals,
+      int partitions,
+      Publisher publisher,
+      QueueAdmission admission,
+      ClockCorrection clock,
       TaskCommands commands,
       Budget budget,
       Outbox outbox) {
     this.context = context;
-    this.arrivals = arrivals;
+    this.publisher = publisher;
+    this.admission = admission;
+    this.clock = clock;
     this.commands = commands;
     this.budget = budget;
     this.outbox = outbox;
+    arrivals = new Arrivals(context, partitions, publisher, admission);
+    check = new CutCheck(context, arrivals, outbox);
     state = context.state().intake();
   }
 
+  void startReading() {
+    check.begin();
+  }
+
   void receive(Batch batch) {
-    if (!arrivals.add(batch)) {
-      outbox.consumed(batch.bytes());
-    }
+    check.receive(batch);
   }
 
   /** Runs something once every record before a position has been applied. */
   void after(TopicPosition position, Runnable then) {
-    if (state.position().reaches(position)) {
+    if (reached(position)) {
       then.run();
     } else {
       waiters.add(new Waiter(position, context.steadyMs() + LONGEST_WAIT_MS, then));
@@ -61,20 +77,18 @@ final class RecordApplier {
 
   /** Applies what it can, and returns whether that ended a wait. */
   boolean run() {
-    arrivals.publish();
+    check.run();
     while (!arrivals.queue.isEmpty() && hasRoom() && apply(arrivals.queue.element()).done()) {
       arrivals.queue.remove();
     }
+    publisher.run();
     lookAhead();
     if (waiters.isEmpty()) {
       return false;
     }
-    List<Waiter> over =
-        waiters.stream().filter(waiter -> state.position().reaches(waiter.position())).toList();
+    List<Waiter> over = waiters.stream().filter(waiter -> reached(waiter.position())).toList();
     waiters.removeIf(
-        waiter ->
-            state.position().reaches(waiter.position())
-                || waiter.untilSteadyMs() < context.steadyMs());
+        waiter -> reached(waiter.position()) || waiter.untilSteadyMs() < context.steadyMs());
     over.forEach(waiter -> waiter.then().run());
     return !over.isEmpty();
   }
@@ -99,25 +113,28 @@ final class RecordApplier {
     }
   }
 
+  private boolean reached(TopicPosition position) {
+    return check.trusted() && state.position().reaches(position);
+  }
+
   private Step apply(Arrivals.Arrival arrival) {
     if (arrival instanceof Arrivals.Local local) {
-      if (!take(local).done()) {
-        return Step.AGAIN;
-      }
-      state.moveTo(local.next());
-    } else if (arrival instanceof Arrivals.Forward forward
-        && arrivals.acknowledged(forward.publication())) {
-      state.moveTo(forward.next());
-      state.forwarded(forward.home(), forward.next().offset() - 1);
-      context.observer().forwarded();
-    } else if (arrival instanceof Arrivals.Rejected rejected
-        && arrivals.acknowledged(rejected.publication())) {
-      state.moveTo(rejected.next());
-      context.observer().rejected(rejected.rejection());
-    } else if (arrival instanceof Arrivals.Gap gap && arrivals.acknowledged(gap.publication())) {
+      return take(local)
+          .thenDo(
+              () -> {
+                admission.applied(local.queue());
+                state.moveTo(local.next());
+              });
+    } else if (arrival instanceof Arrivals.Sent sent && sent.item().published()) {
+      pass(sent);
+    } else if (arrival instanceof Arrivals.Gap gap && gap.report().published()) {
       state.moveTo(gap.next());
       state.recordsExpired();
       context.observer().recordsExpired(gap.count());
+    } else if (arrival instanceof Arrivals.Cut cut && cut.report().published()) {
+      state.cut(cut.next(), context.state().format().allows(2));
+      context.observer().recordsLost(requireNonNull(cut.report().rejection()).reason());
+      check.resume();
     } else if (arrival instanceof Arrivals.BatchEnd end) {
       state.moveTo(end.next());
       outbox.consumed(end.bytes());
@@ -125,6 +142,32 @@ final class RecordApplier {
       return Step.AGAIN;
     }
     return Step.DONE;
+  }
+
+  private void pass(Arrivals.Sent sent) {
+    state.moveTo(sent.next());
+    Outgoing.ToHome forward = sent.item().forward();
+    if (forward != null) {
+      state.forwarded(forward.home(), forward.record().offset());
+      context.observer().forwarded();
+      return;
+    }
+    context.observer().rejected(requireNonNull(sent.item().rejection()));
+    // The origin's next forward names this one, and would be ignored if this one did not count.
+    if (sent.origin() != null && state.expects(sent.origin())) {
+      took(sent.origin(), sent.next());
+    }
+  }
+
+  private void took(Origin origin, TopicPosition next) {
+    if (state.followsLostForwards(origin)) {
+      String report =
+          "records-lost: Kafka acknowledged and then lost records that were forwarded here from partition %d, where the last of them has offset %d"
+              .formatted(origin.partition(), origin.previousOffset());
+      publisher.report(next.topicId(), next.offset() - 1, report);
+      context.observer().recordsLost(report);
+    }
+    state.took(origin);
   }
 
   private Step take(Arrivals.Local local) {
@@ -140,7 +183,7 @@ final class RecordApplier {
                     local.record().op() == TaskRecord.Op.CANCEL
                         ? cancel(local.key())
                         : schedule(local));
-    return origin == null ? applied : applied.thenDo(() -> state.took(origin));
+    return origin == null ? applied : applied.thenDo(() -> took(origin, local.next()));
   }
 
   private Step cancel(TaskKey key) {
@@ -153,6 +196,10 @@ final class RecordApplier {
 
   private Step schedule(Arrivals.Local local) {
     TaskRecord record = local.record();
+    boolean immediate = record.runAtMs() == null && record.delayMs() == null;
+    if (immediate && local.key().ordered() && clock.holdsOrderedTasks()) {
+      return Step.AGAIN;
+    }
     TaskSpec spec =
         new TaskSpec(
             record.type(),
@@ -164,7 +211,8 @@ final class RecordApplier {
             record.timeoutMs(),
             record.expireAfterMs(),
             record.revision(),
-            local.traceparent());
+            local.traceparent(),
+            immediate && context.state().format().allows(2));
     Task old = context.get(local.key());
     Lifecycle lifecycle = context.lifecycle();
     if (old != null && (record.op() == TaskRecord.Op.SCHEDULE || Lifecycle.outdated(old, spec))) {
@@ -174,7 +222,7 @@ final class RecordApplier {
         old == null
             ? context.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
             : context.put(Event.REPLACED, lifecycle.replace(old, spec));
-    if (stored.done() && record.runAtMs() == null && record.delayMs() == null) {
+    if (stored.done() && immediate) {
       state.tookImmediate(spec.runAtMs());
     }
     return stored;

@@ -109,13 +109,15 @@ final class RetryingStore implements Store {
     return insist(() -> store.scan(shelf, from, to, limit));
   }
 
-  /**
-   * Made only once, since nothing depends on it, and a shelf full of tombstones would always fail
-   * it.
-   */
+  /** It is made only once, since no task waits for it and the same range may fail every time. */
   @Override
   public CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
     return once(store.keys(shelf, from, to, limit));
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> scanBackwards(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return insist(() -> store.scanBackwards(shelf, from, to, limit));
   }
 
   @Override

@@ -10,15 +10,18 @@ import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.query.Candidates;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Finds, reads, cancels and retries tasks for callers. */
 final class TaskCommands {
+  /** One call rewrites about this much, so that it is answered in time however large the tasks. */
+  private static final long VISIT_BYTES = 1 << 20;
+
   private final PartitionContext context;
   private final PoolLinks links;
 
@@ -28,7 +31,8 @@ final class TaskCommands {
   }
 
   void find(Call.Find find, Consumer<List<TaskKey>> reply) {
-    // Memory first: a task that leaves it during the read is in the table by then.
+    // Memory is looked at first, since a task that leaves it during the read is in the table by
+    // then.
     Set<TaskKey> keys =
         new TreeSet<>(context.memory().find(find.id(), find.tenant(), find.limit()));
     context.watch(
@@ -63,28 +67,33 @@ final class TaskCommands {
             });
   }
 
+  /** Acts on a bulk action's tasks. */
   void visit(Call.Visit visit, Consumer<List<Task>> reply) {
     List<Task> visited = new ArrayList<>();
+    AtomicLong room = new AtomicLong(visit.inOrder() ? VISIT_BYTES : Long.MAX_VALUE);
     context
         .pending()
-        .forEach(
-            visit.candidates().entrySet(),
-            candidate -> {
-              if (!context.load(candidate.getValue()).done()) {
-                return Step.AGAIN;
-              }
-              Task task = context.get(candidate.getValue());
-              if (task != null
-                  && Candidates.position(task).equals(candidate.getKey())
-                  && visit.filter().matches(task)
-                  && visit.action().appliesTo(task)) {
-                if (!visit.dryRun() && !apply(visit.action(), task).done()) {
-                  return Step.AGAIN;
-                }
-                visited.add(task.summary());
-              }
-              return Step.DONE;
-            },
+        .inOrder(
+            List.copyOf(visit.candidates().entrySet()),
+            candidate -> context.prepareChange(candidate.getValue()),
+            candidate ->
+                room.get() <= 0
+                    ? Step.DONE
+                    : context
+                        .load(candidate.getValue())
+                        .then(
+                            () -> {
+                              Task task = context.get(candidate.getValue());
+                              if (task == null || !visit.concerns(candidate.getKey(), task)) {
+                                return Step.DONE;
+                              }
+                              return apply(visit.action(), task)
+                                  .thenDo(
+                                      () -> {
+                                        visited.add(task.summary());
+                                        room.addAndGet(-task.contentBytes());
+                                      });
+                            }),
             () -> context.reply(reply, visited));
   }
 

@@ -129,6 +129,32 @@ final class Timers {
     }
   }
 
+  /**
+   * Makes a loaded schedule go on from the present, if a clock that was ahead has moved it past.
+   */
+  void rewind(TaskKey key) {
+    Schedule old = schedule(key);
+    if (old == null || old.paused()) {
+      return;
+    }
+    long savedAtMs = Math.min(old.savedAtMs(), context.nowMs());
+    long nextMs = old.plan().timing().series(savedAtMs).after(context.nowMs());
+    if (nextMs < old.nextMs()) {
+      store(
+          new Schedule(
+              old.key(),
+              old.plan(),
+              savedAtMs,
+              false,
+              nextMs,
+              old.queued(),
+              old.owed(),
+              old.watched(),
+              old.recent()),
+          /* newRuns= */ false);
+    }
+  }
+
   private boolean hasRoom() {
     return !context.journal().full()
         && firing.size() < budget.roundTasks()
@@ -159,7 +185,7 @@ final class Timers {
                   key,
                   end,
                   now -> {
-                    // A run by hand may have come in between.
+                    // If a run by hand was ordered meanwhile, the answer is out of date.
                     if (now.inTheWay().equals(schedule.inTheWay())) {
                       decide(now, busy, end);
                     } else {
@@ -234,7 +260,7 @@ final class Timers {
             });
   }
 
-  /** A timer's serial dates its last run. */
+  /** Stores a schedule. Its timer gets a new serial only with new runs, and so dates the last. */
   private TaskSpec store(Schedule schedule, boolean newRuns) {
     Task old = requireNonNull(context.get(schedule.key().timer()));
     context

@@ -23,12 +23,15 @@ public sealed interface Call<R>
         Call.Visit,
         Call.Check,
         Call.Head,
+        Call.Stamp,
         ScheduleCall {
   void run(Handler handler, Consumer<R> reply);
 
   /** Answers calls. */
   interface Handler {
     TopicPosition position();
+
+    long stampMs();
 
     ScheduleCall.ScheduleHandler schedules();
 
@@ -68,6 +71,14 @@ public sealed interface Call<R>
     }
   }
 
+  /** Gives a time that no task of the partition has ended after. It waits for no commit. */
+  record Stamp() implements Call<Long> {
+    @Override
+    public void run(Handler handler, Consumer<Long> reply) {
+      reply.accept(handler.stampMs());
+    }
+  }
+
   /** Says of each result whether it is accepted, rather than stale. */
   record Report(List<Result> results) implements Call<List<Boolean>> {
     @Override
@@ -91,17 +102,37 @@ public sealed interface Call<R>
     }
   }
 
-  /** Reads the indexes for tasks that may match, in list order, from a position on. */
-  record Scan(Filter filter, boolean open, Position from, int limit) implements Call<Candidates> {
+  /**
+   * Reads the indexes for tasks that may match, in list order, from a position on.
+   *
+   * @param oldestFirst whether final tasks come in the order of their ends, and not the reverse
+   */
+  record Scan(Filter filter, boolean open, Position from, int limit, boolean oldestFirst)
+      implements Call<Candidates> {
     @Override
     public void run(Handler handler, Consumer<Candidates> reply) {
       handler.scan(this, reply);
     }
   }
 
-  /** Gives the summaries of the candidates that still match and that the action applies to. */
-  record Visit(Filter filter, Map<Position, TaskKey> candidates, Action action, boolean dryRun)
+  /**
+   * Gives the summaries of the candidates that still match and that the action applies to.
+   *
+   * @param inOrder whether it acts in the order of the map, and may then stop after any task that
+   *     it gives, to bound its bytes
+   */
+  record Visit(
+      Filter filter,
+      Map<Position, TaskKey> candidates,
+      Action action,
+      boolean dryRun,
+      boolean inOrder)
       implements Call<List<Task>> {
+    /** Whether the task that was a candidate at a position is to be visited, as it now is. */
+    public boolean concerns(Position position, Task task) {
+      return Candidates.isAt(task, position) && filter.matches(task) && action.appliesTo(task);
+    }
+
     @Override
     public void run(Handler handler, Consumer<List<Task>> reply) {
       handler.visit(this, reply);

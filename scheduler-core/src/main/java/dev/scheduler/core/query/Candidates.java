@@ -16,6 +16,16 @@ public record Candidates(NavigableMap<Position, TaskKey> tasks, Position next) {
     return task.open() ? Position.byRunAt(task) : ended(task.serial());
   }
 
+  /** Whether a task is where a list of either direction had it. */
+  public static boolean isAt(Task task, Position position) {
+    return position(task).equals(position)
+        || (!task.open() && endedOldestFirst(task.serial()).equals(position));
+  }
+
+  public static Position endedOldestFirst(long serial) {
+    return new Position(serial, 0);
+  }
+
   public static Position ended(long serial) {
     return new Position(-serial, 0);
   }

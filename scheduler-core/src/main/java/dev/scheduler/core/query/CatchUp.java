@@ -3,12 +3,15 @@ package dev.scheduler.core.query;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.port.Futures;
-import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * ends. Callers share one round of this.
  */
 public final class CatchUp {
-  private final Topic topic;
+  private final Supplier<CompletableFuture<Map<Integer, TopicPosition>>> topicEnds;
   private final Partitions partitions;
 
   /** Ends that were reached, so every forward from before them is on the topic. */
@@ -26,8 +29,12 @@ public final class CatchUp {
   private @Nullable CompletableFuture<Map<Integer, TopicPosition>> next;
   private boolean inFlight;
 
-  public CatchUp(Topic topic, Partitions partitions) {
-    this.topic = topic;
+  /** The partitions that have not reached the ends of the latest round that got any. */
+  private final Set<Integer> unreached = ConcurrentHashMap.newKeySet();
+
+  public CatchUp(
+      Supplier<CompletableFuture<Map<Integer, TopicPosition>>> topicEnds, Partitions partitions) {
+    this.topicEnds = topicEnds;
     this.partitions = partitions;
   }
 
@@ -42,6 +49,11 @@ public final class CatchUp {
     return joined.copy();
   }
 
+  /** The partitions that callers are waiting for, or last gave up on. */
+  public Set<Integer> behind() {
+    return new TreeSet<>(unreached);
+  }
+
   private void startNext() {
     CompletableFuture<Map<Integer, TopicPosition>> round;
     synchronized (this) {
@@ -53,7 +65,7 @@ public final class CatchUp {
       inFlight = true;
     }
     Futures.relay(
-        topic.ends().thenCompose(this::afterForwards).whenComplete((ends, error) -> finished()),
+        topicEnds.get().thenCompose(this::afterForwards).whenComplete((ends, error) -> finished()),
         round);
   }
 
@@ -70,15 +82,21 @@ public final class CatchUp {
         ends.keySet().stream()
             .filter(partition -> !Objects.equals(reached.get(partition), ends.get(partition)))
             .toList();
+    unreached.retainAll(behind);
+    unreached.addAll(behind);
     if (behind.isEmpty()) {
       return completedFuture(ends);
     }
     return Futures.each(
-            behind, partition -> partitions.call(partition, ends.get(partition), new Call.Reach()))
+            behind,
+            partition ->
+                partitions
+                    .call(partition, ends.get(partition), new Call.Reach())
+                    .thenRun(() -> unreached.remove(partition)))
         .thenCompose(
             done -> {
               reached = ends;
-              return topic.ends();
+              return topicEnds.get();
             });
   }
 }

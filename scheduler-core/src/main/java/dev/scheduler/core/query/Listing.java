@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One page of a list or of a bulk action: merges the partitions' candidates, then visits them. */
+/** One page of a list: merges the partitions' candidates, then checks them against their tasks. */
 public final class Listing {
   /** Bounds the work of one page where few candidates match. The page is then short. */
   private static final int ROUNDS = 48;
@@ -39,21 +39,26 @@ public final class Listing {
   private final Partitions partitions;
   private final Filter filter;
   private final Action action;
-  private final boolean dryRun;
+  private final boolean oldestFirst;
   private final Map<Integer, TopicPosition> ends;
   private final List<Task> tasks = new ArrayList<>();
 
   /** Each partition first reads up to its position in {@code ends}, if it has one. */
-  public Listing(
+  public Listing(Partitions partitions, Filter filter, Map<Integer, TopicPosition> ends) {
+    this(partitions, filter, Action.READ, /* oldestFirst= */ false, ends);
+  }
+
+  /** Lists only the tasks that an action applies to. */
+  Listing(
       Partitions partitions,
       Filter filter,
       Action action,
-      boolean dryRun,
+      boolean oldestFirst,
       Map<Integer, TopicPosition> ends) {
     this.partitions = partitions;
     this.filter = filter.narrowedTo(action);
     this.action = action;
-    this.dryRun = dryRun;
+    this.oldestFirst = oldestFirst;
     this.ends = ends;
   }
 
@@ -75,7 +80,9 @@ public final class Listing {
             homes,
             home ->
                 partitions.call(
-                    home, ends.get(home), new Call.Scan(filter, from.open(), from.in(home), each)))
+                    home,
+                    ends.get(home),
+                    new Call.Scan(filter, from.open(), from.in(home), each, oldestFirst)))
         .thenCompose(
             scans -> {
               NavigableMap<ListCursor, TaskKey> merged = new TreeMap<>();
@@ -128,16 +135,28 @@ public final class Listing {
             byHome.entrySet(),
             home ->
                 partitions.call(
-                    home.getKey(), null, new Call.Visit(filter, home.getValue(), action, dryRun)))
+                    home.getKey(),
+                    null,
+                    new Call.Visit(
+                        filter, home.getValue(), action, /* dryRun= */ true, /* inOrder= */ false)))
         .thenAccept(
             visited -> {
-              // By place, since a task may also be a candidate at a place that it has left.
+              // They are sorted by their own places, since a task can also be a candidate at one
+              // that it has left.
+
               NavigableMap<ListCursor, Task> inOrder = new TreeMap<>();
               Iterator<Integer> homes = byHome.keySet().iterator();
               for (List<Task> some : visited) {
                 int home = homes.next();
                 for (Task task : some) {
-                  inOrder.put(ListCursor.of(task.open(), home, Candidates.position(task)), task);
+                  inOrder.put(
+                      ListCursor.of(
+                          task.open(),
+                          home,
+                          oldestFirst && !task.open()
+                              ? Candidates.endedOldestFirst(task.serial())
+                              : Candidates.position(task)),
+                      task);
                 }
               }
               tasks.addAll(inOrder.values());

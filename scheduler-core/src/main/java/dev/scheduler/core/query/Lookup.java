@@ -2,6 +2,7 @@ package dev.scheduler.core.query;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Routing;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on one task, of whose identity a caller may know only a part. */
@@ -51,15 +53,67 @@ public final class Lookup {
                       .toList();
               // If a partition had more than it gave, a single match proves nothing.
               boolean cut = found.stream().anyMatch(some -> some.size() >= CANDIDATES);
-              if (cut || matching.size() > 1) {
+              if (cut) {
                 return completedFuture(
-                    new Answer.Ambiguous(
-                        (cut ? keys : matching).stream().limit(CANDIDATES).toList()));
+                    new Answer.Ambiguous(keys.stream().limit(CANDIDATES).toList()));
+              }
+              if (matching.size() > 1) {
+                return actOnTheRealOne(partitions, matching, action, ends);
               }
               return matching.isEmpty()
                   ? completedFuture(new Answer.Missing())
                   : act(partitions, matching.get(0), action, ends);
             });
+  }
+
+  /** The cancel records that name this task's tenant and id with another ordering key. */
+  public static CompletableFuture<List<Task>> cancelsThatMissed(
+      Partitions partitions, TaskKey task) {
+    return Futures.each(
+            IntStream.range(0, partitions.count()).boxed().toList(),
+            home ->
+                partitions.call(home, null, new Call.Find(task.id(), task.tenant(), CANDIDATES)))
+        .thenCompose(
+            found ->
+                read(
+                    partitions,
+                    found.stream()
+                        .flatMap(List::stream)
+                        .filter(key -> !key.equals(task))
+                        .sorted()
+                        .limit(CANDIDATES)
+                        .toList()))
+        .thenApply(others -> others.stream().filter(Task::unmatchedCancel).toList());
+  }
+
+  /** A cancel record with a missing or wrong ordering key is kept, but must not hide its task. */
+  private static CompletableFuture<Answer> actOnTheRealOne(
+      Partitions partitions, List<TaskKey> keys, Action action, Map<Integer, TopicPosition> ends) {
+    List<TaskKey> shown = keys.stream().limit(CANDIDATES).toList();
+    if (keys.size() > CANDIDATES) {
+      return completedFuture(new Answer.Ambiguous(shown));
+    }
+    return read(partitions, keys)
+        .thenCompose(
+            tasks -> {
+              List<Task> real = tasks.stream().filter(task -> !task.unmatchedCancel()).toList();
+              return real.size() == 1
+                  ? act(partitions, real.get(0).key(), action, ends)
+                  : completedFuture(new Answer.Ambiguous(shown));
+            });
+  }
+
+  private static CompletableFuture<List<Task>> read(Partitions partitions, List<TaskKey> keys) {
+    return Futures.each(keys, key -> act(partitions, key, Action.READ, Map.of()))
+        .thenApply(
+            answers ->
+                answers.stream()
+                    .flatMap(
+                        answer ->
+                            answer instanceof Answer.Found found
+                                ? Stream.of(found.task())
+                                : Stream.empty())
+                    .toList());
   }
 
   private static CompletableFuture<Answer> act(

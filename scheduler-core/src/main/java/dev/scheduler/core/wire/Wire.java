@@ -196,7 +196,8 @@ public final class Wire {
           ActorState.class,
           Question.Threads.class,
           BusyThread.class,
-          Poll.Full.class);
+          Poll.Full.class,
+          Call.Stamp.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -74,6 +74,11 @@ final class FakeTopic implements Topic {
     return completedFuture(Map.of(0, end()));
   }
 
+  @Override
+  public CompletableFuture<Map<Integer, TopicPosition>> stableEnds() {
+    return ends();
+  }
+
   private static void runOne(Queue<Runnable> steps) {
     Optional.ofNullable(steps.poll()).ifPresent(Runnable::run);
   }
@@ -84,6 +89,7 @@ final class FakeTopic implements Topic {
     private final AtomicBoolean joined = new AtomicBoolean();
     private TopicPosition position;
     private boolean paused;
+    private boolean placed;
 
     Reader(Listener listener) {
       this.listener = listener;
@@ -99,6 +105,11 @@ final class FakeTopic implements Topic {
       runOne(inPoll);
       TopicPosition from = position;
       TopicPosition end = end();
+      if (from != null && !placed) {
+        placed = true;
+        position = new TopicPosition(end.topicId(), from.offset());
+        return List.of(new Batch(0, from, 0, List.of(), position, end.offset()));
+      }
       if (from == null || paused || from.equals(end)) {
         LockSupport.parkNanos(Math.min(wait.toNanos(), Duration.ofMillis(5).toNanos()));
         return List.of();
@@ -124,6 +135,7 @@ final class FakeTopic implements Topic {
       runOne(onRead);
       position = from;
       paused = false;
+      placed = false;
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
@@ -81,7 +82,8 @@ abstract class Stage {
                 checkpointEveryMs,
                 HOUR_MS,
                 HOUR_MS,
-                new FormatGate(FormatGate.NEWEST)),
+                new FormatGate(FormatGate.NEWEST),
+                new NameLimits(new NameLimits.Most(1_000, 1_000, 1_000), Set.of())),
             "",
             sweepEvery,
             supervision,

@@ -2,8 +2,10 @@ package dev.scheduler.core.partition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.port.store.Change;
 import dev.scheduler.core.port.store.Table;
+import dev.scheduler.core.query.Action;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -49,6 +51,56 @@ class AuditTest {
 
     assertThat(rig.runAll()).containsExactly("first", "second", "third");
     assertThat(rig.heard.repairs).hasSize(1);
+  }
+
+  @Test
+  void g5ALineThatLostItsRowIsMendedWhenItsHeadRuns() {
+    rig.publish(Rig.records("t", 40, "'orderingKey':'k'"));
+    lose(Table.LINE_HEADS, "t0");
+
+    assertThat(rig.runAll()).isEqualTo(Rig.ids("t", 40));
+    assertThat(rig.heard.repairs).singleElement().asString().contains("head");
+  }
+
+  @Test
+  void g5ALineThatLostItsRowIsMendedWhileItsHeadWaits() {
+    rig.publish(Rig.records("t", 5, "'orderingKey':'k'", "'retry':{'backoff':'1h'}"));
+    rig.report(rig.startOne(), Rig.outcome(Event.FAILED));
+    lose(Table.LINE_HEADS, "t0");
+    auditAll();
+    rig.checkpointAndRestart();
+    rig.publish(Rig.record("t5", "'orderingKey':'k'"));
+
+    assertThat(rig.runAll()).isEmpty();
+    rig.act("t0", Action.RETRY);
+    assertThat(rig.runAll()).isEqualTo(Rig.ids("t", 6));
+  }
+
+  @Test
+  void aLineThatLostItsRowAndItsHeadGoesOn() {
+    rig.publish(Rig.record("gone", "'orderingKey':'k'", "'pool':'lost'"));
+    rig.publish(Rig.records("t", 3, "'orderingKey':'k'"));
+    lose(Table.LINE_HEADS, "gone");
+    lose(Table.TASKS, "lost");
+    auditAll();
+
+    assertThat(rig.runAll()).isEqualTo(Rig.ids("t", 3));
+  }
+
+  @Test
+  void theAuditGetsPastMoreExpiredTasksThanAScanMayCross() {
+    rig.publish(Rig.records("order-000", 2_000));
+    rig.runAll();
+    rig.pass(Rig.KEEP_MS + 60_000);
+    rig.store.mostTombstones = 100;
+    rig.publish(Rig.record("order-0009999", "'delay':'1h'"));
+    lose(Table.DUE, "order-0009999");
+    IntStream.range(0, 100).forEach(round -> auditAll());
+    int narrowed = rig.heard.crowdedScans;
+    IntStream.range(0, 100).forEach(round -> auditAll());
+
+    assertThat(rig.heard.repairs).singleElement().asString().contains("order-0009999");
+    assertThat(rig.heard.crowdedScans).isPositive().isEqualTo(narrowed);
   }
 
   private void auditAll() {

@@ -5,19 +5,12 @@ import static dev.scheduler.core.partition.Rig.record;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.core.model.task.Event;
-import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.query.Action;
-import dev.scheduler.core.query.Filter;
-import dev.scheduler.core.query.ListCursor;
-import dev.scheduler.core.query.Listing;
 import dev.scheduler.core.query.Status;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,28 +71,10 @@ class BacklogTest {
   void aBulkCancelGoesThroughABacklogPageByPage() {
     rig.publish(IntStream.range(0, 1_000).mapToObj(i -> record("t" + i)).toArray(String[]::new));
     rig.publish(record("later", "'delay':'1s'"));
-    Filter ready =
-        new Filter(
-            Set.of(Status.READY),
-            null,
-            null,
-            null,
-            null,
-            Filter.EARLIEST_MS,
-            Filter.LATEST_MS,
-            rig.nowMs,
-            null);
-
-    List<Task> cancelled = new ArrayList<>();
-    for (ListCursor at = ListCursor.START; at != null; ) {
-      Listing.Page page =
-          rig.await(new Listing(rig, ready, Action.CANCEL, false, Map.of()).page(at, 300));
-      cancelled.addAll(page.tasks());
-      at = page.next();
-    }
+    int cancelled = rig.bulk(Action.CANCEL, 300, () -> {}, Status.READY);
     rig.pass(1_000);
 
-    assertThat(cancelled).hasSize(1_000);
+    assertThat(cancelled).isEqualTo(1_000);
     assertThat(rig.runAll()).containsExactly("later");
   }
 

@@ -5,7 +5,10 @@ import dev.scheduler.core.port.store.Change;
 import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.store.Table;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -17,6 +20,9 @@ final class FlakyStore implements Store {
   boolean writesFail;
   Predicate<Shelf> refusesWrite = shelf -> false;
   Consumer<Shelf> beforeWrite = shelf -> {};
+
+  final Map<Table, Integer> rowsRead = new EnumMap<>(Table.class);
+  long largestReadBytes;
 
   private final Store store;
 
@@ -32,12 +38,26 @@ final class FlakyStore implements Store {
 
   @Override
   public CompletableFuture<List<Row>> get(Shelf shelf, List<Bytes> keys) {
-    return failingReads-- > 0 ? timeout() : store.get(shelf, keys);
+    return failingReads-- > 0
+        ? timeout()
+        : store.get(shelf, keys).thenApply(rows -> counted(shelf, rows));
   }
 
   @Override
   public CompletableFuture<List<Row>> scan(Shelf shelf, Bytes from, Bytes to, int limit) {
-    return failingReads-- > 0 ? timeout() : store.scan(shelf, from, to, limit);
+    return failingReads-- > 0
+        ? timeout()
+        : store.scan(shelf, from, to, limit).thenApply(rows -> counted(shelf, rows));
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> scanBackwards(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return failingReads-- > 0 ? timeout() : store.scanBackwards(shelf, from, to, limit);
+  }
+
+  @Override
+  public CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return failingReads-- > 0 ? timeout() : store.keys(shelf, from, to, limit);
   }
 
   @Override
@@ -53,6 +73,13 @@ final class FlakyStore implements Store {
   @Override
   public CompletableFuture<Long> seal(int partition, long epoch, long length) {
     return store.seal(partition, epoch, length);
+  }
+
+  private List<Row> counted(Shelf shelf, List<Row> rows) {
+    rowsRead.merge(shelf.table(), rows.size(), Integer::sum);
+    largestReadBytes =
+        Math.max(largestReadBytes, rows.stream().mapToLong(row -> row.value().length()).sum());
+    return rows;
   }
 
   private static <T> CompletableFuture<T> timeout() {

@@ -1,26 +1,23 @@
 package dev.scheduler.core.partition;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Update;
-import dev.scheduler.core.port.Futures;
-import dev.scheduler.core.port.topic.Outgoing;
-import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.task.QueueKey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 
-/** Keeps what a partition says and reports. Publishing always succeeds. */
-final class Heard implements Outbox, Observer, Topic {
+/** Keeps what a partition says and reports. */
+final class Heard implements Outbox, Observer {
+  final FakeLog log = new FakeLog();
+  final List<String> losses = new ArrayList<>();
+  int crowdedScans;
   final Map<QueueKey, Long> offers = new HashMap<>();
   final List<Assignment> handedOut = new ArrayList<>();
   final List<String> damage = new ArrayList<>();
@@ -71,13 +68,18 @@ final class Heard implements Outbox, Observer, Topic {
   }
 
   @Override
-  public CompletableFuture<Void> publish(List<Outgoing> records) {
-    return Futures.done();
+  public void read(TopicPosition from) {
+    log.read(from);
   }
 
   @Override
-  public CompletableFuture<Map<Integer, TopicPosition>> ends() {
-    return completedFuture(Map.of(0, position));
+  public void recordsLost(String report) {
+    losses.add(report);
+  }
+
+  @Override
+  public void crowded() {
+    crowdedScans++;
   }
 
   @Override

@@ -7,11 +7,12 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.partition.tables.Rejection;
-import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.port.topic.TopicPosition;
-import java.util.List;
+import dev.scheduler.core.query.Lookup;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class RecordApplierTest {
@@ -22,7 +23,7 @@ class RecordApplierTest {
     rig.publish(record("a"), "{", record("b"));
 
     assertThat(rig.runAll()).containsExactly("a", "b");
-    assertThat(rejections())
+    assertThat(rig.rejections())
         .extracting(Rejection::offset, Rejection::value)
         .containsExactly(tuple(1L, "{"));
   }
@@ -31,10 +32,11 @@ class RecordApplierTest {
   void g1RecordsThatRetentionDeletedAreReportedAndTheRestRun() {
     rig.publish(record("a"));
 
-    rig.deliver("topic", 40, List.of(record("b")));
+    rig.log.expire(40);
+    rig.publish(record("b"));
 
     assertThat(rig.heard.expiredRecords).isEqualTo(40);
-    assertThat(rejections())
+    assertThat(rig.rejections())
         .singleElement()
         .extracting(Rejection::reason)
         .asString()
@@ -46,7 +48,8 @@ class RecordApplierTest {
   void rule7AForwardThatIsResentAfterAGapIsNotTakenForARepeat() {
     String first = record("a", "'op':'replace'", "'payload':1");
     String second = record("a", "'op':'replace'", "'payload':2");
-    rig.deliver("topic", 40, List.of(record("local")));
+    rig.log.expire(40);
+    rig.publish(record("local"));
     // Of three forwards only the last reaches Kafka, and then all are sent again.
     rig.forward(second, 9, 8);
     rig.checkpointAndRestart();
@@ -64,7 +67,8 @@ class RecordApplierTest {
 
   @Test
   void rule7ALoneLateForwardAfterAGapDoesNotStopTheNext() {
-    rig.deliver("topic", 40, List.of(record("local")));
+    rig.log.expire(40);
+    rig.publish(record("local"));
     rig.forward(record("second"), 9, 8);
     rig.forward(record("late"), 7, 3);
     rig.forward(record("third"), 12, 9);
@@ -75,10 +79,12 @@ class RecordApplierTest {
   @Test
   void rule8ANewTopicStartsOverAndDuplicatesAreStillKnown() {
     String withoutId = "{\"type\":\"t\"}";
-    rig.deliver("old", 0, List.of(withoutId, record("a"), record("b")));
+    rig.log.recreate("old");
+    rig.publish(withoutId, record("a"), record("b"));
     assertThat(rig.runAll()).hasSize(3);
 
-    rig.deliver("new", 0, List.of(withoutId, record("a")));
+    rig.log.recreate("new");
+    rig.publish(withoutId, record("a"));
     rig.checkpointAndRestart();
 
     assertThat(rig.heard.position).isEqualTo(new TopicPosition("new", 2));
@@ -108,6 +114,30 @@ class RecordApplierTest {
 
     assertThat(rig.runAll()).isEmpty();
     assertThat(rig.get("a").state()).isEqualTo(State.CANCELLED);
+  }
+
+  @Test
+  void aCancelThatLeavesOutTheOrderingKeyHidesNoTask() {
+    rig.publish(record("a", "'orderingKey':'k'"), record("a", "'op':'cancel'"));
+    Task task = rig.get("a");
+
+    assertThat(task.key().orderingKey()).isEqualTo("k");
+    assertThat(rig.await(Lookup.cancelsThatMissed(rig, task.key())))
+        .singleElement()
+        .matches(cancel -> !cancel.key().ordered());
+    assertThat(rig.runAll()).containsExactly("a");
+  }
+
+  @Test
+  void g2ADelayCountsFromTheReadingOfARecordThatHasNoRealStamp() {
+    LongStream.of(0, -1, rig.nowMs / 1_000)
+        .forEach(stamp -> rig.log.append(record("at" + stamp, "'delay':'1h'"), stamp, null));
+    rig.settle();
+    rig.pass(3_599_999);
+
+    assertThat(rig.runAll()).isEmpty();
+    rig.pass(1);
+    assertThat(rig.runAll()).hasSize(3);
   }
 
   @Test
@@ -146,9 +176,5 @@ class RecordApplierTest {
     assertThat(rig.start(1)).isEmpty();
     rig.report(token, outcome(Event.SUCCEEDED));
     assertThat(rig.start(1)).extracting(work -> work.payload().text()).containsExactly("3");
-  }
-
-  private List<Rejection> rejections() {
-    return new RejectionTable(rig.store).list(null, 10, rig.nowMs).join();
   }
 }

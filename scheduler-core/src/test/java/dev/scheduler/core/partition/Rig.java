@@ -3,24 +3,28 @@ package dev.scheduler.core.partition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.partition.tables.Rejection;
+import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.port.store.FakeStore;
 import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.Origin;
 import dev.scheduler.core.port.topic.TopicPosition;
-import dev.scheduler.core.port.topic.TopicRecord;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.BulkAction;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Lookup;
 import dev.scheduler.core.query.Partitions;
+import dev.scheduler.core.query.Status;
 import dev.scheduler.core.task.QueueKey;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -28,9 +32,11 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +50,9 @@ final class Rig implements Partitions {
   final FakeStore store = new FakeStore(() -> nowMs);
   final FlakyStore connection = new FlakyStore(store);
   final Heard heard = new Heard();
+  final FakeLog log = heard.log;
+  final FormatGate format;
+  final NameLimits names;
   Partition partition;
   long mostMemoryBytes;
 
@@ -57,16 +66,28 @@ final class Rig implements Partitions {
   }
 
   Rig(long memoryBytes) {
+    this(memoryBytes, 1, FormatGate.NEWEST);
+  }
+
+  Rig(long memoryBytes, int partitions, int format) {
+    this(memoryBytes, partitions, format, 10_000);
+  }
+
+  /** With more partitions than one, the rig is the first, and forwards to the others. */
+  Rig(long memoryBytes, int partitions, int format, int mostNames) {
+    names = new NameLimits(new NameLimits.Most(mostNames, mostNames, mostNames), Set.of());
+    this.format = new FormatGate(format);
     settings =
         new PartitionSettings(
             "here",
-            1,
+            partitions,
             4,
             memoryBytes,
             CHECKPOINT_MS,
             KEEP_MS,
             2 * KEEP_MS,
-            new FormatGate(FormatGate.NEWEST));
+            this.format,
+            names);
     restart();
   }
 
@@ -86,46 +107,42 @@ final class Rig implements Partitions {
       partition.close();
     }
     Partition.Ports ports =
-        new Partition.Ports(connection, heard, this, heard, heard, inbox::add, random);
+        new Partition.Ports(connection, log, this, heard, heard, inbox::add, random);
+    log.read(null);
     partition = new Partition(0, settings, ports, nowMs);
     settle();
   }
 
   void restart() {
     takeOver();
-    partition.startAfter(heard.position);
+    partition.startAfter(log.end());
     settle();
   }
 
   /** Leaves every task in the tables and none in memory. */
   void checkpointAndRestart() {
+    settle();
     pass(2 * CHECKPOINT_MS);
     restart();
   }
 
   void publish(String... records) {
-    deliver("topic", 0, List.of(records));
+    Stream.of(records).forEach(value -> log.append(value, nowMs, null));
+    settle();
   }
 
   /** Delivers a record that partition 1 had at an offset, and forwarded after another. */
   void forward(String record, long offset, long previousOffset) {
-    deliver("topic", 0, List.of(record), new Origin("topic", 1, offset, previousOffset));
+    forward(record, new Origin("topic", 1, offset, previousOffset));
   }
 
-  void deliver(String topicId, long expired, List<String> values) {
-    deliver(topicId, expired, values, null);
-  }
-
-  private void deliver(String topicId, long expired, List<String> values, Origin origin) {
-    TopicPosition from = heard.position;
-    long offset = (from.topicId().equals(topicId) ? from.offset() : 0) + expired;
-    List<TopicRecord> records = new ArrayList<>();
-    for (String value : values) {
-      records.add(new TopicRecord(offset++, nowMs, Bytes.utf8(value), null, null, origin));
-    }
-    heard.position = new TopicPosition(topicId, offset);
-    partition.receive(new Batch(0, from, expired, records, heard.position));
+  void forward(String record, Origin origin) {
+    log.append(record, nowMs, origin);
     settle();
+  }
+
+  List<Rejection> rejections() {
+    return new RejectionTable(store).list(null, 1_000, nowMs).join();
   }
 
   /** Grants so many slots, and gives what starts. */
@@ -171,6 +188,41 @@ final class Rig implements Partitions {
     return await(Lookup.act(this, id, "default", null, action, Map.of()));
   }
 
+  Filter filter(Status... statuses) {
+    return new Filter(
+        Set.of(statuses),
+        null,
+        null,
+        null,
+        null,
+        Filter.EARLIEST_MS,
+        Filter.LATEST_MS,
+        nowMs,
+        null);
+  }
+
+  /** Acts on all tasks in some states, so many in a call, and gives their number. */
+  int bulk(Action action, int perCall, Runnable afterEachCall, Status... statuses) {
+    BulkAction bulk = new BulkAction(this, filter(statuses), action, Map.of());
+    int count = 0;
+    for (ListCursor at = ListCursor.START; at != null; ) {
+      BulkAction.Done done = await(bulk.run(ListCursor.read(at.bytes()), perCall, false, format));
+      count += done.count();
+      at = done.next();
+      afterEachCall.run();
+    }
+    return count;
+  }
+
+  /** Records with the ids that a prefix and a number give. */
+  static String[] records(String prefix, int count, String... fields) {
+    return ids(prefix, count).stream().map(id -> record(id, fields)).toArray(String[]::new);
+  }
+
+  static List<String> ids(String prefix, int count) {
+    return IntStream.range(0, count).mapToObj(i -> prefix + i).toList();
+  }
+
   Task get(String id) {
     return ((Answer.Found) act(id, Action.READ)).task();
   }
@@ -213,12 +265,17 @@ final class Rig implements Partitions {
 
   void settle() {
     partition.setTime(nowMs);
+    Batch batch;
     do {
       while (!inbox.isEmpty()) {
         inbox.remove().run();
       }
+      batch = log.poll();
+      if (batch != null) {
+        partition.receive(batch);
+      }
       partition.step();
       mostMemoryBytes = Math.max(mostMemoryBytes, partition.memoryBytes());
-    } while (!inbox.isEmpty());
+    } while (!inbox.isEmpty() || batch != null || log.behind());
   }
 }

@@ -35,7 +35,7 @@ final class Cluster implements Partitions {
   Cluster(World world) {
     this.world = world;
     timeline = world.timeline();
-    catchUp = new CatchUp(world.topic(), this);
+    catchUp = new CatchUp(world.topic()::ends, this);
     world.topic().onGrowth(partition -> owners(partition).forEach(Owner::topicGrew));
     supervise();
   }

@@ -129,6 +129,11 @@ final class FakeTopic implements Topic {
     return answer;
   }
 
+  @Override
+  public CompletableFuture<Map<Integer, TopicPosition>> stableEnds() {
+    return ends();
+  }
+
   private void land(Outgoing outgoing) {
     if (outgoing instanceof Outgoing.Rejected rejection) {
       rejected.add(new Invalid(rejection.partition(), rejection.record().offset()));

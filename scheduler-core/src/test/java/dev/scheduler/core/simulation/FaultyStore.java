@@ -63,6 +63,11 @@ final class FaultyStore implements Store {
   }
 
   @Override
+  public CompletableFuture<List<Row>> scanBackwards(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return call(() -> world.store().scanBackwards(shelf, from, to, limit));
+  }
+
+  @Override
   public CompletableFuture<Long> claim(int partition, String owner) {
     return call(() -> world.store().claim(partition, owner)).thenApply(tenure::claimed);
   }

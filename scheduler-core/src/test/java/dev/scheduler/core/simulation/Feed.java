@@ -3,6 +3,7 @@ package dev.scheduler.core.simulation;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.TopicPosition;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** One owner's consumer. It pauses while the partition has enough that it has not applied. */
@@ -14,6 +15,7 @@ final class Feed {
   private TopicPosition position = TopicPosition.NONE;
   private long unreadBytes;
   private boolean fetching;
+  private boolean placed;
 
   Feed(World world, int partition, Budget budget, Consumer<Batch> receiver) {
     this.world = world;
@@ -24,6 +26,7 @@ final class Feed {
 
   void start(TopicPosition from) {
     position = from;
+    placed = false;
     fetch();
   }
 
@@ -34,7 +37,7 @@ final class Feed {
 
   void fetch() {
     boolean behind =
-        !position.reaches(new TopicPosition(FakeTopic.ID, world.topic().end(partition)));
+        !placed || !position.reaches(new TopicPosition(FakeTopic.ID, world.topic().end(partition)));
     if (behind && !fetching && unreadBytes < budget.unreadBytes()) {
       fetching = true;
       world.timeline().after(world.timeline().upTo(10), this::deliver);
@@ -42,7 +45,17 @@ final class Feed {
   }
 
   private void deliver() {
-    Batch batch = world.topic().read(partition, position, 1 + world.timeline().upTo(20));
+    Batch batch =
+        placed
+            ? world.topic().read(partition, position, 1 + world.timeline().upTo(20))
+            : new Batch(
+                partition,
+                position,
+                0,
+                List.of(),
+                new TopicPosition(FakeTopic.ID, position.offset()),
+                world.topic().end(partition));
+    placed = true;
     position = batch.to();
     unreadBytes += batch.bytes();
     fetching = false;

@@ -37,7 +37,10 @@ final class KeyOrder {
               || (old != null && old.started() && (!newVersion || task.holdsKey()));
       line.put(
           task.key(),
-          new Place(started, task.spec().runAtMs(), newVersion ? ++arrivals : old.arrival()));
+          new Place(
+              started,
+              task.spec().runAtMs(),
+              newVersion || task.spec().runAtMs() != old.runAtMs() ? ++arrivals : old.arrival()));
     }
   }
 

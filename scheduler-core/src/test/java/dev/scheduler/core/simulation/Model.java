@@ -88,6 +88,7 @@ final class Model {
           case STARTED -> order.mayStart(key) ? transition.byStart() : "G5: it is not its turn";
           case EXPIRED -> transition.byExpiry();
           case SUCCEEDED, FAILED, FATAL, RELEASED, TIMED_OUT, LOST -> transition.byEnd();
+          case RETIMED -> transition.byRetime();
           case DEAD -> "its row was taken for lost";
         };
     if (timeline.check(fault == null, "%s, in %s of %s after %s", fault, step.event(), task, old)) {

@@ -3,6 +3,7 @@ package dev.scheduler.core.simulation;
 import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.core.partition.Observer;
 import dev.scheduler.core.partition.Outbox;
 import dev.scheduler.core.partition.Partition;
@@ -20,6 +21,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -72,7 +74,8 @@ final class Owner implements Outbox, Observer {
             timeline.oneOf(List.of(300, 3_000, 20_000)),
             keepMs,
             keepMs,
-            new FormatGate(FormatGate.NEWEST));
+            new FormatGate(FormatGate.NEWEST),
+            new NameLimits(new NameLimits.Most(1_000, 1_000, 1_000), Set.of()));
     Partition.Ports ports =
         new Partition.Ports(
             store, world.topic(), cluster, this, this, this::input, timeline.random);
@@ -161,10 +164,20 @@ final class Owner implements Outbox, Observer {
     timeline.trace(this, "runs from " + position + " with a skew of " + skewMs);
     running = true;
     committed(position);
-    feed.start(position);
+
     later(0, this::findEnd);
     later(0, this::sweep);
     cluster.moved(id);
+  }
+
+  @Override
+  public void read(TopicPosition from) {
+    feed.start(from);
+  }
+
+  @Override
+  public void recordsLost(String report) {
+    timeline.check(false, "%s reports %s", this, report);
   }
 
   @Override

@@ -76,7 +76,7 @@ final class Readback {
   private void list(Filter filter, int limit) {
     List<Task> listed = new ArrayList<>();
     for (ListCursor at = ListCursor.START; at != null; ) {
-      Listing listing = new Listing(cluster, filter, Action.READ, false, Map.of());
+      Listing listing = new Listing(cluster, filter, Map.of());
       Listing.Page page = timeline.await(listing.page(ListCursor.read(at.bytes()), limit));
       timeline.check(
           page.tasks().size() <= limit && !at.equals(page.next()), "a page is wrong: %s", page);
@@ -105,10 +105,12 @@ final class Readback {
             .filter(task -> tenant == null || task.key().tenant().equals(tenant))
             .filter(task -> orderingKey == null || task.key().orderingKey().equals(orderingKey))
             .toList();
+    List<Task> real = matches.stream().filter(task -> !task.unmatchedCancel()).toList();
+    List<Task> meant = real.size() == 1 ? real : matches;
     Answer expected =
-        switch (matches.size()) {
+        switch (meant.size()) {
           case 0 -> new Answer.Missing();
-          case 1 -> new Answer.Found(matches.get(0), true);
+          case 1 -> new Answer.Found(meant.get(0), true);
           default -> new Answer.Ambiguous(matches.stream().map(Task::key).sorted().toList());
         };
     Answer answer =

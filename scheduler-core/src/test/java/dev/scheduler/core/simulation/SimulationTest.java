@@ -53,7 +53,7 @@ class SimulationTest {
     Long chosen = Long.getLong("simulation.seed");
     long first = chosen == null ? 0 : chosen;
     int count = Integer.getInteger("simulation.seeds", chosen == null ? DEFAULT_SEEDS : 1);
-    Set<Event> events = EnumSet.of(Event.DEAD);
+    Set<Event> events = EnumSet.noneOf(Event.class);
     Set<Kind> faults = EnumSet.noneOf(Kind.class);
     for (long seed = first; seed < first + count; seed++) {
       World world = Simulation.run(setup, seed);
@@ -61,9 +61,8 @@ class SimulationTest {
       faults.addAll(world.faults().struck);
     }
     if (count >= DEFAULT_SEEDS) {
-      // Runs in which little happens would prove little. Only damage makes a step of its own of
-      // DEAD.
-      assertThat(events).containsExactly(Event.values());
+      // Runs in which little happens would prove little. Only damage makes a step of DEAD.
+      assertThat(events).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.DEAD)));
       assertThat(faults).containsExactly(Kind.values());
     }
   }

@@ -65,6 +65,20 @@ record Transition(@Nullable Task old, Task task, Event event, long clockMs) {
     return newVersion() ? begun() : unless(task.attempts() == old.attempts(), "attempts changed");
   }
 
+  @Nullable String byRetime() {
+    return unless(
+        old != null
+            && old.open()
+            && task.state() == old.state()
+            && task.attempts() == old.attempts()
+            && task.dueAtMs() <= Math.max(old.dueAtMs(), clockMs)
+            && (task.spec().equals(old.spec())
+                || (old.spec().immediate()
+                    && old.spec().runAtMs() > clockMs
+                    && task.spec().runAtMs() == clockMs)),
+        "G2, rule 21: it moves a time that a producer named, or puts one off");
+  }
+
   @Nullable String byStart() {
     if (old == null || !old.pending()) {
       return "G3, G4: it is not waiting";

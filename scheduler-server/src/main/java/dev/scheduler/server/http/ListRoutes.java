@@ -6,6 +6,7 @@ import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.query.Action;
+import dev.scheduler.core.query.BulkAction;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Listing;
@@ -65,7 +66,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
             ends -> {
               // Read again, so that a task published as due now is ready by the filter's clock.
               Filter filter = Filters.read(exchange.query(), exchange.caller(), clock.millis());
-              return new Listing(directory, filter, Action.READ, false, ends)
+              return new Listing(directory, filter, ends)
                   .page(from, limit)
                   .thenApply(
                       page ->
@@ -94,14 +95,14 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
     return TaskRoutes.caughtUp(directory, exchange)
         .thenCompose(
             ends ->
-                new Listing(directory, filter, bulk.action(), bulk.dryRun(), ends)
-                    .page(from, BULK_TASKS))
+                new BulkAction(directory, filter, bulk.action(), ends)
+                    .run(from, BULK_TASKS, bulk.dryRun(), directory.format()))
         .thenApply(
             page ->
                 Reply.json(
                     200,
                     json -> {
-                      json.writeNumberField("count", page.tasks().size());
+                      json.writeNumberField("count", page.count());
                       Paging.writeCursor(json, page.next() == null ? null : page.next().bytes());
                     }));
   }

@@ -8,6 +8,7 @@ import com.typesafe.config.ConfigUtil;
 import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.core.actor.PoolSetup;
 import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.kafka.KafkaSettings;
 import dev.scheduler.server.cluster.Endpoint;
 import dev.scheduler.server.http.HttpSettings;
@@ -42,6 +43,7 @@ public record Settings(
     long keepFinishedMs,
     long keepDeadMs,
     PoolSetup pools,
+    NameLimits.Most names,
     OnCallSettings onCall) {
 
   static final int DEFAULT_PARTITIONS = 32;
@@ -63,7 +65,6 @@ public record Settings(
   private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,47}");
   private static final long MOST_DEFAULT_MEMORY_BYTES = 1L << 30;
 
-  /** Cassandra's default storage format cannot hold an expiry after January 2038. */
   private static final Duration LONGEST_KEEP = Duration.ofDays(3_650);
 
   /** Flags win over {@code SCHEDULER_*} variables, and those over the file. */
@@ -184,6 +185,10 @@ public record Settings(
         all.durationMs("keep-finished", LONGEST_KEEP),
         all.durationMs("keep-dead", LONGEST_KEEP),
         PoolConfig.read(all),
+        new NameLimits.Most(
+            all.number("max-pools", 1, 100_000),
+            all.number("max-tenants", 1, 10_000_000),
+            all.number("max-types", 1, 10_000_000)),
         OnCallSettings.read(config, all.durationMs("diagnosis-patience", Duration.ofHours(1))));
   }
 

@@ -4,10 +4,12 @@ import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.kafka.KafkaTopic;
+import dev.scheduler.kafka.OpenTransaction;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -38,6 +40,16 @@ public final class MeteredTopic implements Topic {
   @Override
   public CompletableFuture<Map<Integer, TopicPosition>> ends() {
     return timed(ends, topic::ends);
+  }
+
+  @Override
+  public CompletableFuture<Map<Integer, TopicPosition>> stableEnds() {
+    return timed(ends, topic::stableEnds);
+  }
+
+  /** As {@link KafkaTopic#openTransactions}. */
+  CompletableFuture<List<OpenTransaction>> openTransactions(Set<Integer> partitions) {
+    return topic.openTransactions(partitions);
   }
 
   private static Timer timer(String operation, MeterRegistry registry) {

@@ -21,13 +21,13 @@ import dev.scheduler.core.diagnosis.ServiceFindings;
 import dev.scheduler.core.diagnosis.TaskFindings;
 import dev.scheduler.core.diagnosis.Work;
 import dev.scheduler.core.port.store.Store;
-import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.ConnectException;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -79,7 +79,7 @@ public final class Monitor implements AutoCloseable {
 
   private volatile @Nullable Store store;
   private volatile @Nullable Archive archive;
-  private volatile @Nullable Topic topic;
+  private volatile @Nullable MeteredTopic topic;
   private volatile @Nullable Actors actors;
   private volatile List<Finding> findings = List.of();
 
@@ -116,7 +116,7 @@ public final class Monitor implements AutoCloseable {
     store = opened;
   }
 
-  public void opened(Topic opened) {
+  public void opened(MeteredTopic opened) {
     topic = opened;
   }
 
@@ -279,7 +279,7 @@ public final class Monitor implements AutoCloseable {
 
   private void probe(Set<String> pools, long atMs) {
     Store openStore = store;
-    Topic openTopic = topic;
+    MeteredTopic openTopic = topic;
     Actors current = actors;
     if (openStore != null || failedToOpen.contains("Cassandra")) {
       cassandra.step(
@@ -295,6 +295,9 @@ public final class Monitor implements AutoCloseable {
               openTopic == null
                   ? CompletableFuture.failedFuture(new ConnectException())
                   : openTopic.ends().thenAccept(partitions::heard));
+    }
+    if (openTopic != null) {
+      partitions.findTransactions(openTopic::openTransactions);
     }
     if (current != null && current.stopped()) {
       peers.outside();
@@ -321,6 +324,7 @@ public final class Monitor implements AutoCloseable {
     if (kafka.silentSteps() >= Pace.PATIENCE_STEPS) {
       found.add(service.kafkaUnreachable(kafka.silentSteps() * pace.stepMs(), kafka.error()));
     }
+    found.addAll(meters.noticed(Duration.ofMillis(pace.windowMs())));
     peers.findings(service).forEach(found::add);
     partitions.findings(service, flow, cassandra.silentSteps() > 0).forEach(found::add);
     if (cassandra.silentSteps() >= Pace.PATIENCE_STEPS) {

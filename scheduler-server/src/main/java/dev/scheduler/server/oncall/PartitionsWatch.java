@@ -8,10 +8,12 @@ import dev.scheduler.core.diagnosis.ServiceFindings;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.kafka.OpenTransaction;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -19,7 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Follows the topic's ends, and how this instance's partitions are. */
@@ -37,6 +41,8 @@ final class PartitionsWatch {
   private final Map<Integer, Checkup> checkups = new ConcurrentHashMap<>();
   private volatile Map<Integer, TopicPosition> newestEnds = Map.of();
   private long steps;
+  private Set<Integer> lagging = Set.of();
+  private volatile List<OpenTransaction> transactions = List.of();
 
   PartitionsWatch(Pace pace, MeterRegistry registry) {
     this.pace = pace;
@@ -93,6 +99,15 @@ final class PartitionsWatch {
         true);
   }
 
+  /** Asks Kafka whether an open transaction is why partitions have stopped reading. */
+  void findTransactions(Function<Set<Integer>, CompletableFuture<List<OpenTransaction>>> ask) {
+    if (lagging.isEmpty()) {
+      transactions = List.of();
+    } else if (steps % STEPS_PER_CHECKUP == 0) {
+      Futures.listen(ask.apply(lagging), open -> transactions = open, error -> {});
+    }
+  }
+
   List<Checkup.StuckKey> stuckKeys() {
     return checkups.values().stream()
         .flatMap(checkup -> checkup.stuck().stream())
@@ -122,11 +137,24 @@ final class PartitionsWatch {
             }
           });
     }
+    lagging = Set.copyOf(unread.keySet());
+    List<Finding> held = new ArrayList<>();
+    for (OpenTransaction open : transactions) {
+      Checkup checkup = checkups.get(open.partition());
+      if (checkup != null
+          && checkup.position().offset() == open.offset()
+          && unread.containsKey(open.partition())) {
+        held.add(
+            rules.openTransaction(
+                open.partition(), open.offset(), unread.remove(open.partition()), open.producer()));
+      }
+    }
+    Stream<Finding> found = Stream.concat(skew, held.stream());
     long records = unread.values().stream().mapToLong(count -> count).sum();
     return records == 0
-        ? skew
+        ? found
         : Stream.concat(
-            skew,
+            found,
             Stream.of(
                 rules.lag(
                     unread.keySet(),

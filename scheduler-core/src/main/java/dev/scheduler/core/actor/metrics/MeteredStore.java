@@ -50,6 +50,11 @@ public final class MeteredStore implements Store {
   }
 
   @Override
+  public CompletableFuture<List<Row>> scanBackwards(Shelf shelf, Bytes from, Bytes to, int limit) {
+    return timed("scan", shelf.table().name(), store.scanBackwards(shelf, from, to, limit));
+  }
+
+  @Override
   public CompletableFuture<Long> claim(int partition, String owner) {
     return timed("claim", "owners", store.claim(partition, owner));
   }
@@ -81,7 +86,7 @@ public final class MeteredStore implements Store {
         (result, error) -> {
           long nanos = System.nanoTime() - startNanos;
           timer.record(nanos, TimeUnit.NANOSECONDS);
-          // The two calls of a commit. Other writes queue behind them by design.
+          // Only the two calls of a commit count, since other writes are meant to wait for those.
           if (operation.equals("get")
               ? table.equals("owners")
               : operation.equals("write") && table.equals(Table.LOG.name())) {

@@ -2,6 +2,7 @@ package dev.scheduler.core.actor.metrics;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import io.micrometer.core.instrument.Counter;
@@ -27,6 +28,8 @@ public final class Meters {
       LoggerFactory.getLogger("dev.scheduler.core.actor.Sweeper");
   private static final long WARN_EVERY_NANOS = Duration.ofSeconds(5).toNanos();
 
+  private record Noticed(Finding finding, long atNanos) {}
+
   /** Hears each step of the tasks that have a trace context. */
   public interface Spans {
     void happened(int partition, Event event, Task task);
@@ -44,7 +47,10 @@ public final class Meters {
   private final Map<Integer, AtomicLong> memory = new ConcurrentHashMap<>();
   private final Map<String, Long> warnedAtNanos = new ConcurrentHashMap<>();
   private final Map<String, Counter> restarts = new HashMap<>();
+  private final Map<String, Noticed> noticed = new ConcurrentHashMap<>();
   private final Counter repairs;
+  final Counter lostRecords;
+  final Counter unmatchedCancels;
   private final Counter escalations;
 
   public Meters(String instance, MeterRegistry registry, Spans spans, Clock clock) {
@@ -59,6 +65,10 @@ public final class Meters {
             "call.retries", "Calls to Kafka or Cassandra that failed and were made again");
     repairs =
         tasks.counter("sweeper.repairs", "Lost messages and index entries that were made up for");
+    lostRecords =
+        tasks.counter(
+            "records.losses", "Times that Kafka was found to have lost acknowledged records");
+    unmatchedCancels = tasks.counter("cancels.unmatched", "Cancel records that matched no task");
     escalations =
         tasks.counter("actor.escalations", "Actors that failed past their limit of restarts");
     for (String actor :
@@ -77,6 +87,19 @@ public final class Meters {
 
   public Vitals vitals() {
     return vitals;
+  }
+
+  /**
+   * Has the diagnosis show a finding for a while. It is for what happens once, and is then over.
+   */
+  void notice(Finding finding) {
+    noticed.put(finding.key(), new Noticed(finding, System.nanoTime()));
+  }
+
+  /** The findings that were noticed within this time. */
+  public List<Finding> noticed(Duration within) {
+    noticed.values().removeIf(one -> System.nanoTime() - one.atNanos() > within.toNanos());
+    return noticed.values().stream().map(Noticed::finding).toList();
   }
 
   public Timeline timeline() {

@@ -6,6 +6,8 @@ import dev.scheduler.core.diagnosis.Effort;
 import dev.scheduler.core.diagnosis.Failure;
 import dev.scheduler.core.diagnosis.Measure;
 import dev.scheduler.core.diagnosis.Punctuality;
+import dev.scheduler.core.diagnosis.ServiceFindings;
+import dev.scheduler.core.diagnosis.Words;
 import dev.scheduler.core.diagnosis.Work;
 import dev.scheduler.core.model.record.TraceParents;
 import dev.scheduler.core.model.task.Event;
@@ -93,6 +95,9 @@ public final class PartitionWatch implements Observer {
     touched.add(task.key());
     events.add(event);
     tasks.count(event, task);
+    if (event == Event.CANCELLED && task.unmatchedCancel()) {
+      meters.unmatchedCancels.increment();
+    }
     if (event == Event.STARTED && task.attempts() == 1) {
       started(task);
     } else if (event == Event.SUCCEEDED || event.failure()) {
@@ -164,6 +169,28 @@ public final class PartitionWatch implements Observer {
   }
 
   @Override
+  public void recordsLost(String report) {
+    meters.lostRecords.increment();
+    meters.notice(ServiceFindings.recordsLost(id, report));
+    here(LOG.atError()).log("In partition {}, {}", id, report);
+  }
+
+  @Override
+  public void clockWentBack(long ms) {
+    if (meters.mayWarn("clock")) {
+      String what =
+          "the clock reads " + Words.time(ms) + " below one that the partition has gone by";
+      meters.timeline().add("clock-went-back", "partition " + id, what);
+      here(LOG.atWarn()).log("In partition {}, {}", id, what);
+    }
+  }
+
+  @Override
+  public void crowded() {
+    meters.notice(ServiceFindings.tombstones(id));
+  }
+
+  @Override
   public void damaged(String what) {
     tasks.damage.increment();
     meters.timeline().add("damage", "partition " + id, what);
@@ -187,7 +214,8 @@ public final class PartitionWatch implements Observer {
     List<HistoryEntry> history = task.history();
     long nowMs = history.get(history.size() - 1).atMs();
     long delayMs = nowMs - task.spec().runAtMs();
-    // Its serial dates its arrival.
+    // The serial of an open task is the time of its arrival, before which it cannot have waited
+    // here.
     long dueFromMs =
         Math.min(nowMs, Math.max(task.dueAtMs(), task.serial() / PartitionClock.SERIALS_PER_MS));
     long waitsFromMs = Math.max(dueFromMs, Math.min(nowMs, tookOverAtMs));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
@@ -136,6 +137,7 @@ public final class Timer {
         null,
         schedule,
         null,
-        List.of());
+        List.of(),
+        null);
   }
 }

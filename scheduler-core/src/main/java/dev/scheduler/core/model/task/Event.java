@@ -19,7 +19,9 @@ public enum Event {
   CANCELLED(11),
   RETRIED(12),
   EXPIRED(13),
-  DEAD(14);
+  DEAD(14),
+  /** Its times had been set by a clock that was ahead, and were brought back. */
+  RETIMED(15);
 
   static final List<Event> BY_CODE = List.of(values());
 

@@ -3,19 +3,24 @@ package dev.scheduler.core.model.task;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.scheduler.core.bytes.FormatGate;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of one task's life. Each decides the task that results, and stores nothing. */
 public final class Lifecycle {
   private final String instance;
   private final PartitionClock clock;
   private final RandomGenerator random;
+  private final FormatGate format;
 
   /** Takes tokens' secrets from {@code random}, so outside tests it must be a secure one. */
-  public Lifecycle(String instance, PartitionClock clock, RandomGenerator random) {
+  public Lifecycle(
+      String instance, PartitionClock clock, RandomGenerator random, FormatGate format) {
     this.instance = instance;
     this.clock = clock;
     this.random = random;
+    this.format = format;
   }
 
   public Task schedule(TaskKey key, TaskSpec spec, String detail) {
@@ -44,6 +49,7 @@ public final class Lifecycle {
       return task.build();
     }
     note(task, Event.REPLACED, "");
+    task.firstPlace = null;
     return begin(task, spec);
   }
 
@@ -65,7 +71,11 @@ public final class Lifecycle {
   /** Keeps the cancel of an unknown identity, so that it wins over a record that comes later. */
   public Task cancelUnseen(TaskKey key) {
     TaskDraft task = new TaskDraft(key, TaskSpec.unknown(clock.nowMs()));
-    return finish(task, State.CANCELLED, Event.CANCELLED, "before any record of this task arrived");
+    return finish(
+        task,
+        State.CANCELLED,
+        Event.CANCELLED,
+        "it matched no task, and is kept in case one arrives with this tenant, ordering key and id");
   }
 
   /** Stands in for a stored task that cannot be decoded. */
@@ -84,12 +94,47 @@ public final class Lifecycle {
     TaskDraft task = new TaskDraft(old);
     note(task, Event.RETRIED, "");
     if (!old.open()) {
-      return begin(task, old.spec().withRunAt(clock.nowMs()));
+      return begin(task, dueNow(old.spec()));
     }
     if (old.spec().runAtMs() > clock.nowMs()) {
-      task.spec = old.spec().withRunAt(clock.nowMs());
+      moveToNow(task);
     }
     task.dueAtMs = Math.min(old.dueAtMs(), clock.nowMs());
+    return task.build();
+  }
+
+  /**
+   * Brings back the times that a clock which was ahead has set for an open task (rule 21). A time
+   * that a producer named stays. Returns null if there is nothing to change.
+   */
+  public @Nullable Task retime(Task old) {
+    long nowMs = clock.nowMs();
+    TaskDraft task = new TaskDraft(old);
+    if (old.spec().immediate() && old.spec().runAtMs() > nowMs) {
+      moveToNow(task);
+    }
+    if (old.next() != null && old.next().immediate() && old.next().runAtMs() > nowMs) {
+      task.next = dueNow(old.next());
+    }
+    long aheadMs = Math.max(0, timesSetAtMs(old) - nowMs);
+    task.dueAtMs =
+        old.state() == State.RETRYING
+            ? Math.max(task.spec.runAtMs(), old.dueAtMs() - aheadMs)
+            : Math.min(
+                old.dueAtMs(), old.state() == State.WAITING ? task.spec.runAtMs() : Long.MAX_VALUE);
+    Attempt attempt = old.attempt();
+    if (attempt != null) {
+      task.attempt =
+          new Attempt(
+              attempt.secret(),
+              attempt.worker(),
+              attempt.deadlineMs() - aheadMs,
+              attempt.cancelled());
+    }
+    if (task.build().equals(old)) {
+      return null;
+    }
+    note(task, Event.RETIMED, "a clock that was ahead had set its times");
     return task.build();
   }
 
@@ -133,6 +178,7 @@ public final class Lifecycle {
         outcome.event() == Event.FATAL || task.attempts >= old.spec().retry().maxAttempts();
     if (old.next() != null) {
       task.holdsKey = outcome.event() != Event.SUCCEEDED && !usedUp && !attempt.cancelled();
+      task.firstPlace = null;
       return begin(task, old.next());
     }
     if (outcome.event() == Event.SUCCEEDED) {
@@ -150,6 +196,38 @@ public final class Lifecycle {
     return unlessExpired(task);
   }
 
+  /** What the clock read when the task's pause or deadline was last worked out. */
+  private static long timesSetAtMs(Task task) {
+    return task.history().stream()
+        .filter(
+            entry ->
+                entry.ending() != null
+                    || entry.event() == Event.STARTED
+                    || entry.event() == Event.RETIMED)
+        .reduce((earlier, later) -> later)
+        .map(HistoryEntry::atMs)
+        .orElse(0L);
+  }
+
+  /**
+   * It arrives anew, so that tasks which are moved in one millisecond keep the order of the moves.
+   */
+  private void moveToNow(TaskDraft task) {
+    keepPlace(task);
+    task.spec = dueNow(task.spec);
+    task.serial = clock.nextSerial();
+  }
+
+  private TaskSpec dueNow(TaskSpec spec) {
+    return spec.withRunAt(clock.nowMs(), format.allows(2));
+  }
+
+  private void keepPlace(TaskDraft task) {
+    if (task.firstPlace == null && task.key.ordered() && task.spec.known() && format.allows(2)) {
+      task.firstPlace = new Position(task.spec.runAtMs(), task.serial);
+    }
+  }
+
   private long nextAttemptMs(Task task, Outcome outcome) {
     long pauseMs;
     if (outcome.retryAfterMs() != null) {
@@ -159,7 +237,7 @@ public final class Lifecycle {
     } else {
       pauseMs = task.spec().retry().pauseMs(task.attempts(), random.nextDouble());
     }
-    // The clock may have stepped back since the attempt started.
+    // No attempt is due before runAt, even if the clock has stepped back since the last one.
     return Math.max(task.spec().runAtMs(), clock.nowMs() + pauseMs);
   }
 
@@ -188,6 +266,7 @@ public final class Lifecycle {
   }
 
   private Task finish(TaskDraft task, State state) {
+    keepPlace(task);
     task.state = state;
     task.serial = clock.nextSerial();
     task.holdsKey = false;

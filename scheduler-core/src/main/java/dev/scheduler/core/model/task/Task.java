@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param holdsKey whether it has started, and so keeps its ordering key until it is final
  * @param attempts how many it has used, a live one included
  * @param next the version that a replace left to run after the live attempt
+ * @param firstPlace the place that it had in its ordering key's line, once it has left that place
  */
 public record Task(
     TaskKey key,
@@ -28,7 +29,8 @@ public record Task(
     @Nullable TaskSpec next,
     @Nullable Bytes result,
     @Nullable String error,
-    List<HistoryEntry> history) {
+    List<HistoryEntry> history,
+    @Nullable Position firstPlace) {
 
   /** Where a task waits. */
   public enum Placement {
@@ -66,12 +68,34 @@ public record Task(
     return serial / PartitionClock.SERIALS_PER_MS;
   }
 
+  /** Its place among the tasks of its ordering key, as it was before any retry or end. */
+  public Position originalPlace() {
+    return firstPlace != null ? firstPlace : Position.byRunAt(this);
+  }
+
+  /** Whether this is only a cancel record, for which no task had arrived and none has since. */
+  public boolean unmatchedCancel() {
+    return state == State.CANCELLED && !spec.known() && history.size() == 1;
+  }
+
   public Task placed(Placement where) {
     return where == placement
         ? this
         : new Task(
-            key, spec, state, serial, dueAtMs, where, holdsKey, attempts, attempt, next, result,
-            error, history);
+            key,
+            spec,
+            state,
+            serial,
+            dueAtMs,
+            where,
+            holdsKey,
+            attempts,
+            attempt,
+            next,
+            result,
+            error,
+            history,
+            firstPlace);
   }
 
   /** The task without its payload, result and history, and with the start of its error. */
@@ -90,8 +114,20 @@ public record Task(
             spec.traceparent());
     String brief = error == null ? null : TaskDraft.brief(error);
     return new Task(
-        key, bare, state, serial, dueAtMs, placement, holdsKey, attempts, attempt, null, null,
-        brief, List.of());
+        key,
+        bare,
+        state,
+        serial,
+        dueAtMs,
+        placement,
+        holdsKey,
+        attempts,
+        attempt,
+        null,
+        null,
+        brief,
+        List.of(),
+        firstPlace);
   }
 
   /** The entry at which the attempt with this secret ended, if the history still has it. */

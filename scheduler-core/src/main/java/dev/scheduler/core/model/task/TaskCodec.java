@@ -15,6 +15,10 @@ public final class TaskCodec {
   private static final int ENDING = 4;
   private static final int REPORTED = 8;
 
+  // Format 2 adds these bits to bytes that are 0 or 1 in format 1, so one reader serves both.
+  private static final int IMMEDIATE = 2;
+  private static final int HAS_FIRST_PLACE = 2;
+
   private TaskCodec() {}
 
   public static void writeSpec(ByteWriter out, TaskSpec spec) {
@@ -25,7 +29,11 @@ public final class TaskCodec {
     out.number(spec.timeoutMs())
         .optionalNumber(spec.expireAfterMs())
         .optionalNumber(spec.revision());
-    out.optionalText(spec.traceparent()).bytes(spec.payload());
+    out.tag((spec.traceparent() != null ? 1 : 0) | (spec.immediate() ? IMMEDIATE : 0));
+    if (spec.traceparent() != null) {
+      out.text(spec.traceparent());
+    }
+    out.bytes(spec.payload());
   }
 
   public static TaskSpec readSpec(ByteReader in) {
@@ -37,7 +45,8 @@ public final class TaskCodec {
     long timeoutMs = in.number();
     Long expireAfterMs = in.optionalNumber();
     Long revision = in.optionalNumber();
-    String traceparent = in.optionalText();
+    int flags = in.tag();
+    String traceparent = (flags & 1) != 0 ? in.text() : null;
     return new TaskSpec(
         type,
         pool,
@@ -48,13 +57,18 @@ public final class TaskCodec {
         timeoutMs,
         expireAfterMs,
         revision,
-        traceparent);
+        traceparent,
+        (flags & IMMEDIATE) != 0);
   }
 
   /** Writes all of a task but its key and spec. */
   public static void writeProgress(ByteWriter out, Task task) {
     long runAtMs = task.spec().runAtMs();
-    out.tag(task.state().code).tag(task.placement().code).flag(task.holdsKey());
+    out.tag(task.state().code).tag(task.placement().code);
+    out.tag((task.holdsKey() ? 1 : 0) | (task.firstPlace() != null ? HAS_FIRST_PLACE : 0));
+    if (task.firstPlace() != null) {
+      task.firstPlace().write(out);
+    }
     out.number(task.serial()).number(task.dueAtMs() - runAtMs).number(task.attempts());
     Attempt attempt = task.attempt();
     out.flag(attempt != null);
@@ -75,7 +89,9 @@ public final class TaskCodec {
   public static Task readProgress(ByteReader in, TaskKey key, TaskSpec spec) {
     State state = in.oneOf(State.BY_CODE);
     Task.Placement placement = in.oneOf(Task.Placement.BY_CODE);
-    boolean holdsKey = in.flag();
+    int flags = in.tag();
+    boolean holdsKey = (flags & 1) != 0;
+    Position firstPlace = (flags & HAS_FIRST_PLACE) != 0 ? Position.read(in) : null;
     long serial = in.number();
     long dueAtMs = spec.runAtMs() + in.number();
     int attempts = in.smallNumber();
@@ -97,7 +113,8 @@ public final class TaskCodec {
         next,
         result,
         error,
-        readHistory(in, spec.runAtMs()));
+        readHistory(in, spec.runAtMs()),
+        firstPlace);
   }
 
   /** Each entry is written against the one before, which it mostly repeats. */

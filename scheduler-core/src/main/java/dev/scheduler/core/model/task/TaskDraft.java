@@ -22,6 +22,7 @@ final class TaskDraft {
   @Nullable TaskSpec next;
   @Nullable Bytes result;
   @Nullable String error;
+  @Nullable Position firstPlace;
   private final List<HistoryEntry> history;
 
   TaskDraft(TaskKey key, TaskSpec spec) {
@@ -43,6 +44,7 @@ final class TaskDraft {
     next = task.next();
     result = task.result();
     error = task.error();
+    firstPlace = task.firstPlace();
     history = new ArrayList<>(task.history().size() + 1);
     history.addAll(task.history());
   }
@@ -74,7 +76,19 @@ final class TaskDraft {
 
   Task build() {
     return new Task(
-        key, spec, state, serial, dueAtMs, placement, holdsKey, attempts, attempt, next, result,
-        error, history);
+        key,
+        spec,
+        state,
+        serial,
+        dueAtMs,
+        placement,
+        holdsKey,
+        attempts,
+        attempt,
+        next,
+        result,
+        error,
+        history,
+        firstPlace);
   }
 }

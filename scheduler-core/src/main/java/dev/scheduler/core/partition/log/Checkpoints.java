@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Moves changed tasks to the tables, then the replay point past them, one checkpoint at a time. */
@@ -31,6 +32,7 @@ final class Checkpoints {
   private List<Shelf> garbage;
 
   private List<Shelf> leftover;
+  private Supplier<CompletableFuture<Void>> inheritedDeletes;
   private long cutSerial;
   private long logBytesSinceCut;
   private long logBytesBeforeCut;
@@ -51,6 +53,7 @@ final class Checkpoints {
     this.listener = listener;
     garbage = new ArrayList<>(recovered.garbage());
     leftover = recovered.leftover();
+    inheritedDeletes = recovered.deletes();
     cutSerial = recovered.snapshotSerial();
     logBytesSinceCut = recovered.logBytes();
   }
@@ -66,7 +69,7 @@ final class Checkpoints {
   }
 
   boolean logFull() {
-    return logBytesSinceCut + logBytesBeforeCut >= 2 * budget.bytes();
+    return logBytesSinceCut + logBytesBeforeCut >= budget.logBytes();
   }
 
   long nextSteadyMs() {
@@ -76,7 +79,9 @@ final class Checkpoints {
   boolean due() {
     long bytes = Math.max(state.memory().unsaved().bytes(), logBytesSinceCut);
     return !inFlight
-        && (state.clock().steadyMs() >= dueAtSteadyMs || bytes >= budget.checkpointBytes());
+        && (state.clock().steadyMs() >= dueAtSteadyMs
+            || bytes >= budget.checkpointBytes()
+            || logBytesSinceCut >= budget.logBytes() / 2);
   }
 
   /** Captures the state as of the last commit, and returns what writes it once that is fenced. */
@@ -89,10 +94,11 @@ final class Checkpoints {
             .cut(state.memory(), state.tasks(), state.lanes(), nowMs, budget.carryBytes());
     state.finished().put(cut.puts, cut.tasks, cutSerial, nowMs);
     state.schedules().put(cut.puts, cut.tasks);
-    Snapshot snapshot = new Snapshot(stamp, next, garbage, LogCodec.snapshot(state, cut.carried));
+    state.fingerprints().put(cut.puts);
+    Snapshot snapshot = new Snapshot(stamp, next, garbage, LogCodec.snapshot(state, cut));
     Stream.concat(leftover.stream(), garbage.stream())
         .forEach(shelf -> cut.deletes.add(shelf, new Change.Drop()));
-    // Deleted while still in Cassandra's memory, most commits never reach its data files.
+    // Most commits are deleted while Cassandra still has them in memory, and never reach its files.
     if (next.index() % LogPosition.SEGMENT_COMMITS > 0) {
       cut.deletes.add(
           next.segment(state.partition()),
@@ -115,11 +121,14 @@ final class Checkpoints {
     Store store = fence.store();
     long beganMs = state.clock().steadyMs();
     long bytes = snapshot.body().length() + cut.tasks.stream().mapToLong(Task::contentBytes).sum();
-    return cut.puts
-        .send(store, snapshot.stamp())
+    CompletableFuture<Void> inherited = inheritedDeletes.get();
+    inheritedDeletes = Futures::done;
+    return inherited
+        .thenCompose(done -> cut.puts.send(store, snapshot.stamp()))
         .thenCompose(
             done -> {
               state.memory().unsaved().saved(cut);
+              state.fingerprints().saved();
               return snapshot.write(store, state.partition());
             })
         // A successor may be replaying from the older snapshot (rule 11).

@@ -114,6 +114,7 @@ public final class Journal {
     boolean changed =
         unsaved.anyUncommitted()
             || state.intake().changed()
+            || state.fingerprints().changed()
             || next.index() == 0
             || checkpoints.due();
     if (changed && lingerUntilMs == NEVER) {

@@ -1,7 +1,9 @@
 package dev.scheduler.core.partition.log;
 
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.PartitionClock;
 import dev.scheduler.core.partition.memory.Memory;
+import dev.scheduler.core.partition.tables.Fingerprints;
 import dev.scheduler.core.partition.tables.FinishedTable;
 import dev.scheduler.core.partition.tables.LaneTables;
 import dev.scheduler.core.partition.tables.Layout;
@@ -20,18 +22,26 @@ public record PartitionState(
     TaskTables tasks,
     LaneTables lanes,
     FinishedTable finished,
-    ScheduleTable schedules) {
+    ScheduleTable schedules,
+    Fingerprints fingerprints,
+    FormatGate format) {
 
   public static PartitionState empty(
-      Store store, Layout layout, PartitionClock clock, Consumer<String> damage) {
+      Store store,
+      Layout layout,
+      FormatGate format,
+      PartitionClock clock,
+      Consumer<String> damage) {
     return new PartitionState(
         layout.partition(),
         clock,
         new Memory(layout.partition(), clock),
         new IntakeState(),
-        new TaskTables(store, layout),
+        new TaskTables(store, layout, format),
         new LaneTables(store, layout, damage),
         new FinishedTable(store, layout, damage),
-        new ScheduleTable(store, layout));
+        new ScheduleTable(store, layout),
+        new Fingerprints(store, layout.partition(), format),
+        format);
   }
 }

@@ -8,9 +8,12 @@ import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.store.Writes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Becomes a partition's owner and rebuilds its state (rule 9). */
 public final class Takeover {
@@ -18,7 +21,8 @@ public final class Takeover {
    * What the new owner goes on from.
    *
    * @param garbage the shelves that its first snapshot makes needless
-   * @param leftover those that the last owner's snapshot did
+   * @param leftover the shelves that the last owner's snapshot made needless
+   * @param deletes makes the deletes that were to follow that snapshot
    */
   public record Recovered(
       long epoch,
@@ -26,7 +30,11 @@ public final class Takeover {
       long snapshotSerial,
       long logBytes,
       List<Shelf> garbage,
-      List<Shelf> leftover) {}
+      List<Shelf> leftover,
+      Supplier<CompletableFuture<Void>> deletes) {}
+
+  /** A commit is at most about 5 MB, and Cassandra sends no message over 128 MiB. */
+  private static final int COMMITS_PER_READ = 16;
 
   private final Store store;
   private final int partition;
@@ -34,6 +42,8 @@ public final class Takeover {
   private final LogCodec.Replay replay;
   private final List<Shelf> garbage = new ArrayList<>();
   private final List<Shelf> leftover = new ArrayList<>();
+
+  private long snapshotStamp;
 
   private Takeover(Store store, PartitionState state, long epoch) {
     this.store = store;
@@ -55,8 +65,17 @@ public final class Takeover {
         .thenApply(
             done -> {
               replay.finish();
+              Writes deletes = replay.deletes;
+              long deletesStamp = snapshotStamp;
+              Store owned = store;
               return new Recovered(
-                  epoch, replay.stamp, replay.snapshotSerial, replay.logBytes, garbage, leftover);
+                  epoch,
+                  replay.stamp,
+                  replay.snapshotSerial,
+                  replay.logBytes,
+                  garbage,
+                  leftover,
+                  () -> deletes.send(owned, deletesStamp));
             });
   }
 
@@ -65,6 +84,7 @@ public final class Takeover {
       throw new FencedException(partition, epoch, snapshot.next().epoch());
     }
     replay.snapshot(snapshot.body(), snapshot.stamp());
+    snapshotStamp = snapshot.stamp();
     garbage.addAll(snapshot.shelves(partition));
     leftover.addAll(snapshot.garbage());
     return snapshot.next();
@@ -107,21 +127,35 @@ public final class Takeover {
         });
   }
 
+  /** Most logs are short, so one read goes alone. After it, each segment's reads go together. */
   private CompletableFuture<List<Bytes>> readToGap(LogPosition from, List<Bytes> commits) {
-    LogPosition end = from.startOfNextSegment();
-    return store
-        .scan(from.segment(partition), from.key(), end.key(), LogPosition.SEGMENT_COMMITS)
+    long segmentEnd = from.startOfNextSegment().index();
+    long end =
+        commits.isEmpty() ? Math.min(segmentEnd, from.index() + COMMITS_PER_READ) : segmentEnd;
+    List<Long> starts =
+        Stream.iterate(from.index(), index -> index < end, index -> index + COMMITS_PER_READ)
+            .toList();
+    return Futures.each(
+            starts,
+            start ->
+                store.scan(
+                    from.segment(partition),
+                    new LogPosition(from.epoch(), start).key(),
+                    new LogPosition(from.epoch(), Math.min(end, start + COMMITS_PER_READ)).key(),
+                    COMMITS_PER_READ))
         .thenCompose(
-            rows -> {
+            pages -> {
               LogPosition expected = from;
-              for (Row row : rows) {
+              for (Row row : pages.stream().flatMap(List::stream).toList()) {
                 if (!row.key().equals(expected.key())) {
                   break;
                 }
                 commits.add(row.value());
                 expected = expected.next();
               }
-              return expected.equals(end) ? readToGap(end, commits) : completedFuture(commits);
+              return expected.index() == end
+                  ? readToGap(expected, commits)
+                  : completedFuture(commits);
             });
   }
 }

@@ -1,9 +1,12 @@
 package dev.scheduler.core.partition.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.partition.tables.TaskTables;
 import dev.scheduler.core.port.Futures;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,7 @@ final class KnownIds {
 
   private final Memory memory;
   private final TaskTables tables;
+  private final IdScanner ids;
   private final long mostBytes;
 
   private @Nullable IdFilter filter;
@@ -30,12 +34,13 @@ final class KnownIds {
   /** The filter has every identity of the buckets below this one. */
   private int bucket;
 
-  private @Nullable TaskKey lastScanned;
+  private Bytes next = IdScanner.START;
   private long scanned;
   private long credit;
   private boolean scanning;
 
-  KnownIds(Memory memory, TaskTables tables, Budget budget) {
+  KnownIds(Memory memory, TaskTables tables, IdScanner ids, Budget budget) {
+    this.ids = ids;
     this.memory = memory;
     this.tables = tables;
     mostBytes = budget.filterBytes();
@@ -64,7 +69,7 @@ final class KnownIds {
       return;
     }
     if (filter != null && filter.saturated()) {
-      // A new one will lack the tasks that have expired since.
+      // A new filter has more room, since it leaves out the tasks that have expired meanwhile.
       giveUp();
     }
     if (credit >= LEAST_PAGE_KEYS && bucket < tables.buckets()) {
@@ -75,8 +80,8 @@ final class KnownIds {
       scanning = true;
       int limit = (int) Math.min(credit, PAGE_KEYS);
       Futures.listen(
-          tables.keys(bucket, lastScanned, limit),
-          keys -> scanned(keys, limit),
+          ids.page(bucket, next, limit),
+          this::scanned,
           error -> {
             scanning = false;
             giveUp();
@@ -84,12 +89,12 @@ final class KnownIds {
     }
   }
 
-  private void scanned(List<TaskKey> keys, int limit) {
-    keys.forEach(this::add);
-    credit -= keys.size();
-    scanned += keys.size();
-    lastScanned = keys.size() < limit ? null : keys.get(limit - 1);
-    bucket += lastScanned == null ? 1 : 0;
+  private void scanned(IdScanner.Page page) {
+    page.keys().forEach(this::add);
+    credit -= page.keys().size();
+    scanned += page.keys().size();
+    bucket += page.next() == null ? 1 : 0;
+    next = requireNonNullElse(page.next(), IdScanner.START);
     scanning = false;
     scanOn();
   }
@@ -99,7 +104,7 @@ final class KnownIds {
     credit = bucket == tables.buckets() ? 0 : -8 * (scanned + PAGE_KEYS);
     filter = null;
     bucket = 0;
-    lastScanned = null;
+    next = IdScanner.START;
     scanned = 0;
   }
 }

@@ -35,6 +35,9 @@ public final class Lane {
 
   private long countedToMs = Long.MIN_VALUE;
 
+  /** The size of the task at the gap if the last read had no room for it, and otherwise 0. */
+  int deferredBytes;
+
   boolean uncommitted;
   boolean changedSinceCut;
   boolean inCheckpoint;
@@ -148,6 +151,13 @@ public final class Lane {
     head = value;
   }
 
+  /** Forgets what it counted, so that reads go through all its stored entries and count anew. */
+  void recount() {
+    count = LaneState.UNKNOWN.count();
+    ceilingMs = LaneState.UNKNOWN.ceilingMs();
+    gap = Position.START;
+  }
+
   /** A task joins. */
   void add(Position position, Slot slot) {
     count++;
@@ -202,7 +212,7 @@ public final class Lane {
 
   private void closeGapIfWhole() {
     if (window.size() >= count) {
-      // More than the count means that the count was corrected for an entry that was lost.
+      // The window can hold more than the count, if the count was lowered for a lost entry.
       count = window.size();
       gap = Position.END;
       ceilingMs = window.isEmpty() ? Long.MIN_VALUE : window.lastKey().atMs();

@@ -3,11 +3,13 @@ package dev.scheduler.core.partition.memory;
 import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneState;
 import dev.scheduler.core.partition.tables.LaneTables;
 import dev.scheduler.core.partition.tables.TaskTables;
 import dev.scheduler.core.port.Futures;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,6 +35,9 @@ public final class Loader {
     Task unreadable(TaskKey key, String cause);
 
     void missingEntries(LaneKey lane, long count);
+
+    /** The row with the head of this line was lost, and the line is being counted anew. */
+    void lostHead(LaneKey.Line line);
   }
 
   private record Scan(Lane lane, LaneTables.Page page) {}
@@ -47,18 +52,35 @@ public final class Loader {
   private final Set<TaskKey> wantedTasks = new LinkedHashSet<>();
   private final Set<LaneKey.Line> wantedLines = new LinkedHashSet<>();
   private final Map<Lane, Integer> wantedScans = new LinkedHashMap<>();
+
+  /** The tasks and lanes of this round that no job waits for yet. */
+  private final Set<TaskKey> tasksAhead = new HashSet<>();
+
+  private final Set<Lane> lanesAhead = new HashSet<>();
+
+  /** Large tasks that jobs wait for, and that the last round had no room for. */
+  private final Set<TaskKey> deferred = new HashSet<>();
+
+  private boolean largeTurn;
+  private long neededBytes;
+  private long aheadBytes;
   private int room;
   private boolean reading;
   private long pass;
 
   public Loader(
-      Memory memory, TaskTables taskTables, LaneTables laneTables, Budget budget, Damage damage) {
+      Memory memory,
+      TaskTables taskTables,
+      LaneTables laneTables,
+      IdScanner ids,
+      Budget budget,
+      Damage damage) {
     this.memory = memory;
     this.taskTables = taskTables;
     this.laneTables = laneTables;
     this.budget = budget;
     this.damage = damage;
-    knownIds = new KnownIds(memory, taskTables, budget);
+    knownIds = new KnownIds(memory, taskTables, ids, budget);
   }
 
   /** Starts a pass over the jobs. What they touch in it is safe from eviction at its end. */
@@ -90,10 +112,29 @@ public final class Loader {
       slot.pass = pass;
       return true;
     }
-    if (room > 0 && wantedTasks.add(key)) {
-      room--;
+    if (room > 0 && (mayLoadLarge() || !deferred.contains(key))) {
+      room -= wantedTasks.add(key) ? 1 : 0;
+      tasksAhead.remove(key);
     }
     return false;
+  }
+
+  /** The same for a task that no job needs yet. If it is large, it is read only into spare room. */
+  public boolean hasOrReadsAhead(TaskKey key) {
+    if (memory.slots.containsKey(key) || knownIds.excludes(key)) {
+      return has(key);
+    }
+    // A read that no job waits for would be made again and again.
+    if (room > 0 && room < budget.roundTasks() && wantedTasks.add(key)) {
+      room--;
+      tasksAhead.add(key);
+    }
+    return false;
+  }
+
+  /** Lets the next round load a large task however much is unsaved, so that none waits for ever. */
+  public void checkpointed() {
+    largeTurn = true;
   }
 
   /** A line if memory has it. If not, it is asked for. */
@@ -111,7 +152,9 @@ public final class Loader {
   public @Nullable Task first(Lane lane) {
     Slot slot = lane.first();
     if (slot == null) {
-      scan(lane);
+      if (lane.deferredBytes == 0 || mayLoadLarge()) {
+        scan(lane);
+      }
       return null;
     }
     slot.pass = pass;
@@ -120,7 +163,11 @@ public final class Loader {
 
   /** Asks for a lane's next page if its known entries run low and memory has room. */
   public void prefetch(Lane lane) {
-    if (memory.savedBytes() < budget.prefetchBytes() && !lane.knows(pageSize(lane))) {
+    if (memory.savedBytes() + lane.deferredBytes < budget.prefetchBytes()
+        && (lane.deferredBytes == 0 || mayLoadLarge())
+        && !wantedScans.containsKey(lane)
+        && !lane.knows(pageSize(lane))) {
+      lanesAhead.add(lane);
       scan(lane);
     }
   }
@@ -128,6 +175,7 @@ public final class Loader {
   /** Starts the round that this pass asked for, if it asked for any. */
   public CompletableFuture<Void> read() {
     if (wantedTasks.isEmpty() && wantedLines.isEmpty() && wantedScans.isEmpty()) {
+      lanesAhead.clear();
       return Futures.done();
     }
     reading = true;
@@ -138,7 +186,7 @@ public final class Loader {
                 laneTables
                     .scan(scan.getKey().key(), scan.getKey().gap(), scan.getValue())
                     .thenApply(page -> new Scan(scan.getKey(), page)))
-        .thenCompose(scans -> readRows(scans).thenRun(() -> finish(scans)));
+        .thenCompose(scans -> readRows(scans).thenAccept(tasks -> finish(scans, tasks)));
   }
 
   private void scan(Lane lane) {
@@ -155,17 +203,25 @@ public final class Loader {
   /** Lanes share memory, so the more of them there are, the less each loads. */
   private int pageSize(Lane lane) {
     int most = Math.max(1, budget.roundTasks() / 2);
+    if (lane.deferredBytes > 0) {
+      most = (int) Math.min(most, budget.keepBytes() / lane.deferredBytes + 2);
+    }
     if (lane.key() instanceof LaneKey.Line) {
       return Math.max(1, Math.min(LINE_PAGE, 4 * most / memory.lines.size()));
     }
     return Math.min(most, Math.max(16, 4 * most / memory.lanes.size()));
   }
 
-  private CompletableFuture<Void> readRows(List<Scan> scans) {
+  private CompletableFuture<Map<TaskKey, TaskTables.Found>> readRows(List<Scan> scans) {
     for (Scan scan : scans) {
       for (LaneTables.Hint hint : scan.page().hints()) {
         if (!memory.slots.containsKey(hint.key())) {
-          wantedTasks.add(hint.key());
+          boolean added = wantedTasks.add(hint.key());
+          if (!lanesAhead.contains(scan.lane())) {
+            tasksAhead.remove(hint.key());
+          } else if (added) {
+            tasksAhead.add(hint.key());
+          }
         }
       }
     }
@@ -176,34 +232,94 @@ public final class Loader {
     }
     return laneTables
         .getLines(wantedLines)
-        .thenAcceptBoth(taskTables.get(wantedTasks, budget.keepBytes() + 1), this::install);
+        .thenCombine(
+            taskTables.get(wantedTasks, this::takesLarge),
+            (lines, tasks) -> {
+              install(lines, tasks);
+              return tasks;
+            });
+  }
+
+  private boolean mayLoadLarge() {
+    return largeTurn || memory.unsaved.bytes() < budget.largeLoadBytes();
+  }
+
+  /**
+   * Whether this round reads a large task. It reads at least one that a job waits for. Others are
+   * read only while they fit without causing an eviction, or they would be read many times over.
+   */
+  private boolean takesLarge(TaskKey key, TaskTables.Found.Deferred large) {
+    int bytes = large.bytes();
+    if (!mayLoadLarge()) {
+      return false;
+    }
+    if (tasksAhead.contains(key)) {
+      boolean fits =
+          memory.savedBytes() + neededBytes + aheadBytes + bytes <= budget.prefetchBytes();
+      aheadBytes += fits ? bytes : 0;
+      return fits;
+    }
+    boolean fits = neededBytes == 0 || neededBytes + bytes <= budget.keepBytes();
+    neededBytes += fits ? bytes : 0;
+    return fits;
   }
 
   private void install(Map<LaneKey, LaneState> lines, Map<TaskKey, TaskTables.Found> tasks) {
     for (LaneKey.Line line : wantedLines) {
       memory.install(line, lines.getOrDefault(line, LaneState.EMPTY));
     }
-    // The filter may have answered for some of them during the round.
+    // During the round, the filter of ids may have shown that some of them do not exist.
+
     wantedTasks.removeIf(memory.slots::containsKey);
+    if (mayLoadLarge()) {
+      deferred.clear();
+    }
     knownIds.missed(Math.max(0, wantedTasks.size() - tasks.size()));
     for (TaskKey key : wantedTasks) {
       TaskTables.Found found = tasks.get(key);
       if (found == null) {
         memory.install(key, null);
       } else if (found instanceof TaskTables.Found.Present present) {
+        mendLine(present.task());
         memory.install(key, present.task()).storedLarge = present.large();
       } else if (found instanceof TaskTables.Found.Unreadable unreadable) {
         memory.install(key, damage.unreadable(key, unreadable.cause()));
+      } else {
+        deferred.add(key);
       }
     }
   }
 
-  private void finish(List<Scan> scans) {
+  /**
+   * A line with an open task always has a head. If it has none, its row was lost, and a task that
+   * is not behind others is that head.
+   */
+  public void mendLine(Task task) {
+    Lane line =
+        task.open() && task.key().ordered() ? memory.lines.get(LaneKey.Line.of(task.key())) : null;
+    if (line == null || line.head() != null) {
+      return;
+    }
+    if (line.count() == 0) {
+      line.recount();
+      memory.changed(line);
+      damage.lostHead(LaneKey.Line.of(task.key()));
+    }
+    if (task.placement() != Task.Placement.BEHIND) {
+      memory.setHead(line, task);
+    }
+  }
+
+  private void finish(List<Scan> scans, Map<TaskKey, TaskTables.Found> tasks) {
     for (Scan scan : scans) {
       Position reached = scan.page().next();
+      scan.lane().deferredBytes = 0;
       for (LaneTables.Hint hint : scan.page().hints()) {
         if (!memory.slots.containsKey(hint.key())) {
           reached = hint.position();
+          if (tasks.get(hint.key()) instanceof TaskTables.Found.Deferred large) {
+            scan.lane().deferredBytes = large.bytes();
+          }
           break;
         }
       }
@@ -219,6 +335,11 @@ public final class Loader {
     wantedTasks.clear();
     wantedLines.clear();
     wantedScans.clear();
+    tasksAhead.clear();
+    lanesAhead.clear();
+    largeTurn &= neededBytes == 0;
+    neededBytes = 0;
+    aheadBytes = 0;
     reading = false;
   }
 }

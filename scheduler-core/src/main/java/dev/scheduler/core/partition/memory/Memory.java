@@ -164,7 +164,8 @@ public final class Memory {
   }
 
   /** Starts from the state that a snapshot and the log after it give. Nothing may be cached yet. */
-  public void restore(Map<LaneKey, LaneState> laneStates, Collection<Task> replayed) {
+  public void restore(
+      Map<LaneKey, LaneState> laneStates, Collection<Unsaved.ChangedTask> replayed) {
     laneStates.forEach(
         (key, state) -> {
           Lane lane = install(key, state);
@@ -172,8 +173,13 @@ public final class Memory {
             unsaved.changed(lane);
           }
         });
-    for (Task task : replayed) {
-      unsaved.changed(install(task.key(), task));
+    for (Unsaved.ChangedTask changed : replayed) {
+      Task task = changed.task();
+      Slot slot = install(task.key(), task);
+      // A checkpoint that did not finish may have written its present entries too.
+      slot.storedEntries = changed.stored().and(slot.stored()).entries();
+      slot.storedLarge = changed.stored().large();
+      unsaved.changed(slot);
       if (task.attempt() != null) {
         running.put(RunningAttempt.of(partition, task));
       } else {

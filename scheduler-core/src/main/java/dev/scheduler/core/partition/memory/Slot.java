@@ -45,6 +45,10 @@ public final class Slot {
     bytes = value == null ? OVERHEAD_BYTES / 2 : OVERHEAD_BYTES + value.contentBytes();
   }
 
+  Unsaved.Stored stored() {
+    return new Unsaved.Stored(storedEntries, storedLarge);
+  }
+
   boolean saved() {
     return !changedSinceCut && !inCheckpoint;
   }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks the changes that the next commit and the next checkpoint must take. */
@@ -24,8 +25,26 @@ public final class Unsaved {
    */
   private static final int RANGE_DELETE_ENTRIES = 8;
 
-  /** A changed task for the log, which has had its spec since the last cut if {@code specKnown}. */
-  public record ChangedTask(Task task, boolean specKnown) {}
+  /**
+   * A changed task for the log or a snapshot.
+   *
+   * @param specKnown whether the log has had its spec since the last cut
+   * @param stored what the tables have of it, which whoever checkpoints it must remove
+   */
+  public record ChangedTask(Task task, boolean specKnown, Stored stored) {}
+
+  /**
+   * The entries that the tables have for a task, and whether it has a row in {@code large_tasks}.
+   */
+  public record Stored(List<Entry> entries, boolean large) {
+    public static final Stored NOTHING = new Stored(List.of(), false);
+
+    public Stored and(Stored other) {
+      return new Stored(
+          Stream.concat(entries.stream(), other.entries.stream()).distinct().toList(),
+          large || other.large);
+    }
+  }
 
   /** What one commit changed. */
   public record Changes(Map<LaneKey, LaneState> lanes, List<ChangedTask> tasks) {}
@@ -58,7 +77,9 @@ public final class Unsaved {
     }
     for (Slot slot : uncommittedSlots) {
       Task task = requireNonNull(slot.task);
-      changes.tasks().add(new ChangedTask(task, task.spec().equals(slot.loggedSpec)));
+      changes
+          .tasks()
+          .add(new ChangedTask(task, task.spec().equals(slot.loggedSpec), slot.stored()));
       slot.loggedSpec = task.spec();
       slot.uncommitted = false;
     }
@@ -87,7 +108,7 @@ public final class Unsaved {
       if (slot.carried) {
         room -= slot.bytes;
         changedSlots.add(slot);
-        cut.carried.add(task);
+        cut.carried.add(new ChangedTask(task, /* specKnown= */ false, slot.stored()));
       } else {
         cut.slots.add(slot);
       }
@@ -180,7 +201,7 @@ public final class Unsaved {
       LaneKey key,
       @Nullable Lane lane,
       List<Position> positions) {
-    // Only a line can be missing from memory while it has entries.
+    // A lane that memory lacks is empty, unless it is a line, of which nothing is known then.
     Position floor =
         lane != null ? lane.floor() : key instanceof LaneKey.Line ? Position.START : Position.END;
     boolean range =
@@ -205,7 +226,7 @@ public final class Unsaved {
     public final Writes deletes = new Writes();
 
     /** The changed tasks that go into the snapshot instead. */
-    public final List<Task> carried = new ArrayList<>();
+    public final List<ChangedTask> carried = new ArrayList<>();
 
     private final List<Slot> slots = new ArrayList<>();
     private final List<Lane> lines;

@@ -1,5 +1,7 @@
 package dev.scheduler.core.partition.tables;
 
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
@@ -9,6 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's place in one lane. Entries follow from a task's state alone, so none is logged. */
 public record Entry(LaneKey lane, Position position) {
+  public static Entry read(ByteReader in) {
+    return new Entry(LaneKey.read(in), Position.read(in));
+  }
+
+  public void write(ByteWriter out) {
+    position.write(lane.write(out));
+  }
+
   public static List<Entry> of(@Nullable Task task) {
     if (task == null || !task.pending()) {
       return List.of();

@@ -120,6 +120,35 @@ public final class FinishedTable {
             });
   }
 
+  /**
+   * Some of the oldest pages that may have tasks from a serial on, oldest first. The last page's
+   * first serial tells how far they reach: going on from there repeats that page only. An empty
+   * list is the end.
+   */
+  public CompletableFuture<List<Page>> scanOldestFirst(State state, long oldestSerial, int limit) {
+    Long number = shelves.ceiling(shelfNumber(state, Math.max(0, oldestSerial)));
+    while (number != null && number % STATES_PER_HOUR != state.code) {
+      number = shelves.higher(number);
+    }
+    if (number == null) {
+      return completedFuture(List.of());
+    }
+    long endSerial = (number / STATES_PER_HOUR + 1) * SERIALS_PER_SHELF;
+    // The page that has a serial starts no earlier than the last multiple of a page's span.
+    long earliest = Math.max(0, oldestSerial - oldestSerial % SERIALS_PER_PAGE);
+    return store
+        .scanBackwards(shelf(number), key(endSerial), key(earliest - 1), limit)
+        .thenApply(
+            rows -> {
+              List<Page> pages = new ArrayList<>();
+              rows.forEach(row -> pages.add(page(row)));
+              if (rows.size() < limit) {
+                pages.add(new Page(endSerial, List.of()));
+              }
+              return pages;
+            });
+  }
+
   public void writeDirectory(ByteWriter out) {
     out.number(shelves.size());
     shelves.forEach(out::number);

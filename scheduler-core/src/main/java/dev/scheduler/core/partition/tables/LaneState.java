@@ -23,7 +23,8 @@ public record LaneState(
    * Stands in for a state that cannot be decoded. It counts more entries than any lane has, so
    * reads go on to the lane's end, which corrects it.
    */
-  static final LaneState UNKNOWN = new LaneState(1L << 60, 0, Position.START, 1L << 60, null);
+  public static final LaneState UNKNOWN =
+      new LaneState(1L << 60, 0, Position.START, 1L << 60, null);
 
   /** Whether a count goes back to that of a state that could not be decoded. */
   public static boolean guessed(long count) {

@@ -3,6 +3,7 @@ package dev.scheduler.core.partition.tables;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskCodec;
@@ -22,17 +23,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code tasks} and {@code large_tasks} tables. A large task leaves only its size in {@code
- * tasks}, so a read of many ids has a known bound in bytes.
+ * The {@code tasks} and {@code large_tasks} tables. A large task leaves only its size and its
+ * summary in {@code tasks}, so a read of many ids has a known bound in bytes, and a list reads no
+ * large payload.
  */
 public final class TaskTables {
   /** The most that a row of {@code tasks} holds. */
   public static final int INLINE_BYTES = 4096;
-
-  private static final int VERSION = 1;
 
   /** A large row outlives the row that points to it. */
   private static final int LARGE_ROW_EXTRA_SECONDS = 3600;
@@ -43,21 +44,39 @@ public final class TaskTables {
 
     record Unreadable(String cause) implements Found {}
 
-    /** A large task, for which this read had no room. */
-    record Deferred(int bytes) implements Found {}
+    /**
+     * A large task, for which this read had no room.
+     *
+     * @param summary absent in a row of format 1
+     */
+    record Deferred(int bytes, @Nullable Task summary) implements Found {}
+  }
+
+  /** Decides which large tasks a read has room for. It is asked in the order of the keys. */
+  public interface LargeRoom {
+    boolean takes(TaskKey key, Found.Deferred large);
+
+    /** Room for so many bytes, and for one task in any case. */
+    static LargeRoom of(long bytes) {
+      AtomicLong left = new AtomicLong(bytes);
+      return (key, large) -> left.getAndAdd(-large.bytes()) > 0;
+    }
   }
 
   private final Store store;
+  private final FormatGate format;
   private final Layout layout;
 
-  public TaskTables(Store store, Layout layout) {
+  public TaskTables(Store store, Layout layout, FormatGate format) {
+    this.format = format;
     this.store = store;
     this.layout = layout;
   }
 
   /** Writes the whole task, and returns whether it is a large one. */
   public boolean put(Writes writes, Task task, long nowMs) {
-    ByteWriter out = new ByteWriter(task.contentBytes() + 64).tag(VERSION).flag(true);
+    int version = format.version();
+    ByteWriter out = new ByteWriter(task.contentBytes() + 128).tag(version).flag(true);
     TaskCodec.writeSpec(out, task.spec());
     TaskCodec.writeProgress(out, task);
     Bytes key = key(task.key());
@@ -67,7 +86,13 @@ public final class TaskTables {
     if (large) {
       int largeTtl = task.open() ? Change.FOREVER : ttlSeconds + LARGE_ROW_EXTRA_SECONDS;
       writes.add(largeShelf(task.key()), new Change.Put(key, value, largeTtl));
-      value = new ByteWriter().tag(VERSION).flag(false).number(value.length()).toBytes();
+      ByteWriter stub = new ByteWriter().tag(version).flag(false).number(value.length());
+      if (version >= 2) {
+        Task summary = task.summary();
+        TaskCodec.writeSpec(stub, summary.spec());
+        TaskCodec.writeProgress(stub, summary);
+      }
+      value = stub.toBytes();
     }
     writes.add(layout.shelf(Table.TASKS, task.key().id()), new Change.Put(key, value, ttlSeconds));
     return large;
@@ -77,11 +102,8 @@ public final class TaskTables {
     writes.add(largeShelf(key), new Change.Delete(key(key)));
   }
 
-  /**
-   * Reads tasks; absent ones are left out. Large ones are read in order while there is room, and at
-   * least one.
-   */
-  public CompletableFuture<Map<TaskKey, Found>> get(Collection<TaskKey> keys, long largeBytes) {
+  /** Reads tasks. Absent ones are left out, and large ones with no room are deferred. */
+  public CompletableFuture<Map<TaskKey, Found>> get(Collection<TaskKey> keys, LargeRoom room) {
     Map<Shelf, List<Bytes>> shelves = new LinkedHashMap<>();
     for (TaskKey key : keys) {
       shelves
@@ -98,7 +120,7 @@ public final class TaskTables {
                   found.put(key, decode(key, row.value()));
                 }
               }
-              return Futures.each(fitting(keys, found, largeBytes), key -> getLarge(key, found))
+              return Futures.each(fitting(keys, found, room), key -> getLarge(key, found))
                   .thenApply(done -> found);
             });
   }
@@ -122,33 +144,18 @@ public final class TaskTables {
     return layout.shelf(Table.TASKS, key.id()).number();
   }
 
-  /** The first identities of a bucket, or those that follow one. */
-  public CompletableFuture<List<TaskKey>> keys(int bucket, @Nullable TaskKey after, int limit) {
-    Bytes from = after == null ? Bytes.wrap(new byte[] {0}) : key(after).successor();
-    return store
-        .keys(
-            new Shelf(Table.TASKS, layout.partition(), bucket),
-            from,
-            pastLengths(new ByteWriter()),
-            limit)
-        .thenApply(keys -> keys.stream().map(key -> TaskKey.read(new ByteReader(key))).toList());
-  }
-
-  /**
-   * A key past all in which a length follows the prefix: none is so long that it starts like this.
-   */
-  private static Bytes pastLengths(ByteWriter prefix) {
+  /** A key above all that go on from the prefix with a length, since no length starts so. */
+  static Bytes pastLengths(ByteWriter prefix) {
     return prefix.tag(0xFF).tag(0xFF).toBytes();
   }
 
   private static List<TaskKey> fitting(
-      Collection<TaskKey> keys, Map<TaskKey, Found> found, long roomBytes) {
+      Collection<TaskKey> keys, Map<TaskKey, Found> found, LargeRoom room) {
     List<TaskKey> fitting = new ArrayList<>();
     if (!found.isEmpty()) {
       for (TaskKey key : keys) {
-        if (roomBytes > 0 && found.get(key) instanceof Found.Deferred deferred) {
+        if (found.get(key) instanceof Found.Deferred deferred && room.takes(key, deferred)) {
           fitting.add(key);
-          roomBytes -= deferred.bytes();
         }
       }
     }
@@ -169,9 +176,11 @@ public final class TaskTables {
 
   private static Found decode(TaskKey key, Bytes value) {
     try {
-      ByteReader in = new ByteReader(value).storedVersion(VERSION);
+      ByteReader in = new ByteReader(value).storedVersion(FormatGate.NEWEST);
       if (!in.flag()) {
-        return new Found.Deferred(in.smallNumber());
+        return new Found.Deferred(
+            in.smallNumber(),
+            in.hasMore() ? TaskCodec.readProgress(in, key, TaskCodec.readSpec(in)) : null);
       }
       return new Found.Present(
           TaskCodec.readProgress(in, key, TaskCodec.readSpec(in)), value.length() > INLINE_BYTES);
@@ -180,12 +189,12 @@ public final class TaskTables {
     }
   }
 
-  /** A shelf to a task, since none is ever read together with another. */
+  /** Each large task has a shelf of its own, since it is never read together with another. */
   private Shelf largeShelf(TaskKey key) {
     return new Shelf(Table.LARGE_TASKS, layout.partition(), Arrays.hashCode(key(key).array()));
   }
 
-  private static Bytes key(TaskKey key) {
+  static Bytes key(TaskKey key) {
     return key.write(new ByteWriter()).toBytes();
   }
 }

@@ -18,7 +18,10 @@ public interface Store {
   /** The first rows from one key up to, but not including, another. */
   CompletableFuture<List<Row>> scan(Shelf shelf, Bytes from, Bytes to, int limit);
 
-  /** As {@link #scan}, but gives only the keys. */
+  /** The last rows of such a range, the last first. */
+  CompletableFuture<List<Row>> scanBackwards(Shelf shelf, Bytes from, Bytes to, int limit);
+
+  /** As {@link #scan}, but gives only the keys. It may fail with {@link CrowdedRangeException}. */
   default CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
     return scan(shelf, from, to, limit).thenApply(rows -> rows.stream().map(Row::key).toList());
   }

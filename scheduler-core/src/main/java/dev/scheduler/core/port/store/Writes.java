@@ -1,5 +1,8 @@
 package dev.scheduler.core.port.store;
 
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.port.Futures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,6 +33,36 @@ public final class Writes {
     }
     batch.changes.add(change);
     batch.bytes += change instanceof Change.Put put ? put.key().length() + put.value().length() : 0;
+  }
+
+  /** Writes these changes, which must all be deletes, so that another owner can make them. */
+  public void writeDeletes(ByteWriter out) {
+    out.number(batches.size());
+    for (Batch batch : batches) {
+      out.text(batch.shelf.table().name())
+          .number(batch.shelf.number())
+          .number(batch.changes.size());
+      for (Change change : batch.changes) {
+        if (change instanceof Change.DeleteRange range) {
+          out.bytes(range.from()).optionalBytes(range.to());
+        } else {
+          out.bytes(((Change.Delete) change).key()).optionalBytes(null);
+        }
+      }
+    }
+  }
+
+  public static Writes readDeletes(int partition, ByteReader in) {
+    Writes writes = new Writes();
+    for (int batches = in.smallNumber(); batches > 0; batches--) {
+      Shelf shelf = new Shelf(Table.valueOf(in.text()), partition, in.number());
+      for (int changes = in.smallNumber(); changes > 0; changes--) {
+        Bytes from = in.bytes();
+        Bytes to = in.optionalBytes();
+        writes.add(shelf, to == null ? new Change.Delete(from) : new Change.DeleteRange(from, to));
+      }
+    }
+    return writes;
   }
 
   public CompletableFuture<Void> send(Store store, long stamp) {

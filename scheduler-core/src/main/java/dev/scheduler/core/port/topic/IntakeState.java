@@ -1,12 +1,17 @@
 package dev.scheduler.core.port.topic;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How far a partition has applied its Kafka partition, and its forwards out and in (rule 7). */
 public final class IntakeState {
@@ -31,6 +36,12 @@ public final class IntakeState {
   /** By origin, how far such a second sending has come, until it has caught up. */
   private final Map<Integer, Long> retaken = new TreeMap<>();
 
+  /** How often this partition's log has been cut (rule 20). */
+  private long generation;
+
+  /** By origin, the generation of the last forward taken from there, unless that is the first. */
+  private final Map<Integer, Long> generations = new TreeMap<>();
+
   private boolean changed;
 
   public TopicPosition position() {
@@ -39,6 +50,10 @@ public final class IntakeState {
 
   public Map<Integer, Long> sent() {
     return Collections.unmodifiableMap(sent);
+  }
+
+  public long generation() {
+    return generation;
   }
 
   public boolean changed() {
@@ -54,6 +69,7 @@ public final class IntakeState {
       sent.clear();
       forgetForwardsTaken();
       afterGap = false;
+      generations.clear();
     }
     changed |= !next.equals(position);
     position = next;
@@ -65,6 +81,16 @@ public final class IntakeState {
     changed = true;
   }
 
+  /** Goes back to where Kafka's log was cut. In format 1 there is no other generation to go to. */
+  public void cut(TopicPosition at, boolean newGeneration) {
+    position = at;
+    if (newGeneration) {
+      generation++;
+      sent.clear();
+    }
+    recordsExpired();
+  }
+
   public void forwarded(int home, long offset) {
     sent.put(home, offset);
   }
@@ -73,7 +99,14 @@ public final class IntakeState {
    * Whether a forward is its origin's next: not a repeat, and not ahead of one that will be resent.
    */
   public boolean expects(Origin origin) {
-    Long last = taken.get(origin.partition());
+    long known = generations.getOrDefault(origin.partition(), 0L);
+    if (origin.generation() < known) {
+      return false;
+    }
+    if (followsLostForwards(origin)) {
+      return true;
+    }
+    Long last = lastTaken(origin);
     if (last == null) {
       return afterGap || origin.previousOffset() < 0;
     }
@@ -84,7 +117,24 @@ public final class IntakeState {
         || Objects.equals(retaken.get(origin.partition()), origin.previousOffset());
   }
 
+  /**
+   * Whether a forward skips only others that Kafka had acknowledged. Those would have come before
+   * it, so Kafka has lost them, and nobody will send them again.
+   */
+  public boolean followsLostForwards(Origin origin) {
+    Long last = lastTaken(origin);
+    return (last != null || !afterGap)
+        && origin.previousOffset() <= origin.acknowledgedOffset()
+        && origin.previousOffset() > requireNonNullElse(last, -1L);
+  }
+
   public void took(Origin origin) {
+    if (origin.generation() > generations.getOrDefault(origin.partition(), 0L)) {
+      generations.put(origin.partition(), origin.generation());
+      Stream.of(taken, lowestSinceGap, retaken)
+          .forEach(offsets -> offsets.remove(origin.partition()));
+    }
+
     long highest = taken.merge(origin.partition(), origin.offset(), Math::max);
     if (afterGap) {
       lowestSinceGap.merge(origin.partition(), origin.offset(), Math::min);
@@ -102,20 +152,30 @@ public final class IntakeState {
     lastImmediateMs = runAtMs;
   }
 
-  public void write(ByteWriter out) {
+  /** Keeps a reading of a clock that was ahead from putting off later tasks (rule 21). */
+  public void clockWentBackTo(long nowMs) {
+    changed |= lastImmediateMs > nowMs;
+    lastImmediateMs = Math.min(lastImmediateMs, nowMs);
+  }
+
+  public void write(ByteWriter out, int version) {
     out.text(position.topicId()).number(position.offset()).number(lastImmediateMs).flag(afterGap);
-    for (Map<Integer, Long> offsets : storedOffsets()) {
+    if (version >= 2) {
+      out.number(generation);
+    }
+    for (Map<Integer, Long> offsets : storedOffsets(version)) {
       out.number(offsets.size());
       offsets.forEach((partition, offset) -> out.number(partition).number(offset));
     }
   }
 
-  public void read(ByteReader in) {
+  public void read(ByteReader in, int version) {
     position = new TopicPosition(in.text(), in.number());
     lastImmediateMs = in.number();
     afterGap = in.flag();
+    generation = version >= 2 ? in.number() : 0;
     forgetForwardsTaken();
-    for (Map<Integer, Long> offsets : storedOffsets()) {
+    for (Map<Integer, Long> offsets : storedOffsets(version)) {
       offsets.clear();
       for (int left = in.smallNumber(); left > 0; left--) {
         offsets.put(in.smallNumber(), in.number());
@@ -123,8 +183,21 @@ public final class IntakeState {
     }
   }
 
-  private List<Map<Integer, Long>> storedOffsets() {
-    return afterGap ? List.of(sent, taken, lowestSinceGap, retaken) : List.of(sent, taken);
+  private @Nullable Long lastTaken(Origin origin) {
+    return origin.generation() == generations.getOrDefault(origin.partition(), 0L)
+        ? taken.get(origin.partition())
+        : null;
+  }
+
+  private List<Map<Integer, Long>> storedOffsets(int version) {
+    List<Map<Integer, Long>> all = new ArrayList<>(List.of(sent, taken));
+    if (afterGap) {
+      all.addAll(List.of(lowestSinceGap, retaken));
+    }
+    if (version >= 2) {
+      all.add(generations);
+    }
+    return all;
   }
 
   private void forgetForwardsTaken() {

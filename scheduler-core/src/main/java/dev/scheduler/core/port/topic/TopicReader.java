@@ -18,7 +18,11 @@ public interface TopicReader extends AutoCloseable {
     void revoked(Set<Integer> partitions);
   }
 
-  /** What has arrived. Each batch starts where the partition's last one ended. */
+  /**
+   * What has arrived. Each batch starts where the partition's last one ended. A batch with an
+   * {@link Batch#end} comes first after a {@link #read}, and again whenever the log may have been
+   * cut or its start has passed the reader.
+   */
   List<Batch> poll(Duration wait);
 
   /** Reads an assigned partition from a position, or from its start if the topic is another. */

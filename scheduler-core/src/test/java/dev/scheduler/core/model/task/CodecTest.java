@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.bytes.MalformedException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -55,7 +56,8 @@ class CodecTest {
               new HistoryEntry(900, Event.SCHEDULED, "one", 0, "", "", null),
               new HistoryEntry(
                   800, Event.FAILED, "one", 1, "w", "busy", new HistoryEntry.Ending(5, true)),
-              new HistoryEntry(1_500, Event.STARTED, "two", 2, "w", "", null)));
+              new HistoryEntry(1_500, Event.STARTED, "two", 2, "w", "", null)),
+          null);
 
   @Test
   void aTaskKeepsItsStoredForm() {
@@ -77,7 +79,7 @@ class CodecTest {
   void aTaskComesBackAsItWasAfterAnyLife(@ForAll long seed) {
     Random random = new Random(seed);
     PartitionClock clock = new PartitionClock(0);
-    Lifecycle lifecycle = new Lifecycle("one", clock, random);
+    Lifecycle lifecycle = new Lifecycle("one", clock, random, new FormatGate(FormatGate.NEWEST));
     List<Event> ends = List.of(Event.SUCCEEDED, Event.FAILED, Event.RELEASED, Event.LOST);
     Task task = lifecycle.schedule(KEY, random.nextBoolean() ? SPEC : TaskSpec.unknown(0), "");
     for (int step = 0; step < 60; step++) {
@@ -85,7 +87,10 @@ class CodecTest {
       Outcome outcome =
           new Outcome(ends.get(random.nextInt(4)), random.nextBoolean(), null, "é", null);
       if (!task.open() || random.nextInt(5) == 0) {
-        task = lifecycle.replace(task, SPEC);
+        task =
+            Lifecycle.canRetry(task) && random.nextBoolean()
+                ? lifecycle.retry(task)
+                : lifecycle.replace(task, SPEC);
       } else if (random.nextInt(5) == 0) {
         task = lifecycle.cancel(task);
       } else {

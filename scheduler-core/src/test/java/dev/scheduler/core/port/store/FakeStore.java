@@ -1,10 +1,12 @@
 package dev.scheduler.core.port.store;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.port.Futures;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,9 @@ public final class FakeStore implements Store {
   }
 
   private record Epoch(int partition, long number) {}
+
+  /** A scan of keys that crosses more tombstones than this fails. */
+  public int mostTombstones = 100_000;
 
   private final LongSupplier clockMs;
   private final Map<Shelf, NavigableMap<Bytes, Cell>> cells = new HashMap<>();
@@ -94,6 +99,25 @@ public final class FakeStore implements Store {
       }
     }
     return completedFuture(rows);
+  }
+
+  @Override
+  public CompletableFuture<List<Row>> scanBackwards(Shelf shelf, Bytes from, Bytes to, int limit) {
+    List<Row> rows = new ArrayList<>(scan(shelf, from, to, Integer.MAX_VALUE).join());
+    Collections.reverse(rows);
+    return completedFuture(rows.stream().limit(limit).toList());
+  }
+
+  @Override
+  public synchronized CompletableFuture<List<Bytes>> keys(
+      Shelf shelf, Bytes from, Bytes to, int limit) {
+    List<Bytes> keys = scan(shelf, from, to, limit).join().stream().map(Row::key).toList();
+    Bytes end = keys.size() == limit ? keys.get(limit - 1) : to;
+    long crossed =
+        cells(shelf).subMap(from, end).values().stream().filter(cell -> !isLive(cell)).count();
+    return crossed > mostTombstones
+        ? failedFuture(new CrowdedRangeException(shelf, null))
+        : completedFuture(keys);
   }
 
   @Override

@@ -40,6 +40,22 @@ public abstract class StoreContract {
   }
 
   @Test
+  public void aScanBackwardsGivesTheLastRowsOfItsRange() {
+    write(1, put("a", "1"), put("b", "2"), put("c", "3"), put("d", "4"));
+
+    assertThat(store().scanBackwards(shelf, key("a"), key("d"), 2).join())
+        .extracting(Row::key)
+        .containsExactly(key("c"), key("b"));
+  }
+
+  @Test
+  public void rule22ARowMayBeKeptPast2038() {
+    write(1, new Change.Put(key("a"), key("1"), 19 * 365 * 24 * 3_600));
+
+    assertThat(contents()).containsExactly("a=1");
+  }
+
+  @Test
   public void theHighestStampWinsWhateverTheOrder() {
     write(2, put("a", "new"));
     write(1, put("a", "old"), put("b", "old"));

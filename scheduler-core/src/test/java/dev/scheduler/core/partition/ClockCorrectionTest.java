@@ -1,0 +1,118 @@
+package dev.scheduler.core.partition;
+
+import static dev.scheduler.core.partition.Rig.ids;
+import static dev.scheduler.core.partition.Rig.outcome;
+import static dev.scheduler.core.partition.Rig.record;
+import static dev.scheduler.core.partition.Rig.records;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.schedule.Plan;
+import dev.scheduler.core.model.schedule.ScheduleKey;
+import dev.scheduler.core.model.schedule.Timing;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.RetryPolicy;
+import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.query.ScheduleCall;
+import java.time.Instant;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Rule 21: a clock is half an hour ahead, and is then set right or replaced. */
+class ClockCorrectionTest {
+  private static final long AHEAD_MS = 30 * 60_000;
+  private static final String KEY = "'orderingKey':'k'";
+
+  private final Rig rig = new Rig(256 << 10);
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void g5TasksThatWereDueAtOnceStayDueAndAheadOfLaterOnes(boolean newOwner) {
+    rig.jump(AHEAD_MS);
+    rig.publish(records("early", 450, KEY));
+    rig.pass(2 * Rig.CHECKPOINT_MS);
+    rig.nowMs -= AHEAD_MS;
+    rig.log.append(record("later", KEY), rig.nowMs, null);
+    if (newOwner) {
+      rig.restart();
+    } else {
+      rig.settle();
+    }
+
+    assertThat(rig.runAll())
+        .containsExactlyElementsOf(
+            Stream.concat(ids("early", 450).stream(), Stream.of("later")).toList());
+  }
+
+  @Test
+  void g2ATimeThatAProducerNamedStays() {
+    String runAt = "'runAt':'" + Instant.ofEpochMilli(rig.nowMs + 600_000) + "'";
+    rig.jump(AHEAD_MS);
+    rig.publish(record("named", runAt));
+    rig.jump(-AHEAD_MS);
+
+    assertThat(rig.runAll()).isEmpty();
+    rig.pass(600_000);
+    assertThat(rig.runAll()).containsExactly("named");
+  }
+
+  @Test
+  void aPauseAndATimeoutKeepTheirLengths() {
+    rig.jump(AHEAD_MS);
+    rig.publish(record("failing", "'retry':{'backoff':'1m'}"), record("hanging", "'timeout':'2m'"));
+    rig.report(rig.startOne(), outcome(Event.FAILED));
+    rig.startOne();
+    rig.nowMs -= AHEAD_MS;
+    rig.restart();
+    rig.restart();
+
+    rig.pass(59_000);
+    assertThat(rig.runAll()).isEmpty();
+    rig.pass(14_000);
+    assertThat(rig.runAll()).containsExactly("failing");
+    assertThat(rig.get("hanging").state()).isEqualTo(State.RUNNING);
+    rig.pass(50_000);
+    assertThat(rig.runAll()).containsExactly("hanging");
+  }
+
+  @Test
+  void aScheduleGoesOnFromThePresent() {
+    Plan minutely =
+        new Plan(
+            new Timing("* * * * *", 0, "UTC", null, null),
+            Plan.Overlap.ALLOW,
+            Plan.Missed.SKIP,
+            0,
+            "");
+    TaskSpec spec =
+        new TaskSpec(
+            "t", "default", 0, Bytes.utf8("{}"), 0, RetryPolicy.DEFAULT, 1_000, null, null, null);
+    rig.jump(AHEAD_MS);
+    rig.await(
+        rig.call(
+            0,
+            null,
+            new ScheduleCall.Save(new ScheduleKey("default", "s"), minutely, spec, null, false)));
+    rig.nowMs -= AHEAD_MS;
+    rig.restart();
+    rig.pass(120_000);
+
+    assertThat(rig.runAll()).hasSize(2);
+  }
+
+  @Test
+  void underFormat1LaterTasksAreStillDueAtOnce() {
+    Rig old = new Rig(16 << 20, 1, 1);
+    old.jump(AHEAD_MS);
+    old.publish(record("early"));
+    old.pass(1_000);
+    old.nowMs -= AHEAD_MS;
+    old.restart();
+    old.publish(record("later"));
+
+    assertThat(old.runAll()).containsExactly("later");
+  }
+}
