@@ -168,9 +168,7 @@ final class TopicAdmin implements AutoCloseable {
       if (!(e.getCause() instanceof TopicExistsException)) {
         throw e;
       }
-      return describe(name).join().partitions().size();
-    }
-  }
+      int found = describe(name).join().partitions().size(); refuseCompacted(name); return found; } }
 
   /** A hosted Kafka, such as MSK Serverless, may set the number of copies in sync itself. */
   private void create(NewTopic topic) {

@@ -25,4 +25,13 @@ class RecordHeadersTest {
         .containsExactly("scheduler-id 6d616465", "scheduler-origin 010a746f706963068c018201d00f");
     assertThat(RecordHeaders.read(onTopic)).isEqualTo(forward);
   }
+
+@Test
+ void anOriginOfFormat2ComesBackAsItWas() {
+   Origin origin = new Origin("topic", 3, 9, 8, 2, 7);
+   ConsumerRecord<byte[], byte[]> read = new ConsumerRecord<>("tasks", 0, 0, null, null);
+   RecordHeaders.write(new TopicRecord(0, 5, null, null, null, origin), read.headers());
+
+   assertThat(RecordHeaders.read(read).origin()).isEqualTo(origin);
+ }
 }

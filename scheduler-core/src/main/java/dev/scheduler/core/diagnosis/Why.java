@@ -94,7 +94,12 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
         stored == null ? null : stored.blockedBy());
   }
 
-  /** What a task that has its ordering key is at, as the end of a sentence. */
+  /** Adds that a cancel record was meant for this task, and named another ordering key or none. */
+ public Why missedBy(Task cancel, Task task) {
+   return new Why(reason, "%s A cancel record for its id came at %s with %s, and so did not match it. To cancel it, run: %s".formatted(message, Times.format(cancel.endedAtMs()), cancel.key().ordered() ? "ordering key " + Names.quote(cancel.key().orderingKey()) : "no ordering key", Words.command("cancel", task.key())), blockedBy);
+ }
+
+/** What a task that has its ordering key is at, as the end of a sentence. */
   static String doing(Task head, long nowMs) {
     if (head.attempt() != null) {
       return "is running on worker " + head.attempt().worker();

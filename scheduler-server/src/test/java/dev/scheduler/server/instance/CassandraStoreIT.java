@@ -68,6 +68,28 @@ class CassandraStoreIT extends StoreContract {
   }
 
   @Test
+ void aWalkOfIdsGetsPastMoreTombstonesThanCassandraAllowsInAScan() {
+   Shelf shelf = new Shelf(Table.TASKS, 7, 0);
+   Writes writes = new Writes();
+   IntStream.range(0, 101_000).forEach(i -> writes.add(shelf, new Change.Delete(IdScanner.at(new TaskKey("t", "", "%06d".formatted(i))))));
+   TaskKey live = new TaskKey("t", "", "999999");
+   writes.add(shelf, new Change.Put(IdScanner.at(live), Bytes.EMPTY));
+   writes.send(store(), 1).join();
+   AtomicInteger narrowed = new AtomicInteger();
+   IdScanner ids = new IdScanner(store(), 7, narrowed::incrementAndGet);
+
+   List<TaskKey> found = new ArrayList<>();
+   for (Bytes at = IdScanner.START; at != null; ) {
+     IdScanner.Page page = ids.page(0, at, 200).join();
+     found.addAll(page.keys());
+     at = page.next();
+   }
+
+   assertThat(found).containsExactly(live);
+   assertThat(narrowed).hasPositiveValue();
+ }
+
+ @Test
   void aNewerSchemaIsRefusedByName() {
     try (CqlSession session = PlainCassandra.connect()) {
       String read = "SELECT schema_version FROM store_contract.service WHERE id = 0";
