@@ -4,15 +4,14 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Limits;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
-import org.eclipse.jetty.util.BufferUtil;
 
 /** Reads a request's body with no thread waiting for it. A failure is a {@link Problem}. */
 final class Body implements Runnable {
@@ -31,18 +30,46 @@ final class Body implements Runnable {
     if (request.getLength() > Limits.REQUEST_BYTES) {
       return failedFuture(tooLarge());
     }
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    Buffer body =
+        new Buffer(request.getLength() < 0 ? Limits.REQUEST_BYTES : (int) request.getLength());
     return pump(
             request,
             limit,
             part -> {
-              if (body.size() + part.remaining() > Limits.REQUEST_BYTES) {
+              if (body.size + part.remaining() > Limits.REQUEST_BYTES) {
                 throw tooLarge();
               }
               ticket.hold(part.remaining());
-              body.writeBytes(BufferUtil.toArray(part));
+              body.add(part);
             })
-        .thenApply(whole -> body.toByteArray());
+        .thenApply(done -> body.whole());
+  }
+
+  /**
+   * Grows as the bytes arrive, so that a length that is only announced takes no room. It never
+   * grows past that length, so its array is then the whole body, and need not be copied.
+   */
+  private static final class Buffer {
+    private final int mostBytes;
+    private byte[] bytes = new byte[0];
+    private int size;
+
+    Buffer(int mostBytes) {
+      this.mostBytes = mostBytes;
+    }
+
+    void add(ByteBuffer part) {
+      int needed = size + part.remaining();
+      if (needed > bytes.length) {
+        bytes = Arrays.copyOf(bytes, Math.max(needed, Math.min(2 * bytes.length, mostBytes)));
+      }
+      part.get(bytes, size, part.remaining());
+      size = needed;
+    }
+
+    byte[] whole() {
+      return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
+    }
   }
 
   /** Reads what is left and keeps none of it. */
@@ -77,7 +104,7 @@ final class Body implements Runnable {
     }
   }
 
-  /** Returns whether it was the last. */
+  /** Passes a chunk to the sink, and returns whether it was the last one. */
   private boolean take(Content.Chunk chunk) {
     if (Content.Chunk.isFailure(chunk)) {
       throw chunk.getFailure() instanceof TimeoutException
