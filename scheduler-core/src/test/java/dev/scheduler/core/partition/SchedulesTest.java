@@ -172,7 +172,8 @@ class SchedulesTest {
   @Test
   void runsByHandAreMadeOnceEachAndDoNotPutTheScheduleOff() {
     put(plan("* * * * *", Plan.Overlap.ALLOW, Plan.Missed.SKIP));
-    rig.pass(MINUTE - 2_000);
+    // None of the eight is asked for at the very millisecond of the scheduled run.
+    rig.pass(MINUTE - 2_100);
     for (int i = 0; i < 8; i++) {
       steer(ScheduleCall.Verb.RUN);
       steer(ScheduleCall.Verb.RUN);
@@ -181,6 +182,42 @@ class SchedulesTest {
     assertThat(rig.get(id(1)).state()).isEqualTo(State.WAITING);
     rig.pass(1_000);
     assertThat(rig.runAll()).hasSize(9);
+  }
+
+  @Test
+  void aRunByHandAtATimeThatHasItsRunMakesNoSecond() {
+    put(plan("* * * * *", Plan.Overlap.ALLOW, Plan.Missed.ALL));
+    rig.pass(MINUTE + 1_000);
+    assertThat(runAt(1)).isEqualTo(id(1));
+    rig.pass(2_000);
+    assertThat(rig.runAll()).containsExactly(id(1));
+    assertThat(steer(ScheduleCall.Verb.READ).recent()).containsExactly(run(1, 1, Run.Fate.MADE));
+
+    // By now the schedule has forgotten that run, but its task is still kept.
+    rig.pass(25 * MINUTE);
+    assertThat(runAt(1)).isEqualTo(id(1));
+    rig.pass(2_000);
+    assertThat(rig.runAll()).hasSize(25).doesNotContain(id(1));
+  }
+
+  @Test
+  void aRunByHandAtAQueuedTimeIsThatTimesOnlyRun() {
+    put(plan("* * * * *", Plan.Overlap.QUEUE, Plan.Missed.ALL));
+    rig.pass(2 * MINUTE + 1_000);
+    assertThat(runAt(2)).isEqualTo(id(2));
+    assertThat(steer(ScheduleCall.Verb.READ).queued()).isEmpty();
+    rig.pass(2_000);
+    assertThat(rig.runAll()).containsExactly(id(1), id(2));
+  }
+
+  @Test
+  void aRunByHandAtATimeToComeLeavesThatTimeItsOwnRun() {
+    put(plan("* * * * *", Plan.Overlap.ALLOW, Plan.Missed.ALL));
+    String early = runAt(1);
+    rig.pass(MINUTE + 1_000);
+    assertThat(runAt(1)).isEqualTo(early);
+    rig.pass(2_000);
+    assertThat(rig.runAll()).containsExactly(early, id(1));
   }
 
   @Test
@@ -291,6 +328,13 @@ class SchedulesTest {
 
   private Schedule steer(ScheduleCall.Verb verb) {
     return Timer.read(((Answer.Found) call(new ScheduleCall.Steer(KEY, verb, rig.nowMs))).task());
+  }
+
+  /** Asks for a run by hand that names a minute, and gives the id that is the answer. */
+  private String runAt(int minute) {
+    long atMs = startMs + minute * MINUTE;
+    Answer answer = call(new ScheduleCall.Steer(KEY, ScheduleCall.Verb.RUN, atMs));
+    return KEY.run("", Timer.read(((Answer.Found) answer).task()).byHandMs(atMs)).id();
   }
 
   private <R> R call(Call<R> call) {

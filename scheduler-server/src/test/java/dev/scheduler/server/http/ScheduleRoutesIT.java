@@ -42,6 +42,9 @@ class ScheduleRoutesIT {
                     .contains("not final"));
     assertThat(http.get(path).expect(200).at("/runs/1/state").asText()).isEqualTo("running");
     assertThat(http.post(path + "/pause", "").expect(200).path("next").isNull()).isTrue();
+    JsonNode again = http.post(path + "/run?at=" + first.path("runAt").asText(), "").expect(200);
+    assertThat(again.path("run")).isEqualTo(first.path("id"));
+    assertThat(Http.each(again.path("runs"), "outcome")).containsOnlyOnce("made");
     String byHand = http.post(path + "/run", "").expect(200).path("run").asText();
     assertThat(http.delete("/v1/tasks/" + byHand).expect(200).path("state").asText())
         .isEqualTo("cancelled");

@@ -84,13 +84,23 @@ public final class Decisions {
     return next.build();
   }
 
-  /** Adds a run, whatever the overlap policy says and also while paused. */
+  /**
+   * Adds a run, whatever the overlap policy says and also while paused, unless the time asked for
+   * has one. A run that is too old to be among the recent ones is ordered again under its own id,
+   * which its home ignores while it keeps the task.
+   *
+   * <p>A nominal time that is still to come must keep its id for its own run, so the run by hand
+   * takes the next millisecond.
+   */
   public static Schedule runNow(Schedule old, long askedAtMs, long nowMs) {
-    Decisions next = new Decisions(old);
-    long atMs = old.byHandMs(askedAtMs);
-    if (!old.recent().contains(new Run(atMs, atMs, Run.Fate.MANUAL))) {
-      next.order(atMs, nowMs, Run.Fate.MANUAL);
+    long knownMs = old.byHandMs(askedAtMs);
+    if (old.recent().stream().anyMatch(run -> run.fate().made() && run.atMs() == knownMs)) {
+      return old;
     }
+    long atMs = askedAtMs > nowMs && old.nominal(askedAtMs) ? askedAtMs + 1 : askedAtMs;
+    Decisions next = new Decisions(old);
+    next.queued.removeIf(queuedMs -> queuedMs == atMs);
+    next.order(atMs, nowMs, Run.Fate.MANUAL);
     return next.build();
   }
 

@@ -44,9 +44,20 @@ public record Schedule(
     return key.run(plan.orderingKey(), run.atMs());
   }
 
-  /** The time in the id of a run by hand, which is never a nominal one. */
+  /**
+   * The time in the id of the run that answers a request by hand, once {@link Decisions#runNow} has
+   * seen that request. It is the time asked for, unless that was a nominal time still to come.
+   */
   public long byHandMs(long askedAtMs) {
-    return series().after(askedAtMs - 1) == askedAtMs ? askedAtMs + 1 : askedAtMs;
+    long besideMs = askedAtMs + 1;
+    return nominal(askedAtMs) && recent.contains(new Run(besideMs, besideMs, Run.Fate.MANUAL))
+        ? besideMs
+        : askedAtMs;
+  }
+
+  /** Whether this is one of the times that the timing gives. */
+  boolean nominal(long atMs) {
+    return series().after(atMs - 1) == atMs;
   }
 
   /** The tasks whose state the next decision depends on. */
