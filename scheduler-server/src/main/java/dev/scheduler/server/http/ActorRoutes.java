@@ -1,5 +1,6 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.diagnosis.ActorMessage;
 import dev.scheduler.core.diagnosis.ActorState;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.wire.Question;
@@ -10,9 +11,36 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Shows every instance's actors, their recent messages, and the busiest threads. */
 record ActorRoutes(Monitor monitor, Clock clock) {
+  record MessagePage(List<MessageJson> messages, @Nullable String cursor) {}
+
+  record MessageJson(
+      String at,
+      String instance,
+      String actor,
+      String message,
+      long mailboxWaitMicros,
+      long handlingMicros,
+      @Nullable String task,
+      @Nullable String tenant,
+      int tasks) {
+    static MessageJson of(ActorMessage one) {
+      return new MessageJson(
+          Times.format(one.atMs()),
+          one.instance(),
+          one.actor(),
+          one.message(),
+          one.waitMicros(),
+          one.handleMicros(),
+          one.tasks().isEmpty() ? null : one.tasks().get(0).id(),
+          one.tasks().isEmpty() ? null : one.tasks().get(0).tenant(),
+          one.taskCount());
+    }
+  }
+
   List<Route> routes() {
     return List.of(
         new Route(
@@ -37,34 +65,14 @@ record ActorRoutes(Monitor monitor, Clock clock) {
                 limit))
         .thenApply(
             all ->
-                Reply.json(
-                    200,
-                    json -> {
-                      Reply.writeObjects(
-                          json,
-                          "messages",
-                          all.stream()
-                              .flatMap(List::stream)
-                              .sorted(Comparator.comparingLong(one -> -one.atMs()))
-                              .limit(limit)
-                              .toList(),
-                          one -> {
-                            json.writeStringField("at", Times.format(one.atMs()));
-                            json.writeStringField("instance", one.instance());
-                            json.writeStringField("actor", one.actor());
-                            json.writeStringField("message", one.message());
-                            json.writeNumberField("mailboxWaitMicros", one.waitMicros());
-                            json.writeNumberField("handlingMicros", one.handleMicros());
-                            json.writeStringField(
-                                "task", one.tasks().isEmpty() ? null : one.tasks().get(0).id());
-                            json.writeStringField(
-                                "tenant",
-                                one.tasks().isEmpty() ? null : one.tasks().get(0).tenant());
-                            json.writeNumberField("tasks", one.taskCount());
-                          });
-                      // The record moves on too fast for a second page to follow the first.
-                      Paging.writeCursor(json, null);
-                    }));
+                all.stream()
+                    .flatMap(List::stream)
+                    .sorted(Comparator.comparingLong(one -> -one.atMs()))
+                    .limit(limit)
+                    .map(MessageJson::of)
+                    .toList())
+        // There is no cursor, since messages are replaced too fast for a second page to follow.
+        .thenApply(messages -> Reply.json(200, new MessagePage(messages, null)));
   }
 
   private CompletableFuture<Reply> tree() {
@@ -72,47 +80,18 @@ record ActorRoutes(Monitor monitor, Clock clock) {
         .askAll(new Question.Tree())
         .thenApply(
             all ->
-                Reply.json(
-                    200,
-                    json ->
-                        Reply.writeObjects(
-                            json,
-                            "actors",
-                            all.stream()
-                                .flatMap(List::stream)
-                                .sorted(
-                                    Comparator.comparing(ActorState::instance)
-                                        .thenComparing(ActorState::path))
-                                .toList(),
-                            actor -> {
-                              json.writeStringField("instance", actor.instance());
-                              json.writeStringField("path", actor.path());
-                              json.writeNumberField("mailbox", actor.mailbox());
-                              json.writeNumberField("handled", actor.handled());
-                              json.writeNumberField("busyMicros", actor.busyMicros());
-                            })));
+                all.stream()
+                    .flatMap(List::stream)
+                    .sorted(
+                        Comparator.comparing(ActorState::instance).thenComparing(ActorState::path))
+                    .toList())
+        .thenApply(actors -> Reply.json(200, Map.of("actors", actors)));
   }
 
   private CompletableFuture<Reply> threads() {
     return monitor
         .askAll(new Question.Threads())
         .thenApply(
-            all ->
-                Reply.json(
-                    200,
-                    json ->
-                        Reply.writeObjects(
-                            json,
-                            "threads",
-                            all.stream().flatMap(List::stream).toList(),
-                            thread -> {
-                              json.writeStringField("instance", thread.instance());
-                              json.writeStringField("name", thread.name());
-                              json.writeStringField("state", thread.state());
-                              json.writeNumberField("cpuPercent", thread.cpuPercent());
-                              json.writeFieldName("stack");
-                              json.writeArray(
-                                  thread.stack().toArray(String[]::new), 0, thread.stack().size());
-                            })));
+            all -> Reply.json(200, Map.of("threads", all.stream().flatMap(List::stream).toList())));
   }
 }

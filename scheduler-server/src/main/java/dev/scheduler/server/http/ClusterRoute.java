@@ -1,6 +1,5 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.routing.ClusterView;
 import dev.scheduler.core.port.Futures;
@@ -8,12 +7,12 @@ import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.server.access.Need;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows the instances and the partitions. It answers while Kafka or Cassandra is away, with no
@@ -22,6 +21,31 @@ import java.util.concurrent.TimeUnit;
 record ClusterRoute(Actors actors, Topic topic) {
   private static final long LAG_WAIT_MS = 1_000;
 
+  record ClusterJson(List<InstanceJson> instances, List<PartitionJson> partitions) {}
+
+  record InstanceJson(
+      String name,
+      @Nullable String site,
+      String state,
+      boolean registry,
+      List<Integer> partitions) {
+    static InstanceJson of(ClusterView.Instance instance) {
+      return new InstanceJson(
+          instance.name(),
+          TaskJson.orNull(instance.site()),
+          instance.state(),
+          instance.registry(),
+          instance.partitions());
+    }
+  }
+
+  record PartitionJson(int id, @Nullable String owner, String state, @Nullable Long lag) {
+    static PartitionJson of(ClusterView.Partition partition, Optional<Long> lag) {
+      return new PartitionJson(
+          partition.id(), partition.owner(), partition.phase().label(), lag.orElse(null));
+    }
+  }
+
   List<Route> routes() {
     return List.of(Route.of(Need.OBSERVE, "GET", "/v1/cluster", exchange -> show()));
   }
@@ -29,20 +53,12 @@ record ClusterRoute(Actors actors, Topic topic) {
   private CompletableFuture<Reply> show() {
     ClusterView view = actors.cluster();
     CompletableFuture<Map<Integer, TopicPosition>> ends = topic.ends();
-    return Futures.each(view.partitions(), partition -> lag(partition.id(), ends))
-        .thenApply(
-            lags ->
-                Reply.json(
-                    200,
-                    json -> {
-                      Reply.writeObjects(
-                          json, "instances", view.instances(), instance -> write(json, instance));
-                      Reply.writeObjects(
-                          json,
-                          "partitions",
-                          view.partitions(),
-                          partition -> write(json, partition, lags.get(partition.id())));
-                    }));
+    List<InstanceJson> instances = view.instances().stream().map(InstanceJson::of).toList();
+    return Futures.each(
+            view.partitions(),
+            partition ->
+                lag(partition.id(), ends).thenApply(lag -> PartitionJson.of(partition, lag)))
+        .thenApply(partitions -> Reply.json(200, new ClusterJson(instances, partitions)));
   }
 
   private CompletableFuture<Optional<Long>> lag(
@@ -56,26 +72,5 @@ record ClusterRoute(Actors actors, Topic topic) {
                         read -> Optional.ofNullable(all.get(partition)).map(read::recordsUntil)))
         .orTimeout(LAG_WAIT_MS, TimeUnit.MILLISECONDS)
         .exceptionally(error -> Optional.empty());
-  }
-
-  private static void write(JsonGenerator json, ClusterView.Instance instance) throws IOException {
-
-    json.writeStringField("name", instance.name());
-    json.writeStringField("site", instance.site().isEmpty() ? null : instance.site());
-    json.writeStringField("state", instance.state());
-    json.writeBooleanField("registry", instance.registry());
-    json.writeArrayFieldStart("partitions");
-    for (int partition : instance.partitions()) {
-      json.writeNumber(partition);
-    }
-    json.writeEndArray();
-  }
-
-  private static void write(JsonGenerator json, ClusterView.Partition partition, Optional<Long> lag)
-      throws IOException {
-    json.writeNumberField("id", partition.id());
-    json.writeStringField("owner", partition.owner());
-    json.writeStringField("state", partition.phase().label());
-    json.writeObjectField("lag", lag.orElse(null));
   }
 }

@@ -1,6 +1,6 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.diagnosis.Flow;
 import dev.scheduler.core.diagnosis.Measure;
@@ -11,19 +11,66 @@ import dev.scheduler.core.model.record.Times;
 import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;
 import dev.scheduler.server.oncall.Pace;
-import java.io.IOException;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What all instances find wrong, and the figures beside it. */
 record DiagnosisRoutes(Monitor monitor) {
   private static final int MOST_TENANTS = 1_000;
+
+  record Diagnosis(
+      String status,
+      List<FindingJson> findings,
+      String summary,
+      @Nullable String source,
+      long startedPerSecond,
+      long delayMs,
+      long fetchDelayMs,
+      int instances) {}
+
+  record FindingJson(String cause, String subject, String evidence, String advice) {
+    static FindingJson of(Finding finding) {
+      return new FindingJson(
+          finding.cause().label(), finding.subject(), finding.evidence(), finding.advice());
+    }
+  }
+
+  record Overview(
+      @JsonUnwrapped Diagnosis diagnosis,
+      long stepMs,
+      List<SampleJson> samples,
+      List<Punctuality> punctuality) {}
+
+  record SampleJson(
+      String at,
+      long read,
+      long started,
+      long succeeded,
+      long failed,
+      long ready,
+      long running,
+      long delayMs,
+      long fetchDelayMs) {
+    static SampleJson of(Sample sample) {
+      return new SampleJson(
+          Times.format(sample.atMs()),
+          sample.get(Measure.READ),
+          sample.get(Measure.STARTED),
+          sample.get(Measure.SUCCEEDED),
+          sample.get(Measure.FAILED),
+          sample.get(Measure.READY),
+          sample.get(Measure.RUNNING),
+          sample.mean(Measure.DELAY_MS, Measure.STARTED),
+          sample.mean(Measure.FETCH_MS, Measure.READ));
+    }
+  }
 
   List<Route> routes() {
     return List.of(
@@ -31,71 +78,39 @@ record DiagnosisRoutes(Monitor monitor) {
             Need.OBSERVE,
             "GET",
             "/v1/diagnosis",
-            exchange -> reports(2 * Pace.WINDOW_STEPS, this::writeDiagnosis)),
+            exchange -> reports(2 * Pace.WINDOW_STEPS, this::diagnosis)),
         Route.of(
             Need.OBSERVE,
             "GET",
             "/v1/overview",
-            exchange -> reports(Pace.KEPT_STEPS, this::writeOverview)));
+            exchange -> reports(Pace.KEPT_STEPS, this::overview)));
   }
 
-  private interface Writer {
-    void write(JsonGenerator json, List<Report> reports) throws IOException;
+  private CompletableFuture<Reply> reports(int samples, Function<List<Report>, Record> body) {
+    return monitor.reports(samples).thenApply(reports -> Reply.json(200, body.apply(reports)));
   }
 
-  private CompletableFuture<Reply> reports(int samples, Writer writer) {
-    return monitor
-        .reports(samples)
-        .thenApply(reports -> Reply.json(200, json -> writer.write(json, reports)));
-  }
-
-  private void writeDiagnosis(JsonGenerator json, List<Report> reports) throws IOException {
+  private Diagnosis diagnosis(List<Report> reports) {
     Map<String, Finding> distinct = new LinkedHashMap<>();
     reports.forEach(
         report ->
             report.findings().forEach(finding -> distinct.putIfAbsent(finding.key(), finding)));
     Flow flow = Flow.of(samples(reports), Pace.WINDOW_STEPS, monitor.pace().stepMs());
-    json.writeStringField("status", distinct.isEmpty() ? "ok" : "degraded");
-    Reply.writeObjects(
-        json,
-        "findings",
-        distinct.values().stream().sorted(Comparator.comparing(Finding::cause)).toList(),
-        finding -> {
-          json.writeStringField("cause", finding.cause().label());
-          json.writeStringField("subject", finding.subject());
-          json.writeStringField("evidence", finding.evidence());
-          json.writeStringField("advice", finding.advice());
-        });
-    json.writeStringField("summary", flow.summary());
-    json.writeStringField("source", flow.source());
-    json.writeNumberField("startedPerSecond", flow.perSecond());
-    json.writeNumberField("delayMs", flow.delayMs());
-    json.writeNumberField("fetchDelayMs", flow.fetchDelayMs());
-    json.writeNumberField("instances", reports.size());
+    return new Diagnosis(
+        distinct.isEmpty() ? "ok" : "degraded",
+        distinct.values().stream()
+            .sorted(Comparator.comparing(Finding::cause))
+            .map(FindingJson::of)
+            .toList(),
+        flow.summary(),
+        flow.source(),
+        flow.perSecond(),
+        flow.delayMs(),
+        flow.fetchDelayMs(),
+        reports.size());
   }
 
-  private void writeOverview(JsonGenerator json, List<Report> reports) throws IOException {
-    writeDiagnosis(json, reports);
-    json.writeNumberField("stepMs", monitor.pace().stepMs());
-    Reply.writeObjects(
-        json,
-        "samples",
-        samples(reports),
-        sample -> {
-          json.writeStringField("at", Times.format(sample.atMs()));
-          for (Measure count :
-              List.of(
-                  Measure.READ,
-                  Measure.STARTED,
-                  Measure.SUCCEEDED,
-                  Measure.FAILED,
-                  Measure.READY,
-                  Measure.RUNNING)) {
-            json.writeNumberField(count.name().toLowerCase(Locale.ROOT), sample.get(count));
-          }
-          json.writeNumberField("delayMs", sample.mean(Measure.DELAY_MS, Measure.STARTED));
-          json.writeNumberField("fetchDelayMs", sample.mean(Measure.FETCH_MS, Measure.READ));
-        });
+  private Overview overview(List<Report> reports) {
     List<Punctuality> tenants =
         reports.stream()
             .flatMap(report -> report.punctuality().stream())
@@ -110,16 +125,11 @@ record DiagnosisRoutes(Monitor monitor) {
                     .thenComparing(Punctuality::tenant))
             .limit(MOST_TENANTS)
             .toList();
-    Reply.writeObjects(
-        json,
-        "punctuality",
-        tenants,
-        one -> {
-          json.writeStringField("pool", one.pool());
-          json.writeStringField("tenant", one.tenant());
-          json.writeNumberField("started", one.started());
-          json.writeNumberField("onTime", one.onTime());
-        });
+    return new Overview(
+        diagnosis(reports),
+        monitor.pace().stepMs(),
+        samples(reports).stream().map(SampleJson::of).toList(),
+        tenants);
   }
 
   /** The sums over all instances, oldest first. */

@@ -1,11 +1,13 @@
 package dev.scheduler.server.http;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.server.access.Caller;
+import java.lang.reflect.RecordComponent;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -13,14 +15,28 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a filter from a list's query or a bulk action's body. An empty value means none. */
 final class Filters {
+  /** A filter in a body. A list takes the same fields as parameters. */
+  @BodyFields.OnlyOnce
+  record Given(
+      @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+          @Nullable List<String> state,
+      @Nullable String tenant,
+      @Nullable String pool,
+      @Nullable String type,
+      @Nullable String orderingKey,
+      @Nullable String lateBy,
+      @Nullable String from,
+      @Nullable String to,
+      @Nullable String signature) {}
+
   static final List<String> FIELDS =
-      List.of(
-          "state", "tenant", "pool", "type", "orderingKey", "lateBy", "from", "to", "signature");
+      Stream.of(Given.class.getRecordComponents()).map(RecordComponent::getName).toList();
 
   private static final List<String> STATES = Stream.of(Status.values()).map(Status::label).toList();
 
@@ -30,7 +46,29 @@ final class Filters {
 
   private Filters() {}
 
-  /** It is confined to the caller's tenants. */
+  /** The fields of a bulk action's filter, in the form that a query has them. */
+  static Map<String, String> fields(Given filter) {
+    Map<String, String> fields = new HashMap<>();
+    Json.fields(filter)
+        .forEach(
+            (field, given) -> {
+              if (given != null) {
+                String value =
+                    given instanceof List<?> list
+                        ? list.stream().map(String::valueOf).collect(Collectors.joining(","))
+                        : given.toString();
+                // An unset shell variable must not widen a bulk action to every task.
+                if (value.isEmpty()) {
+                  throw Problem.badRequest(
+                      "the filter's " + field + " is empty; leave it out to match all");
+                }
+                fields.put(field, value);
+              }
+            });
+    return fields;
+  }
+
+  /** Reads a filter, and confines it to the caller's tenants. */
   static Filter read(Map<String, String> given, Caller caller, long nowMs) {
     Map<String, String> fields = new HashMap<>(given);
     fields.values().removeIf(String::isEmpty);

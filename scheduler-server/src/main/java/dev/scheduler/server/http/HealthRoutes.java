@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.server.access.Need;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -40,6 +41,6 @@ public record HealthRoutes(Supplier<Optional<String>> notReady, Supplier<String>
   }
 
   private static Reply status(String status) {
-    return Reply.json(200, json -> json.writeStringField("status", status));
+    return Reply.json(200, Map.of("status", status));
   }
 }

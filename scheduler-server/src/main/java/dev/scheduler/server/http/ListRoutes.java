@@ -1,6 +1,9 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.partition.tables.Rejection;
@@ -12,10 +15,8 @@ import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Listing;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
-import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -38,8 +39,42 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
   /** A rejection's reason may quote the record, and so a part of its payload. */
   private static final Pattern QUOTED = Pattern.compile("(?s)(?<!\\w)['\"].*['\"]");
 
+  record BulkJson(
+      @Nullable String action,
+      Filters.@Nullable Given filter,
+      @Nullable Boolean dryRun,
+      @Nullable String cursor) {}
+
   private record Bulk(
       Action action, Map<String, String> filter, boolean dryRun, @Nullable String cursor) {}
+
+  record TaskPage(List<TaskJson.Summary> tasks, @Nullable String cursor, boolean stale) {}
+
+  record BulkPage(int count, @Nullable String cursor) {}
+
+  record RejectionPage(List<RejectionJson> rejections, @Nullable String cursor) {}
+
+  record RejectionJson(
+      String at,
+      int partition,
+      long offset,
+      String reason,
+      @JsonInclude(NON_NULL) @Nullable String value,
+      @JsonInclude(NON_DEFAULT) boolean redacted) {
+    static RejectionJson of(Rejection rejection, Caller caller) {
+      boolean redacted = !caller.seesPayloads();
+      String reason = rejection.reason();
+      return new RejectionJson(
+          Times.format(rejection.atMs()),
+          rejection.partition(),
+          rejection.offset(),
+          redacted && !reason.startsWith("unknown field")
+              ? QUOTED.matcher(reason).replaceFirst("...")
+              : reason,
+          redacted ? null : rejection.value(),
+          redacted);
+    }
+  }
 
   List<Route> routes() {
     return List.of(
@@ -72,21 +107,17 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                       page ->
                           Reply.json(
                               200,
-                              json -> {
-                                Reply.writeObjects(
-                                    json,
-                                    "tasks",
-                                    page.tasks(),
-                                    task -> TaskJson.writeSummary(json, task, filter.nowMs()));
-                                Paging.writeCursor(
-                                    json, page.next() == null ? null : page.next().bytes());
-                                json.writeBooleanField("stale", ends.isEmpty());
-                              }));
+                              new TaskPage(
+                                  page.tasks().stream()
+                                      .map(task -> TaskJson.Summary.of(task, filter.nowMs()))
+                                      .toList(),
+                                  cursor(page.next()),
+                                  ends.isEmpty())));
             });
   }
 
   private CompletableFuture<Reply> bulk(Exchange exchange) {
-    Bulk bulk = JsonBody.read(exchange.body(), ListRoutes::readBulk);
+    Bulk bulk = readBulk(exchange.body());
     if (bulk.action() == Action.RETRY) {
       bulk.filter().compute("pool", (field, pool) -> exchange.caller().narrowPool(pool));
     }
@@ -97,14 +128,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
             ends ->
                 new BulkAction(directory, filter, bulk.action(), ends)
                     .run(from, BULK_TASKS, bulk.dryRun(), directory.format()))
-        .thenApply(
-            page ->
-                Reply.json(
-                    200,
-                    json -> {
-                      json.writeNumberField("count", page.count());
-                      Paging.writeCursor(json, page.next() == null ? null : page.next().bytes());
-                    }));
+        .thenApply(done -> Reply.json(200, new BulkPage(done.count(), cursor(done.next()))));
   }
 
   private CompletableFuture<Reply> rejections(Exchange exchange) {
@@ -120,81 +144,32 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
             found ->
                 Reply.json(
                     200,
-                    json -> {
-                      Reply.writeObjects(
-                          json,
-                          "rejections",
-                          found,
-                          rejection -> write(json, rejection, exchange.caller()));
-                      Paging.writeCursor(
-                          json,
-                          found.size() < limit ? null : RejectionTable.key(found.get(limit - 1)));
-                    }));
+                    new RejectionPage(
+                        found.stream()
+                            .map(one -> RejectionJson.of(one, exchange.caller()))
+                            .toList(),
+                        found.size() < limit
+                            ? null
+                            : Paging.text(RejectionTable.key(found.get(limit - 1))))));
   }
 
-  private static void write(JsonGenerator json, Rejection rejection, Caller caller)
-      throws IOException {
-    json.writeStringField("at", Times.format(rejection.atMs()));
-    json.writeNumberField("partition", rejection.partition());
-    json.writeNumberField("offset", rejection.offset());
-    String reason = rejection.reason();
-    if (caller.seesPayloads()) {
-      json.writeStringField("reason", reason);
-      json.writeStringField("value", rejection.value());
-    } else {
-      json.writeStringField(
-          "reason",
-          reason.startsWith("unknown field") ? reason : QUOTED.matcher(reason).replaceFirst("..."));
-      json.writeBooleanField("redacted", true);
-    }
+  private static @Nullable String cursor(@Nullable ListCursor next) {
+    return next == null ? null : Paging.text(next.bytes());
   }
 
-  private static Bulk readBulk(JsonBody in) throws IOException {
-    List<String> fields = List.of("action", "filter", "dryRun", "cursor");
-    Action action = null;
-    Map<String, String> filter = null;
-    boolean dryRun = false;
-    String cursor = null;
-    in.beginObject();
-    for (String field = in.nextPresent(fields); field != null; field = in.nextPresent(fields)) {
-      switch (field) {
-        case "action" ->
-            action =
-                Spelling.of("action", in.text(), List.of("retry", "cancel")).equals("retry")
-                    ? Action.RETRY
-                    : Action.CANCEL;
-        case "filter" -> filter = readFilter(in);
-        case "dryRun" -> dryRun = in.flag();
-        default -> cursor = in.text();
-      }
+  private static Bulk readBulk(byte[] body) {
+    BulkJson given = JsonBody.read(body, BulkJson.class);
+    if (given.action() == null) {
+      throw Problem.badRequest("action is required: retry or cancel");
     }
-    if (action == null || filter == null) {
-      throw Problem.badRequest(
-          action == null
-              ? "action is required: retry or cancel"
-              : "filter is required; {} means every task");
+    String action = Spelling.of("action", given.action(), List.of("retry", "cancel"));
+    if (given.filter() == null) {
+      throw Problem.badRequest("filter is required; {} means every task");
     }
-    return new Bulk(action, filter, dryRun, cursor);
-  }
-
-  private static Map<String, String> readFilter(JsonBody in) throws IOException {
-    Map<String, String> filter = new HashMap<>();
-    in.beginObject();
-    for (String field = in.nextPresent(Filters.FIELDS);
-        field != null;
-        field = in.nextPresent(Filters.FIELDS)) {
-      String value =
-          field.equals("state") && in.isList()
-              ? String.join(",", in.list(JsonBody::text))
-              : in.text();
-      // An unset shell variable must not widen a bulk action to every task.
-      if (value.isEmpty() || filter.put(field, value) != null) {
-        throw Problem.badRequest(
-            "the filter's "
-                + field
-                + (value.isEmpty() ? " is empty; leave it out to match all" : " is given twice"));
-      }
-    }
-    return filter;
+    return new Bulk(
+        action.equals("retry") ? Action.RETRY : Action.CANCEL,
+        Filters.fields(given.filter()),
+        Boolean.TRUE.equals(given.dryRun()),
+        given.cursor());
   }
 }

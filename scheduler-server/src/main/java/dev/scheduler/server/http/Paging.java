@@ -1,10 +1,8 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.model.record.Names;
-import java.io.IOException;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.function.Function;
@@ -41,11 +39,10 @@ final class Paging {
     return Problem.badRequest("cursor is not one that this route gave");
   }
 
-  static void writeCursor(JsonGenerator json, @Nullable Bytes cursor) throws IOException {
-    json.writeStringField(
-        "cursor",
-        cursor == null
-            ? null
-            : Base64.getUrlEncoder().withoutPadding().encodeToString(cursor.array()));
+  /** The cursor as a reply has it. Null means that this is the last page. */
+  static @Nullable String text(@Nullable Bytes cursor) {
+    return cursor == null
+        ? null
+        : Base64.getUrlEncoder().withoutPadding().encodeToString(cursor.array());
   }
 }

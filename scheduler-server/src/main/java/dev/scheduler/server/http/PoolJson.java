@@ -2,86 +2,84 @@ package dev.scheduler.server.http;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Section;
-import java.io.IOException;
+import dev.scheduler.core.settings.SettingsChange;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A pool as the API shows it. */
 final class PoolJson {
+  /** The fields that a list has. The pool's own settings are fields beside its name. */
+  record Summary(
+      String name,
+      @JsonAnyGetter Map<String, @Nullable Object> settings,
+      @JsonUnwrapped Usage total,
+      Map<String, Map<String, @Nullable Object>> tenants,
+      Map<String, Map<String, @Nullable Object>> types) {
+    static Summary of(String name, PoolView view) {
+      return new Summary(
+          name,
+          values(in(Section.POOL, view).toList(), PoolJson::label),
+          view.total(),
+          byName(Section.TENANTS, view),
+          byName(Section.TYPES, view));
+    }
+  }
+
+  record Whole(@JsonUnwrapped Summary summary, Map<String, Usage> usage, List<Change> changes) {
+    static Whole of(String name, PoolView view) {
+      return new Whole(
+          Summary.of(name, view), view.tenants(), view.changes().stream().map(Change::of).toList());
+    }
+  }
+
+  record Change(String at, String by, Map<String, @Nullable Object> set) {
+    static Change of(SettingsChange change) {
+      return new Change(
+          Times.format(change.atMs()), change.by(), values(change.edits(), Edit::path));
+    }
+  }
+
   private PoolJson() {}
 
-  static void writeSummary(JsonGenerator json, String name, PoolView view) throws IOException {
-    json.writeStringField("name", name);
-    writeValues(
-        json, view.values().stream().filter(edit -> edit.section() == Section.POOL).toList());
-    writeUsage(json, view.total());
-    for (Section section : List.of(Section.TENANTS, Section.TYPES)) {
-      json.writeObjectFieldStart(section.label());
-      Map<String, List<Edit>> byName =
-          view.values().stream()
-              .filter(edit -> edit.section() == section)
-              .collect(Collectors.groupingBy(Edit::name, TreeMap::new, Collectors.toList()));
-      for (Map.Entry<String, List<Edit>> named : byName.entrySet()) {
-        json.writeObjectFieldStart(named.getKey());
-        writeValues(json, named.getValue());
-        json.writeEndObject();
-      }
-      json.writeEndObject();
-    }
+  private static Stream<Edit> in(Section section, PoolView view) {
+    return view.values().stream().filter(edit -> edit.section() == section);
   }
 
-  static void write(JsonGenerator json, String name, PoolView view) throws IOException {
-    writeSummary(json, name, view);
-    json.writeObjectFieldStart("usage");
-    for (Map.Entry<String, Usage> tenant : view.tenants().entrySet()) {
-      json.writeObjectFieldStart(tenant.getKey());
-      writeUsage(json, tenant.getValue());
-      json.writeEndObject();
-    }
-    json.writeEndObject();
-
-    Reply.writeObjects(
-        json,
-        "changes",
-        view.changes(),
-        change -> {
-          json.writeStringField("at", Times.format(change.atMs()));
-          json.writeStringField("by", change.by());
-          json.writeObjectFieldStart("set");
-          for (Edit edit : change.edits()) {
-            writeValue(json, edit.path(), edit);
-          }
-          json.writeEndObject();
-        });
+  private static Map<String, Map<String, @Nullable Object>> byName(Section section, PoolView view) {
+    Map<String, Map<String, @Nullable Object>> byName = new TreeMap<>();
+    in(section, view)
+        .collect(Collectors.groupingBy(Edit::name))
+        .forEach((name, edits) -> byName.put(name, values(edits, PoolJson::label)));
+    return byName;
   }
 
-  private static void writeValues(JsonGenerator json, List<Edit> values) throws IOException {
-    for (Edit edit : values) {
-      writeValue(json, requireNonNull(edit.field()).label(), edit);
+  private static Map<String, @Nullable Object> values(
+      List<Edit> edits, Function<Edit, String> name) {
+    Map<String, @Nullable Object> values = new LinkedHashMap<>();
+    for (Edit edit : edits) {
+      String value = edit.value();
+      values.put(
+          name.apply(edit),
+          value == null || requireNonNull(edit.field()).quoted() ? value : Bytes.utf8(value));
     }
+    return values;
   }
 
-  private static void writeValue(JsonGenerator json, String name, Edit edit) throws IOException {
-    json.writeFieldName(name);
-    if (edit.value() == null || requireNonNull(edit.field()).quoted()) {
-      json.writeString(edit.value());
-    } else {
-      json.writeRawValue(edit.value());
-    }
-  }
-
-  private static void writeUsage(JsonGenerator json, Usage usage) throws IOException {
-    json.writeNumberField("ready", usage.ready());
-    json.writeNumberField("running", usage.running());
-    json.writeNumberField("slots", usage.slots());
-    json.writeNumberField("desiredSlots", usage.desiredSlots());
+  private static String label(Edit edit) {
+    return requireNonNull(edit.field()).label();
   }
 }

@@ -12,6 +12,7 @@ import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lists, reads and changes pools.
  *
- * @param looks is apart, so that those who may only read cannot use up the room for new pools
+ * @param looks a separate gate for reads, so that readers cannot use up the room for new pools
  */
 record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup setup) {
-  private static final int DEEPEST_PATCH = 3;
+  record PoolPage(List<PoolJson.Summary> pools, @Nullable String cursor) {}
 
   List<Route> routes() {
     return List.of(
@@ -58,26 +59,26 @@ record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup 
                       views ->
                           Reply.json(
                               200,
-                              json -> {
-                                json.writeArrayFieldStart("pools");
-                                for (int i = 0; i < page.size(); i++) {
-                                  PoolView view = views.get(i);
-                                  // To look at a pool starts it, and a mistyped name should not be
-                                  // listed for that.
-                                  if (!view.total().equals(Usage.NONE)
-                                      || !view.changes().isEmpty()
-                                      || configured.contains(page.get(i))) {
-                                    json.writeStartObject();
-                                    PoolJson.writeSummary(json, page.get(i), view);
-                                    json.writeEndObject();
-                                  }
-                                }
-                                json.writeEndArray();
-                                Paging.writeCursor(
-                                    json,
-                                    names.size() > limit ? Bytes.utf8(page.get(limit - 1)) : null);
-                              }));
+                              new PoolPage(
+                                  listed(page, views),
+                                  names.size() > limit
+                                      ? Paging.text(Bytes.utf8(page.get(limit - 1)))
+                                      : null)));
             });
+  }
+
+  /** Looking at a pool starts it, so one that is unused, as after a mistyped name, is left out. */
+  private List<PoolJson.Summary> listed(List<String> names, List<PoolView> views) {
+    List<PoolJson.Summary> pools = new ArrayList<>();
+    for (int i = 0; i < names.size(); i++) {
+      PoolView view = views.get(i);
+      if (!view.total().equals(Usage.NONE)
+          || !view.changes().isEmpty()
+          || setup.defaults().containsKey(names.get(i))) {
+        pools.add(PoolJson.Summary.of(names.get(i), view));
+      }
+    }
+    return pools;
   }
 
   private CompletableFuture<Reply> look(Exchange exchange) {
@@ -88,7 +89,7 @@ record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup 
   private CompletableFuture<Reply> patch(Exchange exchange) {
     String pool = exchange.pool();
     Map<String, @Nullable Object> patch =
-        JsonBody.read(exchange.body(), in -> in.tree(DEEPEST_PATCH));
+        JsonBody.read(exchange.body(), BodyValues.Patch.class).fields();
     List<Edit> edits = Problem.checking("", () -> Edits.of(patch, setup.policies().keySet()));
     if (edits.size() > StoredSettings.MOST_VALUES) {
       throw tooMany();
@@ -108,7 +109,7 @@ record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup 
   private CompletableFuture<Reply> show(String pool, StoredSettings atLeast) {
     return directory
         .askPatiently(new Question.View(pool, atLeast))
-        .thenApply(view -> Reply.json(200, json -> PoolJson.write(json, pool, view)));
+        .thenApply(view -> Reply.json(200, PoolJson.Whole.of(pool, view)));
   }
 
   private static Problem tooMany() {

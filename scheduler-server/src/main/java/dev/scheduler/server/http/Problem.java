@@ -19,6 +19,13 @@ final class Problem extends RuntimeException {
     return new Problem(400, detail);
   }
 
+  /** Refuses the request unless the field's value is what it must be. */
+  static void expect(boolean holds, String field, String what) {
+    if (!holds) {
+      throw badRequest(field + " must be " + what);
+    }
+  }
+
   static Problem unknown(String kind, String given, Collection<String> known) {
     String hint =
         known.isEmpty()

@@ -1,6 +1,5 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.Names;
@@ -10,7 +9,6 @@ import dev.scheduler.core.pool.roster.WorkerEvent;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
-import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +20,26 @@ import org.jspecify.annotations.Nullable;
 record RosterRoutes(Directory directory) {
   private static final List<String> STATES =
       Stream.of(WorkerEvent.Kind.values()).map(WorkerEvent.Kind::label).toList();
+
+  record WorkerPage(List<WorkerJson> workers, @Nullable String cursor) {}
+
+  record WorkerJson(
+      String name,
+      String pool,
+      String state,
+      String since,
+      @Nullable Integer slots,
+      @Nullable Integer running) {
+    static WorkerJson of(WorkerEvent row, @Nullable WorkerLoad load) {
+      return new WorkerJson(
+          row.worker(),
+          row.pool(),
+          row.kind().label(),
+          Times.format(row.atMs()),
+          load == null ? null : load.slots(),
+          load == null ? null : load.running());
+    }
+  }
 
   List<Route> routes() {
     return List.of(
@@ -73,7 +91,7 @@ record RosterRoutes(Directory directory) {
                     404,
                     "there is no worker " + Names.quote(name) + "; GET /v1/workers lists them");
               }
-              // The order is stored, so a pool that misses this learns of it at its next sweep.
+              // The drain is stored, so a pool that misses this reminder sees it at its next sweep.
               return Futures.each(
                       rows,
                       row ->
@@ -96,33 +114,16 @@ record RosterRoutes(Directory directory) {
             pools, pool -> directory.ask(new Question.Loads(pool)).exceptionally(error -> Map.of()))
         .thenApply(
             loads ->
-                Reply.json(
-                    200,
-                    json -> {
-                      Reply.writeObjects(
-                          json,
-                          "workers",
-                          rows,
-                          row ->
-                              write(
-                                  json,
-                                  row,
-                                  row.kind().present()
-                                      ? loads.get(pools.indexOf(row.pool())).get(row.worker())
-                                      : new WorkerLoad(0, 0)));
-                      Paging.writeCursor(json, cursor);
-                    }));
-  }
-
-  private static void write(JsonGenerator json, WorkerEvent row, @Nullable WorkerLoad load)
-      throws IOException {
-
-    json.writeStringField("name", row.worker());
-    json.writeStringField("pool", row.pool());
-    json.writeStringField("state", row.kind().label());
-    json.writeStringField("since", Times.format(row.atMs()));
-    json.writeObjectField("slots", load == null ? null : load.slots());
-    json.writeObjectField("running", load == null ? null : load.running());
+                rows.stream()
+                    .map(
+                        row ->
+                            WorkerJson.of(
+                                row,
+                                row.kind().present()
+                                    ? loads.get(pools.indexOf(row.pool())).get(row.worker())
+                                    : new WorkerLoad(0, 0)))
+                    .toList())
+        .thenApply(workers -> Reply.json(200, new WorkerPage(workers, Paging.text(cursor))));
   }
 
   private static String place(WorkerEvent row) {

@@ -1,5 +1,6 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.cron.Cron;
 import dev.scheduler.core.model.cron.Zones;
 import dev.scheduler.core.model.record.InvalidRecordException;
@@ -12,60 +13,37 @@ import dev.scheduler.core.model.schedule.ScheduleKey;
 import dev.scheduler.core.model.schedule.Timing;
 import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.query.ScheduleCall;
-import java.io.IOException;
+import dev.scheduler.server.http.BodyValues.Ignored;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the body of a schedule's PUT. It may be what GET gave. */
-final class ScheduleBody {
-  private static final List<String> FIELDS =
-      List.of(
-          "cron",
-          "every",
-          "zone",
-          "task",
-          "overlap",
-          "missed",
-          "jitter",
-          "startAt",
-          "endAt",
-          "paused",
-          "id",
-          "tenant",
-          "next",
-          "upcoming",
-          "queued",
-          "runs",
-          "effect",
-          "run");
+/** The body of a schedule's PUT. It may be what GET gave, so it knows the fields that GET adds. */
+@BodyFields.OnlyOnce
+@BodyValues.BlankIsAbsent
+record ScheduleBody(
+    @Nullable String cron,
+    @Nullable Duration every,
+    @Nullable String zone,
+    @Nullable Bytes task,
+    @Nullable String overlap,
+    @Nullable String missed,
+    @Nullable Duration jitter,
+    @Nullable String startAt,
+    @Nullable String endAt,
+    @Nullable Boolean paused,
+    @Nullable String id,
+    @Nullable String tenant,
+    @Nullable Ignored next,
+    @Nullable Ignored upcoming,
+    @Nullable Ignored queued,
+    @Nullable Ignored runs,
+    @Nullable Ignored effect,
+    @Nullable Ignored run) {
   private static final long MOST_JITTER_MS = Duration.ofDays(366).toMillis();
-
-  private final ScheduleKey key;
-  private String cron = "";
-  private long everyMs;
-  private String zone = Zones.DEFAULT;
-  private @Nullable Long startAtMs;
-  private @Nullable Long endAtMs;
-  private Plan.Overlap overlap = Plan.Overlap.SKIP;
-  private Plan.Missed missed = Plan.Missed.LATEST;
-  private long jitterMs;
-  private @Nullable Boolean paused;
-  private @Nullable TaskRecord task;
-
-  private ScheduleBody(ScheduleKey key) {
-    this.key = key;
-  }
-
-  static ScheduleCall.Save read(ScheduleKey key, byte[] body, boolean dryRun, long nowMs) {
-    return JsonBody.read(body, new ScheduleBody(key)::readFields).finish(dryRun, nowMs);
-  }
 
   /** The next time of an expression, or a 400 if it is wrong or has none. */
   static long firstTime(String field, String expression, ZoneId zone, long afterMs) {
@@ -78,50 +56,65 @@ final class ScheduleBody {
     return nextMs;
   }
 
-  private ScheduleBody readFields(JsonBody in) throws IOException {
-    Set<String> seen = new HashSet<>();
-    in.beginObject();
-    for (String field = in.nextField(FIELDS); field != null; field = in.nextField(FIELDS)) {
-      require(seen.add(field), field + " is given twice");
-      if (!in.isNull() && !(in.isText() && in.text().isBlank())) {
-        readField(field, in);
-      }
+  ScheduleCall.Save toSave(ScheduleKey key, boolean dryRun, long nowMs) {
+    require(id == null || id.equals(key.id()), "id is not the one in the path");
+    if (tenant != null) {
+      requireTenant("tenant", tenant, key);
     }
     require(
-        !seen.contains("next") || seen.contains("runs"),
+        next == null || runs != null,
         "this is an entry of a list, which lacks the task's payload; get the schedule by its id");
-    return this;
+    long jitterMs = jitter == null ? 0 : jitter.toMillis();
+    require(jitterMs <= MOST_JITTER_MS, "jitter may be 366d at most");
+    Plan.Overlap onOverlap = choice("overlap", overlap, Plan.Overlap.SKIP);
+    Plan.Missed onMissed = choice("missed", missed, Plan.Missed.LATEST);
+    Timing timing = timing(nowMs);
+    TaskRecord record = record(key);
+    TaskSpec spec =
+        new TaskSpec(
+            record.type(),
+            record.pool(),
+            record.priority(),
+            record.payload(),
+            0,
+            record.retry(),
+            record.timeoutMs(),
+            record.expireAfterMs(),
+            record.revision(),
+            record.traceparent());
+    Plan plan = new Plan(timing, onOverlap, onMissed, jitterMs, record.orderingKey());
+    return new ScheduleCall.Save(key, plan, spec, paused, dryRun);
   }
 
-  private void readField(String field, JsonBody in) throws IOException {
-    switch (field) {
-      case "cron" -> cron = Cron.tidy(in.text());
-      case "every" -> {
-        everyMs = in.durationMs();
-        require(everyMs >= Timing.LEAST_EVERY_MS, "every must be at least 1s");
-      }
-      case "zone" -> zone = text(field, in, Zones::parse).getId();
-      case "task" -> task = record(in);
-      case "overlap" -> overlap = choice(field, in, Plan.Overlap.class);
-      case "missed" -> missed = choice(field, in, Plan.Missed.class);
-      case "jitter" -> {
-        jitterMs = in.durationMs();
-        require(jitterMs <= MOST_JITTER_MS, "jitter may be 366d at most");
-      }
-      case "startAt" -> startAtMs = text(field, in, Times::parseMs);
-      case "endAt" -> endAtMs = text(field, in, Times::parseMs);
-      case "paused" -> paused = in.flag();
-      case "id" -> require(in.text().equals(key.id()), "id is not the one in the path");
-      case "tenant" -> requireTenant(field, in.text());
-      default -> in.rawBytes();
+  private Timing timing(long nowMs) {
+    String expression = cron == null ? "" : Cron.tidy(cron);
+    long everyMs = every == null ? 0 : every.toMillis();
+    require(every == null || everyMs >= Timing.LEAST_EVERY_MS, "every must be at least 1s");
+    String zoneId =
+        zone == null ? Zones.DEFAULT : Problem.checking("zone", () -> Zones.parse(zone)).getId();
+    Long startAtMs = time("startAt", startAt);
+    Long endAtMs = time("endAt", endAt);
+    require(
+        !expression.isEmpty() || everyMs > 0,
+        "give cron, such as \"30 2 * * *\", or every, such as \"5m\"");
+    require(
+        expression.isEmpty() || everyMs == 0, "both cron and every are given; keep one of them");
+    require(
+        startAtMs == null || endAtMs == null || startAtMs <= endAtMs, "endAt is before startAt");
+    if (!expression.isEmpty()) {
+      firstTime("cron", expression, ZoneId.of(zoneId), nowMs);
     }
+    return new Timing(expression, everyMs, zoneId, startAtMs, endAtMs);
   }
 
-  private TaskRecord record(JsonBody in) throws IOException {
-    in.beginObject();
+  private TaskRecord record(ScheduleKey key) {
+    if (task == null) {
+      throw Problem.badRequest("task is required, such as {\"type\":\"report\"}");
+    }
+    Problem.expect(task.array()[0] == '{', "task", "a JSON object");
     TaskRecord record;
     try {
-      record = RecordParser.parse(in.rawBytes());
+      record = RecordParser.parse(task.array());
     } catch (InvalidRecordException e) {
       throw new Problem(e.tooLarge() ? 413 : 400, "task: " + e.getMessage());
     }
@@ -131,64 +124,29 @@ final class ScheduleBody {
         record.runAtMs() == null && record.delayMs() == null,
         "task: leave out runAt and delay; the schedule says when");
     if (!record.tenant().equals("default")) {
-      requireTenant("task: tenant", record.tenant());
+      requireTenant("task: tenant", record.tenant(), key);
     }
     return record;
   }
 
-  private ScheduleCall.Save finish(boolean dryRun, long nowMs) {
-    require(
-        !cron.isEmpty() || everyMs > 0,
-        "give cron, such as \"30 2 * * *\", or every, such as \"5m\"");
-    require(cron.isEmpty() || everyMs == 0, "both cron and every are given; keep one of them");
-    require(
-        startAtMs == null || endAtMs == null || startAtMs <= endAtMs, "endAt is before startAt");
-    if (!cron.isEmpty()) {
-      firstTime("cron", cron, ZoneId.of(zone), nowMs);
-    }
-    if (task == null) {
-      throw Problem.badRequest("task is required, such as {\"type\":\"report\"}");
-    }
-    Plan plan =
-        new Plan(
-            new Timing(cron, everyMs, zone, startAtMs, endAtMs),
-            overlap,
-            missed,
-            jitterMs,
-            task.orderingKey());
-    TaskSpec spec =
-        new TaskSpec(
-            task.type(),
-            task.pool(),
-            task.priority(),
-            task.payload(),
-            0,
-            task.retry(),
-            task.timeoutMs(),
-            task.expireAfterMs(),
-            task.revision(),
-            task.traceparent());
-    return new ScheduleCall.Save(key, plan, spec, paused, dryRun);
-  }
-
-  private void requireTenant(String field, String tenant) {
+  private static void requireTenant(String field, String tenant, ScheduleKey key) {
     require(
         tenant.equals(key.tenant()),
         "%s is %s, but the schedule's is %s; choose that with ?tenant=, or in a file with a tenant beside the id"
             .formatted(field, Names.quote(tenant), key.tenant()));
   }
 
-  private static <T> T text(String field, JsonBody in, Function<String, T> parse)
-      throws IOException {
-    String text = in.text();
-    return Problem.checking(field, () -> parse.apply(text));
+  private static @Nullable Long time(String field, @Nullable String text) {
+    return text == null ? null : Problem.checking(field, () -> Times.parseMs(text));
   }
 
-  private static <E extends Enum<E>> E choice(String field, JsonBody in, Class<E> type)
-      throws IOException {
+  private static <E extends Enum<E>> E choice(String field, @Nullable String text, E absent) {
+    if (text == null) {
+      return absent;
+    }
+    Class<E> type = absent.getDeclaringClass();
     List<String> known = EnumSet.allOf(type).stream().map(ScheduleJson::label).toList();
-    return Enum.valueOf(
-        type, Spelling.of(field, in.text().strip(), known).toUpperCase(Locale.ROOT));
+    return Enum.valueOf(type, Spelling.of(field, text.strip(), known).toUpperCase(Locale.ROOT));
   }
 
   private static void require(boolean holds, String otherwise) {

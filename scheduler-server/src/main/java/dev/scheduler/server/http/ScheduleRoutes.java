@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.model.cron.Zones;
 import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.schedule.Order;
 import dev.scheduler.core.model.schedule.Schedule;
 import dev.scheduler.core.model.schedule.ScheduleKey;
@@ -13,7 +14,6 @@ import dev.scheduler.core.model.schedule.Timer;
 import dev.scheduler.core.model.schedule.Timing;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
-import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Saves, lists and steers schedules, and tries out cron expressions. */
 record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
@@ -37,6 +38,8 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
   private static final List<String> TENANT = List.of("tenant");
   private static final int MOST_TIMES = 1_000;
   private static final long STATUS_WAIT_MS = 1_000;
+
+  record SchedulePage(List<ScheduleJson.Summary> schedules, @Nullable String cursor) {}
 
   List<Route> routes() {
     return List.of(
@@ -99,14 +102,14 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
     long firstMs =
         ScheduleBody.firstTime(
             "expression", expression, zone, Filters.time(query, "after", clock.millis()));
-    List<Long> times =
+    List<String> times =
         new Timing(expression, 0, zone.getId(), null, null)
             .series(0)
             .from(firstMs)
             .limit(Integer.parseInt(count))
-            .boxed()
+            .mapToObj(Times::format)
             .toList();
-    return completedFuture(Reply.json(200, json -> ScheduleJson.writeTimes(json, "next", times)));
+    return completedFuture(Reply.json(200, Map.of("next", times)));
   }
 
   private CompletableFuture<Reply> list(Exchange exchange) {
@@ -128,21 +131,18 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
             page ->
                 Reply.json(
                     200,
-                    json -> {
-                      Reply.writeObjects(
-                          json,
-                          "schedules",
-                          page.timers(),
-                          timer ->
-                              ScheduleJson.writeSummary(json, Timer.read(timer), timer.spec()));
-                      Paging.writeCursor(json, page.last() == null ? null : page.last().bytes());
-                    }));
+                    new SchedulePage(
+                        page.timers().stream()
+                            .map(timer -> ScheduleJson.Summary.of(Timer.read(timer), timer.spec()))
+                            .toList(),
+                        page.last() == null ? null : Paging.text(page.last().bytes()))));
   }
 
   private CompletableFuture<Reply> save(Exchange exchange) {
     ScheduleKey key = key(exchange);
     ScheduleCall.Save save =
-        ScheduleBody.read(key, exchange.body(), exchange.flag("dryRun"), clock.millis());
+        JsonBody.read(exchange.body(), ScheduleBody.class)
+            .toSave(key, exchange.flag("dryRun"), clock.millis());
     String pool = exchange.caller().requirePool(save.spec().pool());
     return gate.admit(save.dryRun() ? Set.of() : Set.of(pool))
         .thenCompose(room -> atHome(key.timer(), save))
@@ -151,7 +151,7 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
                 show(
                     saved.timer(),
                     exchange.caller(),
-                    json -> json.writeStringField("effect", ScheduleJson.label(saved.effect()))));
+                    Map.of("effect", ScheduleJson.label(saved.effect()))));
   }
 
   private CompletableFuture<Reply> steer(Exchange exchange, ScheduleCall.Verb verb) {
@@ -170,7 +170,7 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
             timer ->
                 verb == ScheduleCall.Verb.RUN
                     ? hasten(timer, caller, askedAtMs)
-                    : show(timer, caller, json -> {}));
+                    : show(timer, caller, Map.of()));
   }
 
   private CompletableFuture<Task> timer(ScheduleKey key, ScheduleCall.Verb verb, long askedAtMs) {
@@ -187,8 +187,8 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
   }
 
   /**
-   * Makes a run by hand before the answer. Should that fail, the schedule owes it and makes it
-   * itself.
+   * Makes the task of a run by hand now, so that it exists when the caller gets the reply. If that
+   * fails, the schedule makes it when it next fires.
    */
   private CompletableFuture<Reply> hasten(Task timer, Caller caller, long askedAtMs) {
     Schedule schedule = Timer.read(timer);
@@ -196,12 +196,11 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
     List<Order> owed = schedule.owed().stream().filter(order -> order.key().equals(run)).toList();
     return atHome(run, new ScheduleCall.Make(List.of(new ScheduleCall.Runs(timer.spec(), owed))))
         .exceptionally(error -> false)
-        .thenCompose(made -> show(timer, caller, json -> json.writeStringField("run", run.id())));
+        .thenCompose(made -> show(timer, caller, Map.of("run", run.id())));
   }
 
-  /** The runs' states are left out rather than waited for. */
-  private CompletableFuture<Reply> show(Task timer, Caller caller, Reply.Fields more) {
-    TaskSpec spec = (caller.seesPayloads() ? timer : timer.summary()).spec();
+  /** Shows a schedule. If its runs' partitions are slow to answer, their states are left out. */
+  private CompletableFuture<Reply> show(Task timer, Caller caller, Map<String, String> more) {
     Schedule schedule = Timer.read(timer);
     return new ScheduleQueries(directory)
         .statuses(
@@ -212,16 +211,7 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
         .completeOnTimeout(Map.of(), STATUS_WAIT_MS, TimeUnit.MILLISECONDS)
         .exceptionally(error -> Map.of())
         .thenApply(
-            statuses ->
-                Reply.json(
-                    200,
-                    json -> {
-                      ScheduleJson.writeWhole(json, schedule, spec, statuses);
-                      if (!caller.seesPayloads()) {
-                        json.writeBooleanField("redacted", true);
-                      }
-                      more.write(json);
-                    }));
+            statuses -> Reply.json(200, ScheduleJson.Whole.of(timer, statuses, caller, more)));
   }
 
   private <R> CompletableFuture<R> atHome(TaskKey key, Call<R> call) {

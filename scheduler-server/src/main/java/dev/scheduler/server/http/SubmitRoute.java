@@ -20,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -56,7 +57,7 @@ record SubmitRoute(
       ids.add(id);
       records.add(new Outgoing.ToHome(Routing.home(routingKey, partitions), routingKey, published));
     }
-    // An answer of the gate's may come on an actor's thread, which publishing must not block.
+    // The gate may answer on an actor's thread. Publishing may block, so it moves off that thread.
     CompletableFuture<Void> admitted = gate.admit(pools);
     return admitted.thenComposeAsync(
         room -> publish(records, ids), admitted.isDone() ? Runnable::run : exchange.threads());
@@ -92,12 +93,7 @@ record SubmitRoute(
   }
 
   private static Reply accepted(List<String> ids) {
-    return Reply.json(
-        202,
-        json -> {
-          json.writeFieldName("ids");
-          json.writeArray(ids.toArray(String[]::new), 0, ids.size());
-        });
+    return Reply.json(202, Map.of("ids", ids));
   }
 
   private static Reply unavailable(Throwable cause) {

@@ -1,105 +1,147 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.diagnosis.Stage;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.task.HistoryEntry;
+import dev.scheduler.core.model.task.RetryPolicy;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.server.access.Caller;
-import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A task as callers see it. */
 final class TaskJson {
+  private static final Bytes NULL = Bytes.utf8("null");
+
+  record Key(String id, String tenant, @Nullable String orderingKey) {
+    static Key of(TaskKey key) {
+      return new Key(key.id(), key.tenant(), orNull(key.orderingKey()));
+    }
+  }
+
+  record Retry(int maxAttempts, String backoff, String maxBackoff) {
+    static Retry of(RetryPolicy retry) {
+      return new Retry(
+          retry.maxAttempts(),
+          Durations.format(retry.backoffMs()),
+          Durations.format(retry.maxBackoffMs()));
+    }
+  }
+
+  /** How a task is to be run. */
+  record Options(
+      int priority,
+      Retry retry,
+      @Nullable String timeout,
+      @Nullable String expireAfter,
+      @Nullable Long revision,
+      @Nullable String traceparent) {
+    static Options of(TaskSpec spec) {
+      return new Options(
+          spec.priority(),
+          Retry.of(spec.retry()),
+          spec.known() ? Durations.format(spec.timeoutMs()) : null,
+          spec.expireAfterMs() == null ? null : Durations.format(spec.expireAfterMs()),
+          spec.revision(),
+          spec.traceparent());
+    }
+  }
+
+  /** The fields that a list has. */
+  record Summary(
+      @JsonUnwrapped Key key,
+      @Nullable String type,
+      @Nullable String pool,
+      String state,
+      int attempts,
+      String runAt,
+      @JsonUnwrapped Options options,
+      @JsonInclude(NON_NULL) @Nullable String nextAttemptAt,
+      @JsonInclude(NON_NULL) @Nullable String worker,
+      @JsonInclude(NON_NULL) @Nullable String endedAt,
+      @Nullable String error) {
+    static Summary of(Task task, long nowMs) {
+      TaskSpec spec = task.spec();
+      boolean retrying = task.state() == State.RETRYING;
+      return new Summary(
+          Key.of(task.key()),
+          orNull(spec.type()),
+          orNull(spec.pool()),
+          Status.of(task, nowMs).label(),
+          task.attempts(),
+          Times.format(spec.runAtMs()),
+          Options.of(spec),
+          retrying ? time(task.dueAtMs()) : null,
+          retrying || task.attempt() == null ? null : task.attempt().worker(),
+          task.open() || task.attempt() != null ? null : time(task.endedAtMs()),
+          task.error());
+    }
+  }
+
+  record Whole(
+      @JsonUnwrapped Summary summary,
+      @JsonInclude(NON_NULL) @Nullable Bytes payload,
+      @JsonInclude(NON_NULL) @Nullable Bytes result,
+      @JsonInclude(NON_DEFAULT) boolean redacted,
+      List<Entry> history,
+      List<StageJson> stages) {
+    static Whole of(Task task, int partition, long nowMs, Caller caller) {
+      boolean redacted = !caller.seesPayloads();
+      return new Whole(
+          Summary.of(task, nowMs),
+          redacted ? null : task.spec().payload(),
+          redacted ? null : requireNonNullElse(task.result(), NULL),
+          redacted,
+          task.history().stream().map(entry -> Entry.of(entry, partition)).toList(),
+          Stage.of(task, nowMs).stream().map(StageJson::of).toList());
+    }
+  }
+
+  @JsonInclude(NON_NULL)
+  record Entry(
+      String at,
+      String event,
+      String instance,
+      String actor,
+      @Nullable Integer attempt,
+      @Nullable String worker,
+      @Nullable String detail) {
+    static Entry of(HistoryEntry entry, int partition) {
+      return new Entry(
+          time(entry.atMs()),
+          entry.event().label(),
+          entry.instance(),
+          "Partition-" + partition,
+          entry.attempt() > 0 ? entry.attempt() : null,
+          entry.attempt() > 0 ? entry.worker() : null,
+          orNull(entry.detail()));
+    }
+  }
+
+  record StageJson(String stage, String from, long ms, String on, @Nullable String outcome) {
+    static StageJson of(Stage stage) {
+      return new StageJson(
+          stage.name(),
+          time(stage.fromMs()),
+          stage.toMs() - stage.fromMs(),
+          stage.name().equals("running") ? stage.began().worker() : stage.began().instance(),
+          orNull(stage.outcome()));
+    }
+  }
+
   private TaskJson() {}
-
-  static void writeKey(JsonGenerator json, TaskKey key) throws IOException {
-    json.writeStringField("id", key.id());
-    json.writeStringField("tenant", key.tenant());
-    json.writeStringField("orderingKey", orNull(key.orderingKey()));
-  }
-
-  /** Writes the fields that a list has. */
-  static void writeSummary(JsonGenerator json, Task task, long nowMs) throws IOException {
-    TaskSpec spec = task.spec();
-    writeKey(json, task.key());
-    json.writeStringField("type", orNull(spec.type()));
-    json.writeStringField("pool", orNull(spec.pool()));
-    json.writeStringField("state", Status.of(task, nowMs).label());
-    json.writeNumberField("attempts", task.attempts());
-    json.writeStringField("runAt", Times.format(spec.runAtMs()));
-    writeOptions(json, spec);
-    if (task.state() == State.RETRYING) {
-      json.writeStringField("nextAttemptAt", time(task.dueAtMs()));
-    } else if (task.attempt() != null) {
-      json.writeStringField("worker", task.attempt().worker());
-    } else if (!task.open()) {
-      json.writeStringField("endedAt", time(task.endedAtMs()));
-    }
-    json.writeStringField("error", task.error());
-  }
-
-  /** Writes how a task is to be run. */
-  static void writeOptions(JsonGenerator json, TaskSpec spec) throws IOException {
-    json.writeNumberField("priority", spec.priority());
-    json.writeObjectFieldStart("retry");
-    json.writeNumberField("maxAttempts", spec.retry().maxAttempts());
-    json.writeStringField("backoff", Durations.format(spec.retry().backoffMs()));
-    json.writeStringField("maxBackoff", Durations.format(spec.retry().maxBackoffMs()));
-    json.writeEndObject();
-    json.writeStringField("timeout", spec.known() ? Durations.format(spec.timeoutMs()) : null);
-    json.writeStringField(
-        "expireAfter",
-        spec.expireAfterMs() == null ? null : Durations.format(spec.expireAfterMs()));
-    json.writeObjectField("revision", spec.revision());
-    json.writeStringField("traceparent", spec.traceparent());
-  }
-
-  static void writeWhole(JsonGenerator json, Task task, int partition, long nowMs, Caller caller)
-      throws IOException {
-    writeSummary(json, task, nowMs);
-    if (caller.seesPayloads()) {
-      Reply.writeRaw(json, "payload", task.spec().payload());
-      Reply.writeRaw(json, "result", task.result() == null ? Bytes.utf8("null") : task.result());
-    } else {
-      json.writeBooleanField("redacted", true);
-    }
-    Reply.writeObjects(
-        json,
-        "history",
-        task.history(),
-        entry -> {
-          json.writeStringField("at", time(entry.atMs()));
-          json.writeStringField("event", entry.event().label());
-          json.writeStringField("instance", entry.instance());
-          json.writeStringField("actor", "Partition-" + partition);
-          if (entry.attempt() > 0) {
-            json.writeNumberField("attempt", entry.attempt());
-            json.writeStringField("worker", entry.worker());
-          }
-          if (!entry.detail().isEmpty()) {
-            json.writeStringField("detail", entry.detail());
-          }
-        });
-    Reply.writeObjects(
-        json,
-        "stages",
-        Stage.of(task, nowMs),
-        stage -> {
-          json.writeStringField("stage", stage.name());
-          json.writeStringField("from", time(stage.fromMs()));
-          json.writeNumberField("ms", stage.toMs() - stage.fromMs());
-          json.writeStringField(
-              "on",
-              stage.name().equals("running") ? stage.began().worker() : stage.began().instance());
-          json.writeStringField("outcome", orNull(stage.outcome()));
-        });
-  }
 
   /** A time that the service computed, which a long pause or timeout may put past the year 9999. */
   static String time(long ms) {

@@ -46,8 +46,6 @@ record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKe
     return Reply.problem(
         409,
         "several tasks have the id " + Names.quote(id) + "; pick one by its tenant and orderingKey",
-        json ->
-            Reply.writeObjects(
-                json, "candidates", ambiguous.candidates(), key -> TaskJson.writeKey(json, key)));
+        Map.of("candidates", ambiguous.candidates().stream().map(TaskJson.Key::of).toList()));
   }
 }

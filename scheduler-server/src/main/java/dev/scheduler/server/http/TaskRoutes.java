@@ -69,7 +69,7 @@ record TaskRoutes(Directory directory, Clock clock) {
             });
   }
 
-  /** A partition that is being taken over, or is new to the topic, is likely to run in a moment. */
+  /** Asks again after a refusal, since a partition that is new or is being taken over runs soon. */
   private static CompletableFuture<Map<Integer, TopicPosition>> ends(
       Directory directory, long triesLeft) {
     return directory
@@ -133,11 +133,11 @@ record TaskRoutes(Directory directory, Clock clock) {
                   Names.quote(task.key().id()),
                   action == Action.CANCEL ? "cancelled" : "retried",
                   why),
-          json -> json.writeStringField("state", state));
+          Map.of("state", state));
     }
     int partition = Routing.home(task.key().routingKey(), directory.count());
     return Reply.json(
         action == Action.CANCEL && task.open() ? 202 : 200,
-        json -> TaskJson.writeWhole(json, task, partition, nowMs, caller));
+        TaskJson.Whole.of(task, partition, nowMs, caller));
   }
 }

@@ -1,6 +1,6 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
@@ -14,17 +14,16 @@ import dev.scheduler.core.port.store.Store;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;
-import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The timeline, and the failures with what came before them. */
 record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
@@ -33,6 +32,49 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
   private static final long BEFORE_MS = Duration.ofMinutes(5).toMillis();
   private static final int ENTRIES_BEFORE = 5;
   private static final int MOST_FAILURES = 100;
+
+  record EventPage(List<EventJson> events, @Nullable String cursor, boolean stale) {}
+
+  record EventJson(String at, String kind, String subject, String detail, String instance) {
+    static EventJson of(TimelineEntry entry) {
+      return new EventJson(
+          Times.format(entry.atMs()),
+          entry.kind(),
+          entry.subject(),
+          entry.detail(),
+          entry.instance());
+    }
+  }
+
+  record FailurePage(List<FailureJson> failures, @Nullable String cursor) {}
+
+  record Example(@JsonUnwrapped TaskJson.Key key, String error) {}
+
+  record FailureJson(
+      String signature,
+      @Nullable String label,
+      String pool,
+      String type,
+      long count,
+      long dead,
+      String firstAt,
+      String lastAt,
+      Example example,
+      List<EventJson> eventsBefore) {
+    static FailureJson of(Failure failure, List<TimelineEntry> before) {
+      return new FailureJson(
+          failure.signature(),
+          TaskJson.orNull(failure.label()),
+          failure.work().pool(),
+          failure.work().type(),
+          failure.count(),
+          failure.dead(),
+          Times.format(failure.firstAtMs()),
+          Times.format(failure.lastAtMs()),
+          new Example(TaskJson.Key.of(failure.task()), failure.error()),
+          before.stream().map(EventJson::of).toList());
+    }
+  }
 
   List<Route> routes() {
     return List.of(
@@ -46,7 +88,7 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
             this::failures));
   }
 
-  /** The instances have the newest entries, also those that Cassandra has not taken. */
+  /** Merges the stored entries with those in the instances' memory, which may not be stored yet. */
   private CompletableFuture<Reply> events(Exchange exchange) {
     long nowMs = clock.millis();
     int limit = Paging.limit(exchange);
@@ -76,12 +118,10 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
                   all.tailMap(after, false).values().stream().limit(limit + 1L).toList();
               return Reply.json(
                   200,
-                  json -> {
-                    writeEntries(json, "events", page.stream().limit(limit).toList());
-                    Paging.writeCursor(
-                        json, page.size() > limit ? page.get(limit - 1).key() : null);
-                    json.writeBooleanField("stale", old.isEmpty());
-                  });
+                  new EventPage(
+                      page.stream().limit(limit).map(EventJson::of).toList(),
+                      page.size() > limit ? Paging.text(page.get(limit - 1).key()) : null,
+                      old.isEmpty()));
             });
   }
 
@@ -118,55 +158,17 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
                                     one.firstAtMs() - BEFORE_MS,
                                     ENTRIES_BEFORE,
                                     nowMs)
-                                .thenApply(before -> Map.entry(one, before)))
+                                .thenApply(before -> FailureJson.of(one, before)))
                     .thenApply(
                         page ->
                             Reply.json(
                                 200,
-                                json -> {
-                                  Reply.writeObjects(
-                                      json,
-                                      "failures",
-                                      page,
-                                      one -> writeFailure(json, one.getKey(), one.getValue()));
-                                  Paging.writeCursor(
-                                      json,
-                                      rest.size() > limit
-                                          ? new ByteWriter().number((long) skip + limit).toBytes()
-                                          : null);
-                                })))
+                                new FailurePage(
+                                    page,
+                                    rest.size() > limit
+                                        ? Paging.text(
+                                            new ByteWriter().number((long) skip + limit).toBytes())
+                                        : null))))
         .exceptionally(error -> Reply.problem(503, "Cassandra did not answer; try again"));
-  }
-
-  private static void writeFailure(JsonGenerator json, Failure failure, List<TimelineEntry> before)
-      throws IOException {
-    json.writeStringField("signature", failure.signature());
-    json.writeStringField("label", TaskJson.orNull(failure.label()));
-    json.writeStringField("pool", failure.work().pool());
-    json.writeStringField("type", failure.work().type());
-    json.writeNumberField("count", failure.count());
-    json.writeNumberField("dead", failure.dead());
-    json.writeStringField("firstAt", Times.format(failure.firstAtMs()));
-    json.writeStringField("lastAt", Times.format(failure.lastAtMs()));
-    json.writeObjectFieldStart("example");
-    TaskJson.writeKey(json, failure.task());
-    json.writeStringField("error", failure.error());
-    json.writeEndObject();
-    writeEntries(json, "eventsBefore", before);
-  }
-
-  private static void writeEntries(JsonGenerator json, String field, List<TimelineEntry> entries)
-      throws IOException {
-    Reply.writeObjects(
-        json,
-        field,
-        entries,
-        entry -> {
-          json.writeStringField("at", Times.format(entry.atMs()));
-          json.writeStringField("kind", entry.kind());
-          json.writeStringField("subject", entry.subject());
-          json.writeStringField("detail", entry.detail());
-          json.writeStringField("instance", entry.instance());
-        });
   }
 }

@@ -1,7 +1,9 @@
 package dev.scheduler.server.http;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.diagnosis.Why;
@@ -19,11 +21,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Says why a task has not finished. Where other routes answer 503, it names that as the reason. */
 record WhyRoute(Directory directory, Clock clock) {
   /** Leaves time to read what is stored, within what a client waits. */
   private static final long CATCH_UP_MS = 3_000;
+
+  record WhyJson(
+      String reason, String message, @JsonInclude(NON_NULL) TaskJson.@Nullable Summary blockedBy) {}
 
   List<Route> routes() {
     return List.of(
@@ -70,7 +76,7 @@ record WhyRoute(Directory directory, Clock clock) {
     if (task.placement() != Task.Placement.BEHIND) {
       return inPool(task);
     }
-    // It may have got the key since it was read.
+    // The task may have got its ordering key since it was read, so ask which task holds it now.
     return directory
         .call(directory.homeOf(task.key()), null, new Call.Head(task.key()))
         .thenCompose(
@@ -89,14 +95,9 @@ record WhyRoute(Directory directory, Clock clock) {
   private Reply reply(Why why) {
     return Reply.json(
         200,
-        json -> {
-          json.writeStringField("reason", why.reason().label());
-          json.writeStringField("message", why.message());
-          if (why.blockedBy() != null) {
-            json.writeObjectFieldStart("blockedBy");
-            TaskJson.writeSummary(json, why.blockedBy(), clock.millis());
-            json.writeEndObject();
-          }
-        });
+        new WhyJson(
+            why.reason().label(),
+            why.message(),
+            why.blockedBy() == null ? null : TaskJson.Summary.of(why.blockedBy(), clock.millis())));
   }
 }

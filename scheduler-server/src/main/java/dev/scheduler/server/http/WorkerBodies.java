@@ -1,7 +1,9 @@
 package dev.scheduler.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.Limits;
@@ -10,7 +12,7 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
-import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,16 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the bodies of the worker protocol. */
 final class WorkerBodies {
-  private static final List<String> POLL =
-      List.of("worker", "slots", "running", "wait", "sequence", "types", "leaving");
-  private static final List<String> RESULTS = List.of("results");
-  private static final List<String> RESULT =
-      List.of("token", "outcome", "result", "error", "retryAfter");
+
   private static final List<String> OUTCOMES = List.of("succeeded", "failed", "fatal", "released");
   private static final long DEFAULT_WAIT_MS = 5_000;
   private static final int MOST_SLOTS = 100_000;
 
-  /** Leaves room within the limit for the words that say that it was cut. */
+  /**
+   * How much of a long result or error is kept. The rest of the limit is for the note of the cut.
+   */
   private static final int KEPT_BYTES = Limits.RESULT_BYTES - 128;
 
   /** A poll, and those of its tokens that this service never made. */
@@ -36,33 +36,40 @@ final class WorkerBodies {
 
   record Reported(String token, Outcome outcome) {}
 
+  record PollJson(
+      @Nullable String worker,
+      @Nullable Long slots,
+      @Nullable List<String> running,
+      @JsonProperty("wait") @Nullable Duration patience,
+      @Nullable Long sequence,
+      @Nullable List<String> types,
+      @Nullable Boolean leaving) {}
+
+  record ResultsJson(@Nullable List<ResultJson> results) {}
+
+  record ResultJson(
+      @Nullable String token,
+      @Nullable String outcome,
+      @Nullable Bytes result,
+      BodyValues.@Nullable AnyText error,
+      @BodyValues.BlankIsAbsent @Nullable Duration retryAfter) {}
+
   private WorkerBodies() {}
 
-  static PollBody readPoll(JsonBody in, int partitions) throws IOException {
-    String worker = null;
-    int slots = 1;
-    List<String> listed = List.of();
-    long waitMs = DEFAULT_WAIT_MS;
-    Long sequence = null;
-    Set<String> types = null;
-    boolean leaving = false;
-    in.beginObject();
-    for (String field = in.nextPresent(POLL); field != null; field = in.nextPresent(POLL)) {
-      switch (field) {
-        case "worker" -> worker = in.text();
-        case "slots" -> slots = (int) in.number(0, MOST_SLOTS);
-        case "running" -> listed = in.list(JsonBody::text);
-        case "wait" -> waitMs = in.durationMs();
-        case "sequence" -> sequence = in.number(0, Long.MAX_VALUE);
-        case "types" -> types = Set.copyOf(in.list(JsonBody::text));
-        default -> leaving = in.flag();
-      }
-    }
+  static PollBody readPoll(byte[] body, int partitions) {
+    PollJson given = JsonBody.read(body, PollJson.class);
+    long slots = requireNonNullElse(given.slots(), 1L);
+    Problem.expect(slots >= 0 && slots <= MOST_SLOTS, "slots", "from 0 to " + MOST_SLOTS);
+    Problem.expect(
+        given.sequence() == null || given.sequence() >= 0,
+        "sequence",
+        "from 0 to " + Long.MAX_VALUE);
+    String worker = given.worker();
     if (worker == null) {
       throw Problem.badRequest("worker is required: a name that is unique to the process");
     }
-    String name = worker;
-    Problem.checking("worker", () -> Names.checkName("worker", name));
+    Problem.checking("worker", () -> Names.checkName("worker", worker));
+    List<String> listed = requireNonNullElse(given.running(), List.of());
     Set<Token> running = new HashSet<>(2 * listed.size());
     List<String> foreign = new ArrayList<>();
     for (String text : listed) {
@@ -74,19 +81,23 @@ final class WorkerBodies {
       }
     }
     return new PollBody(
-        new Poll(worker, slots, running, waitMs, sequence, types, leaving), foreign);
+        new Poll(
+            worker,
+            (int) slots,
+            running,
+            given.patience() == null ? DEFAULT_WAIT_MS : given.patience().toMillis(),
+            given.sequence(),
+            given.types() == null ? null : Set.copyOf(given.types()),
+            requireNonNullElse(given.leaving(), false)),
+        foreign);
   }
 
-  static List<Reported> readResults(JsonBody in) throws IOException {
-    List<Reported> results = null;
-    in.beginObject();
-    while (in.nextPresent(RESULTS) != null) {
-      results = in.list(WorkerBodies::readResult);
-    }
+  static List<Reported> readResults(byte[] body) {
+    List<ResultJson> results = JsonBody.read(body, ResultsJson.class).results();
     if (results == null) {
       throw Problem.badRequest("results is required: an array of {\"token\",\"outcome\"}");
     }
-    return results;
+    return results.stream().map(WorkerBodies::reported).toList();
   }
 
   static @Nullable Token token(String text, int partitions) {
@@ -94,28 +105,23 @@ final class WorkerBodies {
     return token == null || token.partition() < 0 || token.partition() >= partitions ? null : token;
   }
 
-  private static Reported readResult(JsonBody in) throws IOException {
-    String token = null;
-    Event event = null;
-    Bytes result = null;
-    String error = null;
-    Long retryAfterMs = null;
-    in.beginObject();
-    for (String field = in.nextPresent(RESULT); field != null; field = in.nextPresent(RESULT)) {
-      switch (field) {
-        case "token" -> token = in.text();
-        case "outcome" -> event = event(Spelling.of("outcome", in.text(), OUTCOMES));
-        case "result" -> result = result(in.raw());
-        case "error" -> error = cut(in.isText() ? in.text() : in.raw());
-        default -> retryAfterMs = in.isText() && in.text().isEmpty() ? null : in.durationMs();
-      }
-    }
+  private static Reported reported(ResultJson given) {
+    String token = given.token();
+    Event event =
+        given.outcome() == null ? null : event(Spelling.of("outcome", given.outcome(), OUTCOMES));
     if (token == null || event == null) {
       throw Problem.badRequest(
           "each result needs "
               + (token == null ? "a token" : "an outcome: " + String.join(", ", OUTCOMES)));
     }
-    return new Reported(token, new Outcome(event, true, result, error, retryAfterMs));
+    return new Reported(
+        token,
+        new Outcome(
+            event,
+            true,
+            given.result() == null ? null : result(given.result()),
+            given.error() == null ? null : cut(given.error().text()),
+            given.retryAfter() == null ? null : given.retryAfter().toMillis()));
   }
 
   private static Event event(String outcome) {
@@ -128,8 +134,9 @@ final class WorkerBodies {
   }
 
   /** A part of a JSON value is no JSON, so a result that is too long becomes a string. */
-  private static Bytes result(String json) {
-    Bytes whole = Bytes.utf8(json);
+  private static Bytes result(Bytes json) {
+    // Decoding replaces any bytes that are not UTF-8, which would spoil the replies that show them.
+    Bytes whole = Bytes.utf8(json.text());
     if (whole.length() <= Limits.RESULT_BYTES) {
       return whole;
     }

@@ -1,26 +1,63 @@
 package dev.scheduler.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The worker protocol: polls go to their pool, and results straight to their partitions. */
 record WorkerRoutes(Directory directory, PoolGate gate) {
+  record WorkJson(List<AssignmentJson> tasks, List<String> cancel, boolean retire, String lease) {
+    static WorkJson of(Poll.Work work, List<String> foreignTokens) {
+      return new WorkJson(
+          work.tasks().stream().map(AssignmentJson::of).toList(),
+          Stream.concat(work.cancel().stream().map(Token::text), foreignTokens.stream()).toList(),
+          work.retire(),
+          Durations.format(work.leaseMs()));
+    }
+  }
+
+  record AssignmentJson(
+      String token,
+      @JsonUnwrapped TaskJson.Key key,
+      String type,
+      Bytes payload,
+      int attempt,
+      String runAt,
+      String deadline,
+      @Nullable String traceparent) {
+    static AssignmentJson of(Assignment task) {
+      return new AssignmentJson(
+          task.token().text(),
+          TaskJson.Key.of(task.token().key()),
+          task.type(),
+          task.payload(),
+          task.attempt(),
+          Times.format(task.runAtMs()),
+          TaskJson.time(task.deadlineMs()),
+          task.traceparent());
+    }
+  }
+
+  record Receipt(String token, String status) {}
+
   List<Route> routes() {
     return List.of(
         Route.of(Need.POLL, "POST", "/v1/pools/{pool}/poll", this::poll),
@@ -29,8 +66,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
 
   private CompletableFuture<Reply> poll(Exchange exchange) {
     String pool = exchange.caller().requirePool(exchange.pool());
-    WorkerBodies.PollBody body =
-        JsonBody.read(exchange.body(), in -> WorkerBodies.readPoll(in, directory.count()));
+    WorkerBodies.PollBody body = WorkerBodies.readPoll(exchange.body(), directory.count());
     Problem overload = exchange.overload();
     if (overload != null && !body.poll().leaving()) {
       return heartbeat(pool, body.poll()).thenApply(heard -> overload.reply());
@@ -40,7 +76,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
-                return Reply.json(200, json -> writeWork(json, work, body.foreignTokens()));
+                return Reply.json(200, WorkJson.of(work, body.foreignTokens()));
               } else if (reply instanceof Poll.Full full) {
                 return Reply.problem(
                     429,
@@ -56,8 +92,8 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
   }
 
   /**
-   * Keeps a refused worker's attempts alive (G7). With no slots, the reply that is dropped has no
-   * tasks.
+   * Passes a refused poll on as a heartbeat, so that the worker's attempts stay alive (G7). It asks
+   * for no slots, so no task is lost when the pool's reply is dropped.
    */
   private CompletableFuture<?> heartbeat(String pool, Poll poll) {
     return poll.running().isEmpty()
@@ -79,7 +115,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
   }
 
   private CompletableFuture<Reply> results(Exchange exchange) {
-    List<WorkerBodies.Reported> results = JsonBody.read(exchange.body(), WorkerBodies::readResults);
+    List<WorkerBodies.Reported> results = WorkerBodies.readResults(exchange.body());
     String[] statuses = new String[results.size()];
     Map<Integer, Share> shares = new HashMap<>();
     for (int i = 0; i < statuses.length; i++) {
@@ -95,28 +131,13 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
     }
     return Futures.each(
             shares.entrySet(), share -> report(share.getKey(), share.getValue(), statuses))
-        .thenApply(
-            done ->
-                Reply.json(
-                    200,
-                    json -> {
-                      json.writeArrayFieldStart("results");
-                      for (int i = 0; i < statuses.length; i++) {
-                        json.writeStartObject();
-                        json.writeStringField("token", results.get(i).token());
-                        json.writeStringField("status", statuses[i]);
-                        json.writeEndObject();
-                      }
-                      json.writeEndArray();
-                    }));
+        .thenApply(done -> Reply.json(200, Map.of("results", receipts(results, statuses))));
   }
 
   /** One partition's results, and their places in the request. */
   private record Share(List<Integer> indexes, List<Call.Result> results) {}
 
-  /**
-   * A partition that does not answer leaves its results unavailable, and the others' as they are.
-   */
+  /** Reports one partition's results. If it does not answer, only those stay unavailable. */
   private CompletableFuture<Void> report(int partition, Share share, String[] statuses) {
     return directory
         .call(partition, null, new Call.Report(share.results()))
@@ -129,29 +150,9 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
             });
   }
 
-  private static void writeWork(JsonGenerator json, Poll.Work work, List<String> foreignTokens)
-      throws IOException {
-    Reply.writeObjects(
-        json,
-        "tasks",
-        work.tasks(),
-        task -> {
-          json.writeStringField("token", task.token().text());
-          TaskJson.writeKey(json, task.token().key());
-          json.writeStringField("type", task.type());
-          Reply.writeRaw(json, "payload", task.payload());
-          json.writeNumberField("attempt", task.attempt());
-          json.writeStringField("runAt", Times.format(task.runAtMs()));
-          json.writeStringField("deadline", TaskJson.time(task.deadlineMs()));
-          json.writeStringField("traceparent", task.traceparent());
-        });
-    json.writeArrayFieldStart("cancel");
-    for (String token :
-        Stream.concat(work.cancel().stream().map(Token::text), foreignTokens.stream()).toList()) {
-      json.writeString(token);
-    }
-    json.writeEndArray();
-    json.writeBooleanField("retire", work.retire());
-    json.writeStringField("lease", Durations.format(work.leaseMs()));
+  private static List<Receipt> receipts(List<WorkerBodies.Reported> results, String[] statuses) {
+    return IntStream.range(0, statuses.length)
+        .mapToObj(i -> new Receipt(results.get(i).token(), statuses[i]))
+        .toList();
   }
 }
