@@ -168,7 +168,11 @@ final class TopicAdmin implements AutoCloseable {
       if (!(e.getCause() instanceof TopicExistsException)) {
         throw e;
       }
-      int found = describe(name).join().partitions().size(); refuseCompacted(name); return found; } }
+      int found = describe(name).join().partitions().size();
+      refuseCompacted(name);
+      return found;
+    }
+  }
 
   /** A hosted Kafka, such as MSK Serverless, may set the number of copies in sync itself. */
   private void create(NewTopic topic) {

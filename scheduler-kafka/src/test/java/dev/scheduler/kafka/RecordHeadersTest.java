@@ -26,12 +26,12 @@ class RecordHeadersTest {
     assertThat(RecordHeaders.read(onTopic)).isEqualTo(forward);
   }
 
-@Test
- void anOriginOfFormat2ComesBackAsItWas() {
-   Origin origin = new Origin("topic", 3, 9, 8, 2, 7);
-   ConsumerRecord<byte[], byte[]> read = new ConsumerRecord<>("tasks", 0, 0, null, null);
-   RecordHeaders.write(new TopicRecord(0, 5, null, null, null, origin), read.headers());
+  @Test
+  void anOriginOfFormat2ComesBackAsItWas() {
+    Origin origin = new Origin("topic", 3, 9, 8, 2, 7);
+    ConsumerRecord<byte[], byte[]> read = new ConsumerRecord<>("tasks", 0, 0, null, null);
+    RecordHeaders.write(new TopicRecord(0, 5, null, null, null, origin), read.headers());
 
-   assertThat(RecordHeaders.read(read).origin()).isEqualTo(origin);
- }
+    assertThat(RecordHeaders.read(read).origin()).isEqualTo(origin);
+  }
 }

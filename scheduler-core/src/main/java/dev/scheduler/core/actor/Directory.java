@@ -8,6 +8,7 @@ import dev.scheduler.core.actor.routing.Peers;
 import dev.scheduler.core.actor.routing.Routes;
 import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.bytes.FormatGate;
+import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.port.Futures;
@@ -43,6 +44,7 @@ public final class Directory implements Partitions {
   private final Network network;
   private final int count;
   private final FormatGate format;
+  private final NameLimits names;
   private final CatchUp catchUp;
   private final CatchUp stableCatchUp;
   private volatile Function<Question.OfInstance<?>, CompletableFuture<?>> ownAnswers =
@@ -60,7 +62,14 @@ public final class Directory implements Partitions {
     local = new LocalActors(guardian);
     peers = new Peers(network, routes, changed -> guardian.tell(new Guardian.Rerouted(changed)));
     catchUp = new CatchUp(environment.topic()::ends, this);
+    names = environment.settings().names();
+    names.whenPoolsAreScarce(
+        () -> Futures.listen(ask(new Question.Pools()), names::clusterHas, error -> {}));
     stableCatchUp = new CatchUp(environment.topic()::stableEnds, this);
+  }
+
+  public NameLimits names() {
+    return names;
   }
 
   public FormatGate format() {

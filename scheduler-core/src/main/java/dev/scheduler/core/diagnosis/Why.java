@@ -95,11 +95,21 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
   }
 
   /** Adds that a cancel record was meant for this task, and named another ordering key or none. */
- public Why missedBy(Task cancel, Task task) {
-   return new Why(reason, "%s A cancel record for its id came at %s with %s, and so did not match it. To cancel it, run: %s".formatted(message, Times.format(cancel.endedAtMs()), cancel.key().ordered() ? "ordering key " + Names.quote(cancel.key().orderingKey()) : "no ordering key", Words.command("cancel", task.key())), blockedBy);
- }
+  public Why missedBy(Task cancel, Task task) {
+    return new Why(
+        reason,
+        "%s A cancel record for its id came at %s with %s, and so did not match it.%s"
+            .formatted(
+                message,
+                Times.format(cancel.endedAtMs()),
+                cancel.key().ordered()
+                    ? "ordering key " + Names.quote(cancel.key().orderingKey())
+                    : "no ordering key",
+                task.open() ? " To cancel it, run: " + Words.command("cancel", task.key()) : ""),
+        blockedBy);
+  }
 
-/** What a task that has its ordering key is at, as the end of a sentence. */
+  /** What a task that has its ordering key is at, as the end of a sentence. */
   static String doing(Task head, long nowMs) {
     if (head.attempt() != null) {
       return "is running on worker " + head.attempt().worker();
@@ -138,7 +148,12 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
               .formatted(ago, Words.count(task.attempts(), "attempt"), lastError(task), again);
       case EXPIRED ->
           "It expired " + ago + ", since no attempt could start within its expireAfter." + again;
-      default -> "It was cancelled " + ago + "." + again;
+      default ->
+          task.unmatchedCancel()
+              ? "Only a cancel record has come, "
+                  + ago
+                  + ". It matched no task; check its tenant and ordering key."
+              : "It was cancelled " + ago + "." + again;
     };
   }
 

@@ -38,7 +38,7 @@ public final class Api {
       Monitor monitor,
       Clock clock) {
     Directory directory = actors.directory();
-    PoolGate gate = new PoolGate(directory, pools);
+    PoolGate gate = new PoolGate(directory, pools, clock);
     return Stream.of(
             new WorkerRoutes(directory, gate).routes(),
             new SubmitRoute(directory.count(), gate, publisher).routes(),
@@ -47,7 +47,7 @@ public final class Api {
             new ListRoutes(directory, new RejectionTable(store), clock).routes(),
             new TimelineRoutes(monitor, store, clock).routes(),
             new ScheduleRoutes(directory, gate, clock).routes(),
-            new PoolRoutes(directory, gate, new PoolGate(directory, pools), pools).routes(),
+            new PoolRoutes(directory, gate, new PoolGate(directory, pools, clock), pools).routes(),
             new RosterRoutes(directory).routes(),
             new ClusterRoute(actors, topic).routes())
         .flatMap(List::stream)

@@ -94,7 +94,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
     ListCursor from =
         Paging.cursor(exchange.query().get("cursor"), ListCursor::read).orElse(ListCursor.START);
     int limit = Paging.limit(exchange);
-    return TaskRoutes.caughtUp(directory, exchange)
+    return CaughtUp.ends(directory, exchange)
         .orTimeout(LIST_CATCH_UP.toMillis(), TimeUnit.MILLISECONDS)
         .exceptionally(error -> Map.of())
         .thenCompose(
@@ -123,7 +123,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
     }
     Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
     ListCursor from = Paging.cursor(bulk.cursor(), ListCursor::read).orElse(ListCursor.START);
-    return TaskRoutes.caughtUp(directory, exchange)
+    return CaughtUp.ends(directory, exchange)
         .thenCompose(
             ends ->
                 new BulkAction(directory, filter, bulk.action(), ends)

@@ -11,14 +11,16 @@ import dev.scheduler.core.model.record.TraceParents;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.RefusedException;
 import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.TopicRecord;
+import dev.scheduler.core.task.QueueKey;
 import dev.scheduler.server.access.Need;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,12 +45,14 @@ record SubmitRoute(
     String traceparent = TraceParents.validOrNull(exchange.header("traceparent"));
     List<String> ids = new ArrayList<>();
     List<Outgoing> records = new ArrayList<>();
-    Set<String> pools = new HashSet<>();
+    Set<QueueKey> queues = new LinkedHashSet<>();
     for (RecordReader.Entry entry : read(exchange.body())) {
       TaskRecord record = entry.record();
       exchange.caller().requireTenant(record.tenant());
       if (record.op() != TaskRecord.Op.CANCEL) {
-        pools.add(exchange.caller().requirePool(record.pool()));
+        queues.add(
+            new QueueKey(
+                exchange.caller().requirePool(record.pool()), record.tenant(), record.type(), 0));
       }
       String id = record.id() != null ? record.id() : UUID.randomUUID().toString();
       String routingKey = new TaskKey(record.tenant(), record.orderingKey(), id).routingKey();
@@ -58,7 +62,7 @@ record SubmitRoute(
       records.add(new Outgoing.ToHome(Routing.home(routingKey, partitions), routingKey, published));
     }
     // The gate may answer on an actor's thread. Publishing may block, so it moves off that thread.
-    CompletableFuture<Void> admitted = gate.admit(pools);
+    CompletableFuture<Void> admitted = gate.admitTasks(queues);
     return admitted.thenComposeAsync(
         room -> publish(records, ids), admitted.isDone() ? Runnable::run : exchange.threads());
   }
@@ -69,7 +73,7 @@ record SubmitRoute(
         new CompletableFuture<Void>().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
     Futures.relay(publisher.apply(records), acknowledged);
     return acknowledged.handle(
-        (done, error) -> error == null ? accepted(ids) : unavailable(Futures.cause(error)));
+        (done, error) -> error == null ? accepted(ids) : failed(Futures.cause(error)));
   }
 
   private static List<RecordReader.Entry> read(byte[] body) {
@@ -96,7 +100,13 @@ record SubmitRoute(
     return Reply.json(202, Map.of("ids", ids));
   }
 
-  private static Reply unavailable(Throwable cause) {
+  private static Reply failed(Throwable cause) {
+    if (cause instanceof RefusedException refused) {
+      return Reply.problem(
+          413,
+          "record %d is larger than the topic's max.message.bytes allows (%s); others may be published, so send them again with the same ids"
+              .formatted(refused.index() + 1, refused.getMessage()));
+    }
     return Reply.problem(
         503,
         "Kafka did not acknowledge the records (%s); some may be published, so send them again with the same ids"

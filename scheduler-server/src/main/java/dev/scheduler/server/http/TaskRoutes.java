@@ -1,15 +1,11 @@
 package dev.scheduler.server.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
-import static java.util.concurrent.CompletableFuture.delayedExecutor;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
-import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
@@ -18,17 +14,13 @@ import dev.scheduler.core.query.Status;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** Gets, cancels and retries one task. */
 record TaskRoutes(Directory directory, Clock clock) {
   private static final List<String> PARAMETERS = TaskQuery.PARAMETERS;
-  private static final Duration CATCH_UP = Duration.ofSeconds(5);
-  private static final Duration ASK_AGAIN = Duration.ofMillis(250);
 
   List<Route> routes() {
     return List.of(
@@ -48,48 +40,12 @@ record TaskRoutes(Directory directory, Clock clock) {
             exchange -> act(exchange, Action.RETRY)));
   }
 
-  /** How far each partition must read for a call to see all that was acknowledged before it. */
-  static CompletableFuture<Map<Integer, TopicPosition>> caughtUp(
-      Directory directory, Exchange exchange) {
-    if (exchange.flag("stale")) {
-      return completedFuture(Map.of());
-    }
-    return ends(directory, CATCH_UP.dividedBy(ASK_AGAIN) - 1)
-        .orTimeout(CATCH_UP.toMillis(), TimeUnit.MILLISECONDS)
-        .exceptionally(
-            error -> {
-              String cause =
-                  Futures.cause(error) instanceof UnavailableException known
-                      ? known.getMessage()
-                      : "Kafka is away, or intake is behind";
-              throw new Problem(
-                  503,
-                  "the service cannot catch up with its topic: %s; try again, or use ?stale=true to go by what is stored"
-                      .formatted(cause));
-            });
-  }
-
-  /** Asks again after a refusal, since a partition that is new or is being taken over runs soon. */
-  private static CompletableFuture<Map<Integer, TopicPosition>> ends(
-      Directory directory, long triesLeft) {
-    return directory
-        .catchUp()
-        .ends()
-        .exceptionallyCompose(
-            error ->
-                triesLeft > 1 && Futures.cause(error) instanceof UnavailableException
-                    ? Futures.done()
-                        .thenComposeAsync(
-                            later -> ends(directory, triesLeft - 1),
-                            delayedExecutor(ASK_AGAIN.toMillis(), TimeUnit.MILLISECONDS))
-                    : failedFuture(error));
-  }
-
   private CompletableFuture<Reply> act(Exchange exchange, Action action) {
     TaskQuery query = TaskQuery.of(exchange);
     Caller caller = exchange.caller();
-    return caughtUp(directory, exchange)
-        .thenCompose(
+    return CaughtUp.withTask(
+            directory,
+            exchange,
             ends ->
                 action == Action.RETRY && !caller.hasAllPools()
                     ? retryInOwnPool(query, caller, ends)

@@ -9,16 +9,15 @@ import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.diagnosis.Why;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.port.Futures;
-import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Lookup;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +37,16 @@ record WhyRoute(Directory directory, Clock clock) {
 
   private CompletableFuture<Reply> why(Exchange exchange) {
     TaskQuery query = TaskQuery.of(exchange);
-    return TaskRoutes.caughtUp(directory, exchange)
+    return CaughtUp.withTask(directory, exchange, ends -> query.act(directory, Action.READ, ends))
         .orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
-        .handle((ends, behind) -> Optional.ofNullable(ends))
-        .thenCompose(ends -> explain(query, ends.orElse(Map.of()), ends.isEmpty()))
+        .handle(
+            (answer, behind) ->
+                answer != null
+                    ? explain(query, answer, false)
+                    : query
+                        .act(directory, Action.READ, Map.of())
+                        .thenCompose(stored -> explain(query, stored, true)))
+        .thenCompose(reply -> reply)
         .exceptionally(
             error ->
                 reply(
@@ -51,21 +56,28 @@ record WhyRoute(Directory directory, Clock clock) {
                             : "a partition does not answer")));
   }
 
-  private CompletableFuture<Reply> explain(
-      TaskQuery query, Map<Integer, TopicPosition> ends, boolean lagging) {
-    return query
-        .act(directory, Action.READ, ends)
-        .thenCompose(
-            answer -> {
-              if (answer instanceof Answer.Found found) {
-                return explain(found.task())
-                    .thenApply(why -> reply(lagging ? Why.lagging(why) : why));
-              }
-              return completedFuture(
-                  lagging && answer instanceof Answer.Missing
-                      ? reply(Why.lagging(null))
-                      : query.refusal(answer));
-            });
+  private CompletableFuture<Reply> explain(TaskQuery query, Answer answer, boolean lagging) {
+    if (answer instanceof Answer.Found found) {
+      Task task = found.task();
+      return explain(task)
+          .thenCombine(
+              cancelsThatMissed(task),
+              (why, cancels) -> cancels.isEmpty() ? why : why.missedBy(cancels.get(0), task))
+          .thenApply(why -> reply(lagging ? Why.lagging(why) : why));
+    }
+    return completedFuture(
+        lagging && answer instanceof Answer.Missing
+            ? reply(Why.lagging(null))
+            : query.refusal(answer));
+  }
+
+  /** The search asks every partition, and one that is away must not cost the answer. */
+  private CompletableFuture<List<Task>> cancelsThatMissed(Task task) {
+    return task.unmatchedCancel()
+        ? completedFuture(List.of())
+        : Lookup.cancelsThatMissed(directory, task.key())
+            .orTimeout(1, TimeUnit.SECONDS)
+            .exceptionally(error -> List.of());
   }
 
   private CompletableFuture<Why> explain(Task task) {

@@ -8,16 +8,22 @@ import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.cassandra.CassandraStore;
 import dev.scheduler.cassandra.Shape;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.port.store.Change;
 import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
 import dev.scheduler.core.port.store.StoreContract;
 import dev.scheduler.core.port.store.Table;
+import dev.scheduler.core.port.store.Writes;
 import dev.scheduler.server.rig.TestService;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -68,28 +74,33 @@ class CassandraStoreIT extends StoreContract {
   }
 
   @Test
- void aWalkOfIdsGetsPastMoreTombstonesThanCassandraAllowsInAScan() {
-   Shelf shelf = new Shelf(Table.TASKS, 7, 0);
-   Writes writes = new Writes();
-   IntStream.range(0, 101_000).forEach(i -> writes.add(shelf, new Change.Delete(IdScanner.at(new TaskKey("t", "", "%06d".formatted(i))))));
-   TaskKey live = new TaskKey("t", "", "999999");
-   writes.add(shelf, new Change.Put(IdScanner.at(live), Bytes.EMPTY));
-   writes.send(store(), 1).join();
-   AtomicInteger narrowed = new AtomicInteger();
-   IdScanner ids = new IdScanner(store(), 7, narrowed::incrementAndGet);
+  void aWalkOfIdsGetsPastMoreTombstonesThanCassandraAllowsInAScan() {
+    Shelf shelf = new Shelf(Table.TASKS, 7, 0);
+    Writes writes = new Writes();
+    IntStream.range(0, 101_000)
+        .forEach(
+            i ->
+                writes.add(
+                    shelf,
+                    new Change.Delete(IdScanner.at(new TaskKey("t", "", "%06d".formatted(i))))));
+    TaskKey live = new TaskKey("t", "", "999999");
+    writes.add(shelf, new Change.Put(IdScanner.at(live), Bytes.EMPTY));
+    writes.send(store(), 1).join();
+    AtomicInteger narrowed = new AtomicInteger();
+    IdScanner ids = new IdScanner(store(), 7, narrowed::incrementAndGet);
 
-   List<TaskKey> found = new ArrayList<>();
-   for (Bytes at = IdScanner.START; at != null; ) {
-     IdScanner.Page page = ids.page(0, at, 200).join();
-     found.addAll(page.keys());
-     at = page.next();
-   }
+    List<TaskKey> found = new ArrayList<>();
+    for (Bytes at = IdScanner.START; at != null; ) {
+      IdScanner.Page page = ids.page(0, at, 200).join();
+      found.addAll(page.keys());
+      at = page.next();
+    }
 
-   assertThat(found).containsExactly(live);
-   assertThat(narrowed).hasPositiveValue();
- }
+    assertThat(found).containsExactly(live);
+    assertThat(narrowed).hasPositiveValue();
+  }
 
- @Test
+  @Test
   void aNewerSchemaIsRefusedByName() {
     try (CqlSession session = PlainCassandra.connect()) {
       String read = "SELECT schema_version FROM store_contract.service WHERE id = 0";

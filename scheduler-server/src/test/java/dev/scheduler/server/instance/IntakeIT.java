@@ -199,7 +199,11 @@ class IntakeIT {
       try {
         kafka.send(0, worker.record(behind));
 
-        assertThat(http.get("/v1/tasks/" + behind).problem(503)).contains("stale=true", "partition 0"); assertThat(http.state(stored)).isEqualTo("scheduled"); assertThat(http.get("/v1/tasks/" + stored + "/why").expect(200).path("reason").asText()).isEqualTo("not-due");
+        assertThat(http.get("/v1/tasks/" + behind).problem(503))
+            .contains("stale=true", "partition 0");
+        assertThat(http.state(stored)).isEqualTo("scheduled");
+        assertThat(http.get("/v1/tasks/" + stored + "/why").expect(200).path("reason").asText())
+            .isEqualTo("not-due");
         http.get("/v1/tasks/" + behind + "?stale=true").problem(404);
         assertThat(http.state(stored + "?stale=true")).isEqualTo("scheduled");
         JsonNode page = http.get("/v1/tasks?pool=" + worker.pool()).expect(200);
@@ -213,17 +217,18 @@ class IntakeIT {
   }
 
   @Test
- void aCancelWithoutTheOrderingKeyIsCountedAndNamedByTheTaskThatItMissed() {
-   String id = worker.submit("'orderingKey':'k'", "'delay':'1h'");
-   double before = http.metric("scheduler_cancels_unmatched_total");
-   http.submit("{'op':'cancel','id':'" + id + "'}");
+  void aCancelWithoutTheOrderingKeyIsCountedAndNamedByTheTaskThatItMissed() {
+    String id = worker.submit("'orderingKey':'k'", "'delay':'1h'");
+    double before = http.metric("scheduler_cancels_unmatched_total");
+    http.submit("{'op':'cancel','id':'" + id + "'}");
 
-   assertThat(http.state(id)).isEqualTo("scheduled");
-   assertThat(http.get("/v1/tasks/" + id + "/why").expect(200).path("message").asText()).contains("cancel record", "no ordering key");
-   assertThat(http.metric("scheduler_cancels_unmatched_total")).isEqualTo(before + 1);
- }
+    assertThat(http.state(id)).isEqualTo("scheduled");
+    assertThat(http.get("/v1/tasks/" + id + "/why").expect(200).path("message").asText())
+        .contains("cancel record", "no ordering key");
+    assertThat(http.metric("scheduler_cancels_unmatched_total")).isEqualTo(before + 1);
+  }
 
- private List<JsonNode> rejections(int partition, List<Long> offsets) {
+  private List<JsonNode> rejections(int partition, List<Long> offsets) {
     return http.all("/v1/rejections?limit=3", "rejections").stream()
         .filter(rejection -> rejection.path("partition").asInt() == partition)
         .filter(rejection -> offsets.contains(rejection.path("offset").asLong()))

@@ -5,7 +5,11 @@ import static dev.scheduler.server.rig.PlainKafka.notHome;
 import static dev.scheduler.server.rig.TestService.eventually;
 import static dev.scheduler.server.rig.TestService.unique;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.scheduler.core.port.SetupException;
+import dev.scheduler.kafka.KafkaSettings;
+import dev.scheduler.kafka.KafkaTopic;
 import dev.scheduler.server.rig.Http;
 import dev.scheduler.server.rig.PlainKafka;
 import dev.scheduler.server.rig.PlainWorker;
@@ -14,14 +18,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -97,33 +101,49 @@ class TopicChangesIT {
   }
 
   @Test
- void aRecordThatTheTopicTakesOnlyCompressedIsRejectedAndHoldsUpNothing() {
-   String id = unique("task");
-   String large = worker.record(id, "'payload':'" + "x".repeat(300_000) + "'");
-   String next = unique("task");
-   configure("max.message.bytes", "100000");
-   try (KafkaProducer<byte[], byte[]> zipping = kafka.producer(Map.of("compression.type", "gzip"))) {
-     eventually().until(() -> http.post("/v1/tasks", large.replace(id, unique("task")).replace(worker.pool(), "unstaffed")).status() == 413);
-     PlainKafka.join(zipping.send(kafka.record(notHome(id), large)));
-     kafka.send(notHome(id), worker.record(next));
+  void aRecordThatTheTopicTakesOnlyCompressedIsRejectedAndHoldsUpNothing() {
+    String id = unique("task");
+    String large = worker.record(id, "'payload':'" + "x".repeat(300_000) + "'");
+    String next = unique("task");
+    configure("max.message.bytes", "100000");
+    try (KafkaProducer<byte[], byte[]> zipping =
+        kafka.producer(Map.of("compression.type", "gzip"))) {
+      eventually()
+          .until(
+              () ->
+                  http.post(
+                              "/v1/tasks",
+                              large.replace(id, unique("task")).replace(worker.pool(), "unstaffed"))
+                          .status()
+                      == 413);
+      PlainKafka.join(zipping.send(kafka.record(notHome(id), large)));
+      kafka.send(notHome(id), worker.record(next));
 
-     assertThat(worker.runNext()).isEqualTo(next);
-     assertThat(each(http.get("/v1/rejections").expect(200).path("rejections"), "reason")).anyMatch(reason -> reason.contains("Kafka refuses it"));
-   } finally {
-     configure("max.message.bytes", "2097152");
-   }
- }
+      assertThat(worker.runNext()).isEqualTo(next);
+      assertThat(each(http.get("/v1/rejections").expect(200).path("rejections"), "reason"))
+          .anyMatch(reason -> reason.contains("Kafka refuses it"));
+    } finally {
+      configure("max.message.bytes", "2097152");
+    }
+  }
 
- @Test
- void aCompactedTopicIsRefusedAtTheStart() {
-   KafkaSettings settings = TestService.settings("compacted", Map.of()).kafka();
-   NewTopic topic = new NewTopic(settings.topic(), 1, (short) 1).configs(Map.of("cleanup.policy", "compact,delete"));
-   kafka.admin(admin -> admin.createTopics(List.of(topic)).all());
+  @Test
+  void aCompactedTopicIsRefusedAtTheStart() {
+    KafkaSettings settings = TestService.settings("compacted", Map.of()).kafka();
+    NewTopic topic =
+        new NewTopic(settings.topic(), 1, (short) 1)
+            .configs(Map.of("cleanup.policy", "compact,delete"));
+    kafka.admin(admin -> admin.createTopics(List.of(topic)).all());
 
-   eventually().untilAsserted(() -> assertThatThrownBy(() -> KafkaTopic.open(settings, 1).close()).isInstanceOf(SetupException.class).hasMessageContainingAll("compacted-tasks", "cleanup.policy"));
- }
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> KafkaTopic.open(settings, 1).close())
+                    .isInstanceOf(SetupException.class)
+                    .hasMessageContainingAll("compacted-tasks", "cleanup.policy"));
+  }
 
- @Test
+  @Test
   void whenTheTopicGainsPartitionsDuplicatesCancelsAndOrderStillWork() {
     List<String> stored = storeTwoTasks();
 
@@ -144,10 +164,16 @@ class TopicChangesIT {
   }
 
   private void configure(String key, String value) {
- AlterConfigOp set = new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET);
- kafka.admin(admin -> admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, TOPIC), List.of(set))).all()); }
+    AlterConfigOp set = new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET);
+    kafka.admin(
+        admin ->
+            admin
+                .incrementalAlterConfigs(
+                    Map.of(new ConfigResource(ConfigResource.Type.TOPIC, TOPIC), List.of(set)))
+                .all());
+  }
 
-/** Moves every partition's offsets and forwards on from their start, too. */
+  /** Moves every partition's offsets and forwards on from their start, too. */
   private List<String> storeTwoTasks() {
     List<String> ids = List.of(unique("task"), unique("task"));
     try (PlainKafka before = new PlainKafka(service.settings().kafka())) {
