@@ -5,7 +5,6 @@ import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.task.QueueKey;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,10 +17,16 @@ import org.jspecify.annotations.Nullable;
  * allocate.
  */
 public final class Dispatch {
+  /** About how many tenants and queues a pool may walk in a second, to review or to report them. */
+  private static final int WALKED_PER_TICK = 2_000;
+
+  private static final int MOST_TICKS_PER_WALK = 15;
+
   private final Grid grid;
   private final Map<String, Seat> seats = new LinkedHashMap<>();
   private @Nullable AllocationPolicy policy;
   private long wallMs;
+  private int ticksSinceReview;
 
   /** It grants nothing until it is configured. */
   public Dispatch(int partitions, Grid.Orders orders, long nowMs) {
@@ -38,7 +43,17 @@ public final class Dispatch {
         .forEach(grid::tenant);
     grid.tenants.forEach(
         (name, tenant) -> tenant.gate.configure(settings.tenant(name), grid.nowMs));
-    grid.types.forEach((name, gate) -> gate.configure(settings.type(name), grid.nowMs));
+    grid.restrictedTypes.clear();
+    grid.types.forEach(
+        (name, gate) -> {
+          gate.configure(settings.type(name), grid.nowMs);
+          if (TypeGroups.restricted(gate.quota)) {
+            grid.restrictedTypes.add(gate);
+          } else {
+            gate.turns.clear();
+          }
+        });
+    grid.regroup();
     if (reopen) {
       policy = next;
       grid.forgetRankings();
@@ -71,7 +86,28 @@ public final class Dispatch {
   }
 
   public void withdraw(int partition) {
-    List.copyOf(grid.queues.keySet()).forEach(queue -> grid.offer(queue, partition, 0));
+    grid.queues.values().stream()
+        .filter(queue -> queue.count(partition) > 0)
+        .toList()
+        .forEach(queue -> grid.offer(queue.key, partition, 0));
+  }
+
+  /** Lets the queues compete again for which {@link Grid.Orders#admit} had no memory. */
+  public void retryDeferred() {
+    grid.retryDeferred();
+  }
+
+  /** Whether a worker has attempts or grants. */
+  public boolean occupied(String worker) {
+    Seat seat = seats.get(worker);
+    return seat != null && seat.taken > 0;
+  }
+
+  /** Whether nothing is ready, granted or running, and no rate has a recent start to remember. */
+  public boolean atRest() {
+    return grid.ready == 0
+        && grid.tenants.values().stream().allMatch(tenant -> tenant.gate.atRest(grid.nowMs))
+        && grid.restrictedTypes.stream().allMatch(gate -> gate.atRest(grid.nowMs));
   }
 
   /** Counts a worker's slots as taken by a queue's tasks, or with a negative count, as freed. */
@@ -123,10 +159,14 @@ public final class Dispatch {
           seat.capacity = vacancy.capacity();
           seat.lingering = vacancy.lingering();
           if (!vacancy.equals(Vacancy.NONE)) {
-            seat.lastAppetite = vacancy;
+            seat.lastVacancy = vacancy;
             seat.usable = vacancy.lingering() ? vacancy.capacity() : Integer.MAX_VALUE;
           }
         });
+    if (!grid.groups.cover(vacancy)) {
+      grid.groups.rename(seats.values());
+      grid.regroup();
+    }
   }
 
   /** An attempt has ended that the worker may still be running. Its next vacancy says. */
@@ -172,8 +212,7 @@ public final class Dispatch {
 
   /** Forgets a worker, unless it has attempts or grants. Returns whether it did. */
   public boolean forget(String worker) {
-    Seat seat = seats.get(worker);
-    if (seat != null && seat.taken > 0) {
+    if (occupied(worker)) {
       return false;
     }
     vacancy(worker, Vacancy.NONE);
@@ -192,16 +231,25 @@ public final class Dispatch {
       return Long.MAX_VALUE;
     }
     allocator.allocate();
-    grid.types
-        .values()
-        .forEach(gate -> gate.turns.scarce = gate.room(grid.nowMs, grid.certain) == 0);
+    grid.restrictedTypes.forEach(
+        gate -> gate.turns.scarce = gate.room(grid.nowMs, grid.certain) == 0);
     long atMs = grid.nextOpeningMs();
     return atMs == Long.MAX_VALUE ? atMs : atMs - grid.nowMs;
   }
 
+  /** How many seconds are to pass between two walks over all tenants and queues. */
+  public int ticksPerWalk() {
+    return Math.min(
+        MOST_TICKS_PER_WALK,
+        1 + Math.max(grid.tenants.size(), grid.queues.size()) / WALKED_PER_TICK);
+  }
+
   public void tick() {
     Optional.ofNullable(grid.allocator).ifPresent(AllocationPolicy.Allocator::tick);
-    grid.review();
+    if (++ticksSinceReview >= ticksPerWalk()) {
+      ticksSinceReview = 0;
+      grid.review();
+    }
   }
 
   /** Says what holds tasks back, as things stand now. */
@@ -224,11 +272,9 @@ public final class Dispatch {
       long room = grid.settings.paused() ? 0 : tenant.gate.room(grid.nowMs, true);
       long wanting = 0;
       for (Offers queue : tenant.queues) {
-        String type = queue.key.type();
-        long left =
-            typeRoom.computeIfAbsent(type, any -> (long) grid.type(type).room(grid.nowMs, true));
+        long left = typeRoom.computeIfAbsent(queue.group, this::roomOfGroup);
         long admitted = Math.min(queue.total, Math.min(left, room - wanting));
-        typeRoom.put(type, left - admitted);
+        typeRoom.put(queue.group, left - admitted);
         wanting += admitted;
       }
       long live = running.getOrDefault(tenant.name(), 0L);
@@ -243,6 +289,12 @@ public final class Dispatch {
       }
     }
     return all;
+  }
+
+  private long roomOfGroup(String group) {
+    return group.equals(TypeGroups.PLAIN)
+        ? Long.MAX_VALUE
+        : grid.type(group).room(grid.nowMs, true);
   }
 
   private void change(String worker, Consumer<Seat> change) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A pool's tenants and their ready tasks, as a policy sees them, and the one way to start a task.
- * Nothing that is done for each task walks the tenants or the workers.
+ * Nothing that is done for each task walks the tenants, the queues or the workers.
  */
 public final class Grid {
   /** How far behind the others' usage a tenant may be, so that it cannot save up for long. */
@@ -30,6 +30,14 @@ public final class Grid {
   public interface Orders {
     /** The pool must count the tasks as taken before it returns. */
     void start(QueueKey queue, int partition, String worker, int count);
+
+    /**
+     * How many of so many tasks there is memory for. The pool must be told to {@link #start} them
+     * next. With 0, the queue is passed over until {@link Dispatch#retryDeferred}.
+     */
+    default int admit(QueueKey queue, int partition, int count) {
+      return count;
+    }
 
     void retire(String worker);
 
@@ -43,6 +51,11 @@ public final class Grid {
   final Map<String, Tenant> tenants = new LinkedHashMap<>();
   final Map<String, Gate> types = new LinkedHashMap<>();
   final Map<QueueKey, Offers> queues = new LinkedHashMap<>();
+
+  /** Those of the gates in {@link #types} that can hold a task back. */
+  final Set<Gate> restrictedTypes = new LinkedHashSet<>();
+
+  final TypeGroups groups = new TypeGroups();
   final Orders orders;
   PoolSettings settings = PoolSettings.DEFAULT;
   AllocationPolicy.@Nullable Allocator allocator;
@@ -54,6 +67,10 @@ public final class Grid {
   private final int partitions;
   private final List<Ranking> rankings = new ArrayList<>();
   private final Set<Tenant> touched = new LinkedHashSet<>();
+
+  /** The queues that wait for memory for their payloads, and are listed in no group meanwhile. */
+  private final Set<Offers> deferred = new LinkedHashSet<>();
+
   private final NavigableSet<Tenant> alarms =
       new TreeSet<>(
           Comparator.<Tenant>comparingLong(tenant -> tenant.alarmAtMs).thenComparing(Tenant::name));
@@ -116,8 +133,13 @@ public final class Grid {
    * many.
    */
   public int grant(Seat seat, Tenant tenant, int most) {
-    Offers queue = urgent(seat, tenant);
-    return queue == null ? 0 : start(seat, tenant, queue, most);
+    for (Offers queue = urgent(seat, tenant); queue != null; queue = urgent(seat, tenant)) {
+      int count = start(seat, tenant, queue, most);
+      if (!deferred.contains(queue)) {
+        return count;
+      }
+    }
+    return 0;
   }
 
   /**
@@ -141,10 +163,14 @@ public final class Grid {
 
   /** How many more tasks a tenant could start now, if there were slots. */
   public long demand(Tenant tenant) {
-    long admitted =
-        tenant.queues.stream()
-            .mapToLong(queue -> Math.min(queue.total, typeRoom(queue.key.type())))
-            .sum();
+    long admitted = tenant.ready;
+    for (Map.Entry<String, NavigableSet<Offers>> group : tenant.groups.entrySet()) {
+      if (!group.getKey().equals(TypeGroups.PLAIN)) {
+        int room = typeRoom(group.getKey());
+        admitted -=
+            group.getValue().stream().mapToLong(queue -> Math.max(0, queue.total - room)).sum();
+      }
+    }
     return Math.min(admitted, tenant.gate.room(nowMs, certain));
   }
 
@@ -159,8 +185,50 @@ public final class Grid {
     return type(type).room(nowMs, certain);
   }
 
+  /** Whether a worker takes the types of a group, and their limits admit another task. */
+  boolean startable(Vacancy vacancy, String group) {
+    return TypeGroups.takes(vacancy, group)
+        && (group.equals(TypeGroups.PLAIN) || typeRoom(group) > 0);
+  }
+
+  String groupOf(String type) {
+    return groups.of(type, settings);
+  }
+
   Gate type(String name) {
-    return types.computeIfAbsent(name, any -> new Gate(settings.type(name), startedAtMs));
+    return types.computeIfAbsent(
+        name,
+        any -> {
+          Gate gate = new Gate(settings.type(name), startedAtMs);
+          if (TypeGroups.restricted(gate.quota)) {
+            restrictedTypes.add(gate);
+          }
+          return gate;
+        });
+  }
+
+  /** Sorts the queues again, after a change of the settings or of the types that workers name. */
+  void regroup() {
+    for (Offers queue : queues.values()) {
+      String group = groupOf(queue.key.type());
+      if (!group.equals(queue.group)) {
+        Tenant tenant = tenant(queue.key.tenant());
+        tenant.unlist(queue);
+        queue.group = group;
+        tenant.list(queue);
+        deferred.remove(queue);
+        touched.add(tenant);
+      }
+    }
+  }
+
+  void retryDeferred() {
+    for (Offers queue : deferred) {
+      Tenant tenant = tenant(queue.key.tenant());
+      tenant.list(queue);
+      touched.add(tenant);
+    }
+    deferred.clear();
   }
 
   Tenant tenant(String name) {
@@ -177,48 +245,51 @@ public final class Grid {
     Offers queue =
         count == 0
             ? queues.get(key)
-            : queues.computeIfAbsent(key, any -> new Offers(key, partitions, ++turns));
+            : queues.computeIfAbsent(
+                key, any -> new Offers(key, groupOf(key.type()), partitions, ++turns));
     if (queue == null) {
       return;
     }
     Tenant tenant = tenant(key.tenant());
-    long change = count - queue.counts[partition];
     boolean opened = queue.total == 0;
-    queue.counts[partition] = count;
-    queue.total += change;
+    long change = queue.set(partition, count);
     queue.moved(0, nowMs);
     tenant.ready += change;
     ready += change;
     if (queue.total == 0) {
       queues.remove(key);
+      deferred.remove(queue);
       tenant.queues.remove(queue);
+      tenant.unlist(queue);
       touched.add(tenant);
     } else if (opened) {
       tenant.queues.add(queue);
+      tenant.list(queue);
       touched.add(tenant);
     }
   }
 
   private @Nullable Offers urgent(Seat seat, Tenant tenant) {
-    for (Offers queue : tenant.queues) {
-      if (seat.vacancy.takes(queue.key.type()) && typeRoom(queue.key.type()) > 0) {
-        return queue;
+    Offers best = null;
+    for (Map.Entry<String, NavigableSet<Offers>> group : tenant.groups.entrySet()) {
+      Offers first = group.getValue().first();
+      if ((best == null || Offers.ORDER.compare(first, best) < 0)
+          && startable(seat.vacancy, group.getKey())) {
+        best = first;
       }
     }
-    return null;
+    return best;
   }
 
-  /** A tenant's queue of a type, unless the worker could start one of a higher priority. */
+  /** A tenant's queue of a limited type, unless the worker could start one of a higher priority. */
   private @Nullable Offers urgentOf(Seat seat, Tenant tenant, String type) {
     Offers urgent = urgent(seat, tenant);
+    NavigableSet<Offers> ofType = tenant.groups.get(type);
     return urgent == null
+            || ofType == null
+            || ofType.first().key.priority() != urgent.key.priority()
         ? null
-        : tenant.queues.stream()
-            .filter(
-                queue ->
-                    queue.key.priority() == urgent.key.priority() && queue.key.type().equals(type))
-            .findFirst()
-            .orElse(null);
+        : ofType.first();
   }
 
   private int start(Seat seat, Tenant tenant, Offers queue, int most) {
@@ -230,14 +301,19 @@ public final class Grid {
       return 0;
     }
     int partition = queue.nextPartition();
-    int count = (int) Math.min(room, queue.counts[partition]);
-    tenant.queues.remove(queue);
+    int count = orders.admit(queue.key, partition, (int) Math.min(room, queue.count(partition)));
+    tenant.unlist(queue);
+    if (count == 0) {
+      deferred.add(queue);
+      touched.add(tenant);
+      return 0;
+    }
     queue.turn = ++turns;
-    tenant.queues.add(queue);
+    tenant.list(queue);
     tenant.turn = ++turns;
     currentUsage = Math.max(currentUsage, tenant.usage);
     tenant.usage = Math.max(tenant.usage, currentUsage - MOST_CREDIT_MS);
-    offer(queue.key, partition, queue.counts[partition] - count);
+    offer(queue.key, partition, queue.count(partition) - count);
     queue.moved(count, nowMs);
     orders.start(queue.key, partition, seat.worker(), count);
     return count;
@@ -273,14 +349,15 @@ public final class Grid {
       }
     }
     types.values().removeIf(gate -> gate.atRest(nowMs));
-    types.values().forEach(gate -> gate.turns.forgetIdle());
+    restrictedTypes.removeIf(gate -> gate.atRest(nowMs));
+    restrictedTypes.forEach(gate -> gate.turns.forgetIdle());
   }
 
   /** When a rate next admits a task. */
   long nextOpeningMs() {
     refresh();
     long atMs = alarms.isEmpty() ? Long.MAX_VALUE : alarms.first().alarmAtMs;
-    for (Gate gate : types.values()) {
+    for (Gate gate : restrictedTypes) {
       atMs = Math.min(atMs, gate.opensAtMs(nowMs));
     }
     return atMs;
@@ -310,10 +387,9 @@ public final class Grid {
       tenant.usage = Math.max(tenant.usage, currentUsage);
     }
     tenant.contending = contending;
-    for (Offers queue : tenant.queues) {
-      Gate gate = type(queue.key.type());
-      if (contending && gate.limited()) {
-        gate.turns.join(tenant);
+    for (String group : tenant.groups.keySet()) {
+      if (contending && !group.equals(TypeGroups.PLAIN) && type(group).limited()) {
+        type(group).turns.join(tenant);
       }
     }
     if (tenant.alarmAtMs != Long.MAX_VALUE) {

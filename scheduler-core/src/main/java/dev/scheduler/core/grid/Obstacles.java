@@ -20,11 +20,13 @@ public final class Obstacles {
 
   private final Grid grid;
   private final Collection<Seat> seats;
+  private final Room everyone;
   private final Map<String, Room> rooms = new HashMap<>();
 
   Obstacles(Grid grid, Collection<Seat> seats) {
     this.grid = grid;
     this.seats = seats;
+    everyone = roomOf(seats);
   }
 
   /** One for each thing that is in the way, with all the tasks behind it. */
@@ -146,19 +148,20 @@ public final class Obstacles {
     return new HoldUp(reason, queue.pool(), "", "", "", 0, 0);
   }
 
-  /** For the empty type, that of all workers. */
+  /** The room of the workers that take a type, or of all workers for the empty type. */
   private Room room(String type) {
-    return rooms.computeIfAbsent(
-        type,
-        any -> {
-          List<Seat> taking =
-              seats.stream()
-                  .filter(seat -> type.isEmpty() || seat.lastAppetite.takes(type))
-                  .toList();
-          return new Room(
-              taking.stream().mapToLong(Seat::slots).sum(),
-              taking.stream().mapToLong(Seat::unused).sum(),
-              taking.stream().filter(seat -> seat.slots() > 0 && seat.empty()).count());
-        });
+    return type.isEmpty() ? everyone : rooms.computeIfAbsent(grid.groupOf(type), this::roomOfGroup);
+  }
+
+  private Room roomOfGroup(String group) {
+    return roomOf(
+        seats.stream().filter(seat -> TypeGroups.takes(seat.lastVacancy, group)).toList());
+  }
+
+  private static Room roomOf(Collection<Seat> taking) {
+    return new Room(
+        taking.stream().mapToLong(Seat::slots).sum(),
+        taking.stream().mapToLong(Seat::unused).sum(),
+        taking.stream().filter(seat -> seat.slots() > 0 && seat.empty()).count());
   }
 }

@@ -2,6 +2,8 @@ package dev.scheduler.core.grid;
 
 import dev.scheduler.core.task.QueueKey;
 import java.util.Comparator;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * How many of one queue's tasks each partition has ready, so its size does not grow with the tasks.
@@ -13,9 +15,15 @@ final class Offers {
           .thenComparingLong(offers -> offers.turn);
 
   final QueueKey key;
-  final long[] counts;
   long total;
   long turn;
+
+  /** The queue's group among {@link TypeGroups}. */
+  String group;
+
+  /** Only the partitions that have any, since most queues of a pool with many are small. */
+  private final NavigableMap<Integer, Long> counts = new TreeMap<>();
+
   private int lastPartition;
 
   /** Of the tasks that were ready at {@link #markedAtMs}, how many have yet to be granted. */
@@ -24,11 +32,23 @@ final class Offers {
   private long markedAtMs;
   private long lastWaitMs;
 
-  Offers(QueueKey key, int partitions, long turn) {
+  Offers(QueueKey key, String group, int partitions, long turn) {
     this.key = key;
     this.turn = turn;
-    counts = new long[partitions];
+    this.group = group;
     lastPartition = (int) (turn % partitions);
+  }
+
+  long count(int partition) {
+    return counts.getOrDefault(partition, 0L);
+  }
+
+  /** Sets one partition's count, and returns by how much that changes the total. */
+  long set(int partition, long count) {
+    Long before = count == 0 ? counts.remove(partition) : counts.put(partition, count);
+    long change = count - (before == null ? 0 : before);
+    total += change;
+    return change;
   }
 
   /** Notes that so many were granted, or with 0, that the total has changed. */
@@ -49,9 +69,8 @@ final class Offers {
 
   /** The next partition, in turn, that has any. */
   int nextPartition() {
-    do {
-      lastPartition = (lastPartition + 1) % counts.length;
-    } while (counts[lastPartition] == 0);
+    Integer next = counts.higherKey(lastPartition);
+    lastPartition = next != null ? next : counts.firstKey();
     return lastPartition;
   }
 }

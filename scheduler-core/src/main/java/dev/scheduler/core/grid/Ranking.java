@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * time goes first, which evens out the fractions, and takes turns where there is less than one
  * each.
  *
- * <p>Tenants are kept sorted under each type, so a choice costs a look for each ready type and each
- * distinct weight, however many tenants there are.
+ * <p>Tenants are kept sorted under each {@link TypeGroups group of types}, so a choice costs a look
+ * for each ready group and each distinct weight, however many tenants and types there are.
  */
 public final class Ranking {
   private record Rank(
       double level, double nextLevel, double usage, long turn, int weight, Tenant tenant) {}
 
-  private record Listed(Rank rank, Set<String> types) {}
+  private record Listed(Rank rank, Set<String> groups) {}
 
   private static final Comparator<Rank> BY_TIME =
       Comparator.comparingDouble(Rank::usage).thenComparingLong(Rank::turn);
@@ -39,7 +39,7 @@ public final class Ranking {
 
   private final Grid grid;
   private final Predicate<Tenant> admits;
-  private final Map<String, NavigableSet<Rank>> byType = new LinkedHashMap<>();
+  private final Map<String, NavigableSet<Rank>> byGroup = new LinkedHashMap<>();
   private final Map<Tenant, Listed> listed = new HashMap<>();
   private long weight;
 
@@ -66,16 +66,16 @@ public final class Ranking {
     Rank favouredRank = null;
     List<Rank> heads = new ArrayList<>();
     double bound = Double.MAX_VALUE;
-    for (Map.Entry<String, NavigableSet<Rank>> type : byType.entrySet()) {
-      if (!vacancy.takes(type.getKey()) || grid.typeRoom(type.getKey()) == 0) {
+    for (Map.Entry<String, NavigableSet<Rank>> group : byGroup.entrySet()) {
+      if (!grid.startable(vacancy, group.getKey())) {
         continue;
       }
-      if (favoured != null && favoured.types().contains(type.getKey())) {
+      if (favoured != null && favoured.groups().contains(group.getKey())) {
         favouredRank = favoured.rank();
       }
-      for (Rank head = type.getValue().first();
+      for (Rank head = group.getValue().first();
           head != null && head.level() < bound;
-          head = type.getValue().higher(endOfGroup(head))) {
+          head = group.getValue().higher(endOfLevel(head))) {
         heads.add(head);
         bound = Math.min(bound, head.nextLevel());
       }
@@ -96,17 +96,16 @@ public final class Ranking {
     grid.refresh();
     Listed entry = listed.get(tenant);
     return entry != null
-        && entry.types().stream()
-            .anyMatch(type -> seat.vacancy.takes(type) && grid.typeRoom(type) > 0);
+        && entry.groups().stream().anyMatch(group -> grid.startable(seat.vacancy, group));
   }
 
   void update(Tenant tenant) {
     Listed before = listed.remove(tenant);
     if (before != null) {
       weight -= before.rank().weight();
-      for (String type : before.types()) {
-        byType.computeIfPresent(
-            type, (key, ranks) -> ranks.remove(before.rank()) && ranks.isEmpty() ? null : ranks);
+      for (String group : before.groups()) {
+        byGroup.computeIfPresent(
+            group, (key, ranks) -> ranks.remove(before.rank()) && ranks.isEmpty() ? null : ranks);
       }
     }
     if (tenant.contending && admits.test(tenant)) {
@@ -119,15 +118,15 @@ public final class Ranking {
               tenant.turn,
               tenant.weight(),
               tenant);
-      Set<String> types = new LinkedHashSet<>();
-      tenant.queues.forEach(queue -> types.add(queue.key.type()));
-      types.forEach(type -> byType.computeIfAbsent(type, any -> new TreeSet<>(ORDER)).add(rank));
-      listed.put(tenant, new Listed(rank, types));
+      Set<String> groups = new LinkedHashSet<>(tenant.groups.keySet());
+      groups.forEach(
+          group -> byGroup.computeIfAbsent(group, any -> new TreeSet<>(ORDER)).add(rank));
+      listed.put(tenant, new Listed(rank, groups));
       weight += rank.weight();
     }
   }
 
-  private static Rank endOfGroup(Rank head) {
+  private static Rank endOfLevel(Rank head) {
     return new Rank(head.level(), head.nextLevel(), Double.POSITIVE_INFINITY, 0, 0, head.tenant());
   }
 }

@@ -9,8 +9,8 @@ public final class Seat {
 
   Vacancy vacancy = Vacancy.NONE;
 
-  /** That of its last poll, also while it has none open. */
-  Vacancy lastAppetite = Vacancy.NONE;
+  /** The vacancy of its last poll, which is kept while it has no poll open. */
+  Vacancy lastVacancy = Vacancy.NONE;
 
   int capacity;
   int slots;

@@ -52,6 +52,8 @@ public final class SeatQueue {
     return groups.values().stream()
         .map(group -> group.iterator().next().vacancy)
         .anyMatch(
-            vacancy -> tenant.queues.stream().anyMatch(queue -> vacancy.takes(queue.key.type())));
+            vacancy ->
+                tenant.groups.keySet().stream()
+                    .anyMatch(group -> TypeGroups.takes(vacancy, group)));
   }
 }

@@ -1,12 +1,20 @@
 package dev.scheduler.core.grid;
 
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** A tenant of one pool, while it has tasks there or a reservation. */
 public final class Tenant {
   final Gate gate;
-  final NavigableSet<Offers> queues = new TreeSet<>(Offers.ORDER);
+  final Set<Offers> queues = new LinkedHashSet<>();
+
+  /** The queues that may be granted from, by their {@link TypeGroups group}, most urgent first. */
+  final Map<String, NavigableSet<Offers>> groups = new LinkedHashMap<>();
+
   long ready;
   long turn;
   int held;
@@ -47,5 +55,14 @@ public final class Tenant {
   /** How much of its reservation it does not hold. */
   public int unmet() {
     return unmet;
+  }
+
+  void list(Offers queue) {
+    groups.computeIfAbsent(queue.group, any -> new TreeSet<>(Offers.ORDER)).add(queue);
+  }
+
+  void unlist(Offers queue) {
+    groups.computeIfPresent(
+        queue.group, (group, listed) -> listed.remove(queue) && listed.isEmpty() ? null : listed);
   }
 }

@@ -43,6 +43,13 @@ final class Turns {
     }
   }
 
+  /** For a type that has no limit any more. */
+  void clear() {
+    scarce = false;
+    line.clear();
+    used = 0;
+  }
+
   void forgetIdle() {
     line.removeIf(tenant -> !tenant.contending);
   }
