@@ -56,7 +56,7 @@ final class Attempts {
         context.pending().add(() -> links.wanted(grant) ? start(grant) : Step.DONE);
       }
     } else if (request.body() instanceof PoolRequest.Resync resync) {
-      links.resync(pool, resync.lastGrant());
+      links.resync(pool, resync);
     } else if (request.body() instanceof PoolRequest.Verify verify) {
       context.pending().forEach(verify.tokens(), token -> verify(pool, verify, token), () -> {});
     } else if (request.body() instanceof PoolRequest.Abandon abandon) {
@@ -129,6 +129,9 @@ final class Attempts {
         break;
       }
       boolean tooLate = task != null && context.nowMs() > task.spec().expiresAtMs();
+      if (task != null && !tooLate && !links.fits(grant, task)) {
+        break;
+      }
       if (task == null || !(tooLate ? expire(task) : start(task, grant.worker())).done()) {
         if (started == 0) {
           return Step.AGAIN;
