@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +49,7 @@ public final class Meters {
   private final Map<String, Long> warnedAtNanos = new ConcurrentHashMap<>();
   private final Map<String, Counter> restarts = new HashMap<>();
   private final Map<String, Noticed> noticed = new ConcurrentHashMap<>();
+  private final AtomicInteger namedTenants = new AtomicInteger();
   private final Counter repairs;
   final Counter lostRecords;
   final Counter unmatchedCancels;
@@ -115,7 +117,7 @@ public final class Meters {
   }
 
   public PoolGauges pool(String name) {
-    return new PoolGauges(registry, name);
+    return new PoolGauges(registry, name, namedTenants);
   }
 
   public void memory(int partition, long bytes) {

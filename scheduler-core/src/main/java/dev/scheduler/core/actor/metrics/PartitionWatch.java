@@ -230,9 +230,7 @@ public final class PartitionWatch implements Observer {
       tasks.keyWait.record(keyMs, TimeUnit.MILLISECONDS);
       vitals.add(Measure.KEY_MS, keyMs);
     }
-    tasks.taskDelay.record(delayMs, TimeUnit.MILLISECONDS);
     tasks.poolWait.record(nowMs - waitsFromMs - keyMs, TimeUnit.MILLISECONDS);
-    tasks.started(task.spec().pool(), delayMs <= Punctuality.ON_TIME_MS);
     vitals.add(Measure.STARTED, 1);
     vitals.add(Measure.DELAY_MS, delayMs);
     vitals.add(Measure.POOL_MS, nowMs - waitsFromMs - keyMs);
