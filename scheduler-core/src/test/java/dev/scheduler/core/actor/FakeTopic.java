@@ -55,6 +55,12 @@ final class FakeTopic implements Topic {
     records.add(new TopicRecord(records.size(), -1, value, null, null, null));
   }
 
+  synchronized void add(String id, String payload) {
+    Bytes value =
+        Bytes.utf8("{\"type\":\"t\",\"id\":\"%s\",\"payload\":\"%s\"}".formatted(id, payload));
+    records.add(new TopicRecord(records.size(), -1, value, null, null, null));
+  }
+
   TopicPosition end() {
     return new TopicPosition("topic", records.size());
   }

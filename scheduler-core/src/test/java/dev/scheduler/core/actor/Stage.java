@@ -55,9 +55,10 @@ abstract class Stage {
                   "akka.actor.typed.default-mailbox.mailbox-type", LossyMailbox.class.getName())));
   final FakeStore store = new FakeStore(System::currentTimeMillis);
   final FakeTopic topic = new FakeTopic();
-  private final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
+  final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
 
   Duration sweepEvery = Duration.ofHours(1);
+  Duration idleAfter = Duration.ofHours(1);
   long checkpointEveryMs = HOUR_MS;
   Supervision supervision = Supervision.DEFAULT;
   ActorRef<Guardian.Command> guardian;
@@ -88,7 +89,11 @@ abstract class Stage {
             sweepEvery,
             supervision,
             new PoolSetup(
-                AllocationPolicy.load(getClass().getClassLoader()), Map.of(), 1_000, 10_000),
+                AllocationPolicy.load(getClass().getClassLoader()),
+                Map.of(),
+                1_000,
+                10_000,
+                idleAfter),
             used,
             topic,
             topic::reader,

@@ -19,6 +19,7 @@ final class Heard implements Outbox, Observer {
   final List<String> losses = new ArrayList<>();
   int crowdedScans;
   final Map<QueueKey, Long> offers = new HashMap<>();
+  final List<Update> updates = new ArrayList<>();
   final List<Assignment> handedOut = new ArrayList<>();
   final List<String> damage = new ArrayList<>();
   final List<String> repairs = new ArrayList<>();
@@ -39,6 +40,7 @@ final class Heard implements Outbox, Observer {
 
   @Override
   public void toPool(String pool, Update update) {
+    updates.add(update);
     offers.putAll(update.offers());
     for (AttemptChange change : update.changes()) {
       if (change instanceof AttemptChange.Live live && live.work() != null) {
