@@ -91,13 +91,10 @@ record RosterRoutes(Directory directory) {
                     404,
                     "there is no worker " + Names.quote(name) + "; GET /v1/workers lists them");
               }
-              // The drain is stored, so a pool that misses this reminder sees it at its next sweep.
+              // A pool answers once it has its own copy of the order, which outlasts its move.
+
               return Futures.each(
-                      rows,
-                      row ->
-                          directory
-                              .ask(new Question.Remind(row.pool()))
-                              .exceptionally(error -> false))
+                      rows, row -> directory.askPatiently(new Question.Remind(row.pool())))
                   .thenCompose(reminded -> page(rows, null));
             });
   }

@@ -67,12 +67,13 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
   private CompletableFuture<Reply> poll(Exchange exchange) {
     String pool = exchange.caller().requirePool(exchange.pool());
     WorkerBodies.PollBody body = WorkerBodies.readPoll(exchange.body(), directory.count());
+    Poll poll = body.poll().by(exchange.caller().name());
     Problem overload = exchange.overload();
-    if (overload != null && !body.poll().leaving()) {
-      return heartbeat(pool, body.poll()).thenApply(heard -> overload.reply());
+    if (overload != null && !poll.leaving()) {
+      return heartbeat(pool, poll).thenApply(heard -> overload.reply());
     }
     return gate.admit(Set.of(pool))
-        .thenCompose(room -> directory.askPatiently(new Question.Polled(pool, body.poll())))
+        .thenCompose(room -> directory.askPatiently(new Question.Polled(pool, poll)))
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
@@ -82,6 +83,11 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
                     429,
                     "pool %s has as many workers as max-workers allows (%d)"
                         .formatted(pool, full.mostWorkers()));
+              } else if (reply instanceof Poll.Outdated outdated && outdated.nameTaken()) {
+                return Reply.problem(
+                    409,
+                    "another token polls under the name %s; use another name, or wait until that worker has left or been silent for a lease"
+                        .formatted(poll.worker()));
               }
               return Reply.problem(
                   409,
@@ -111,7 +117,8 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
                                 0,
                                 poll.sequence(),
                                 poll.types(),
-                                false))));
+                                false,
+                                poll.caller()))));
   }
 
   private CompletableFuture<Reply> results(Exchange exchange) {
