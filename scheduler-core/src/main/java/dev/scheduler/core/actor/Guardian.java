@@ -12,6 +12,7 @@ import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import dev.scheduler.core.actor.routing.Peers;
 import dev.scheduler.core.model.record.Durations;
+import dev.scheduler.core.pool.WorkerSession;
 import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.topic.TopicReader;
 import dev.scheduler.core.wire.Holding;
@@ -57,7 +58,11 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
 
   record Rerouted(Set<Integer> partitions) implements Command {}
 
-  record ToPool(String pool, PoolActor.Command command) implements Command {}
+  /** A message waits for this pool, which is not running. */
+  record ToPool(String pool) implements Command {}
+
+  /** A pool has nothing to do, as of this {@link LocalActors#markQuiet mark}. */
+  record Idle(String pool, ActorRef<PoolActor.Command> actor, Object mark) implements Command {}
 
   private record Rested(Runnable resume) implements Command {}
 
@@ -75,6 +80,7 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
   private Assigned assigned = new Assigned(false, Map.of(), false);
   private boolean leaving;
   private long ticks;
+  private long silentTicks;
 
   public static Behavior<Command> create() {
     return Behaviors.receive(Command.class)
@@ -125,7 +131,9 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
 
   private Behavior<Command> handle(Command command) {
     if (command instanceof ToPool toPool) {
-      children.toPool(toPool.pool(), toPool.command());
+      children.startPool(toPool.pool());
+    } else if (command instanceof Idle idle) {
+      children.stopIfQuiet(idle);
     } else if (command instanceof Assigned now) {
       repairedIf(
           now.swept()
@@ -138,9 +146,11 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
           children.stand(standing.actor(), standing.holding()) && standing.swept(),
           "the state of partition " + standing.holding().partition() + " was not known");
     } else if (command instanceof Reconciled done) {
-      repairedIf(
-          children.reconciled(done.pool(), done.actor()) && done.swept(),
-          "pool " + done.pool() + " was taken to be reconciling");
+      if (!children.reconciled(done.pool(), done.actor())) {
+        // Every pool says this at every sweep, and there is nothing new to announce.
+        return this;
+      }
+      repairedIf(done.swept(), "pool " + done.pool() + " was taken to be reconciling");
     } else if (command instanceof Rerouted rerouted) {
       children.rerouted(rerouted.partitions());
     } else if (command instanceof Rested rested) {
@@ -159,16 +169,33 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
     if (++ticks % ROUTE_WAIT_TICKS == 0) {
       actors.directory.routes.giveUpWaiting();
     }
-    // Workers that poll through a silent instance need time to find another (rule 18).
-    if (!actors.directory.peers.others(true).isEmpty()) {
-      local.pools.values().forEach(pool -> pool.tell(PoolActor.Signal.RENEW_LEASES));
-    }
+    protectLeases();
     TopicReader stalled =
         !leaving && actors.readiness.intakeStalled() ? reader.getAndSet(null) : null;
     if (stalled != null) {
       getContext().getLog().warn("The Kafka consumer has stalled, so it is restarted");
       stalled.interrupt();
     }
+  }
+
+  /**
+   * Workers that poll through a silent instance need time to find another (rule 18). Renewals run
+   * out during a long silence, so leases start afresh when such a one ends.
+   */
+  private void protectLeases() {
+    if (!actors.directory.peers.others(true).isEmpty()) {
+      silentTicks++;
+      tellSlaves(SlaveActor.Signal.RENEW_LEASE);
+    } else {
+      if (silentTicks * TICK.toMillis() > WorkerSession.LONGEST_RENEWAL_MS / 2) {
+        tellSlaves(SlaveActor.Signal.RESTART_LEASE);
+      }
+      silentTicks = 0;
+    }
+  }
+
+  private void tellSlaves(SlaveActor.Signal signal) {
+    local.pools.values().forEach(pool -> pool.tell(new PoolActor.ToSlaves(signal)));
   }
 
   private void announce(boolean again) {

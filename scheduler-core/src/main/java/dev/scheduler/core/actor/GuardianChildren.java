@@ -7,24 +7,33 @@ import akka.actor.typed.Behavior;
 import akka.actor.typed.Props;
 import akka.actor.typed.javadsl.ActorContext;
 import dev.scheduler.core.actor.routing.Routes;
+import dev.scheduler.core.partition.PartitionSettings;
+import dev.scheduler.core.pool.PayloadBudget;
 import dev.scheduler.core.wire.Holding;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Starts and stops the Guardian's Partitions and Pools, and knows how each stands. */
 final class GuardianChildren {
+  /** Large payloads on their way to workers may take one part in so many of the memory setting. */
+  private static final int PAYLOAD_SHARE = 8;
+
   private final ActorContext<Guardian.Command> context;
   private final Environment environment;
   private final Directory directory;
   private final LocalActors local;
   private final Map<Integer, Holding> holdings = new TreeMap<>();
-  private final Set<String> reconciling = new HashSet<>();
+  private final PayloadBudget payloads;
+
+  /** By home partition, the pools that have yet to hear from every partition. */
+  private final Map<Integer, Set<String>> reconciling = new HashMap<>();
+
   private final Set<String> restingPools = new HashSet<>();
   private Map<Integer, Long> turns = Map.of();
   private long spawned;
@@ -35,6 +44,8 @@ final class GuardianChildren {
     this.environment = environment;
     this.directory = directory;
     local = directory.local;
+    PartitionSettings settings = environment.settings();
+    payloads = new PayloadBudget(settings.memoryBytes() * settings.partitions() / PAYLOAD_SHARE);
   }
 
   /** A stopped child keeps its name for a moment, so each gets a number too. */
@@ -45,12 +56,10 @@ final class GuardianChildren {
   }
 
   List<Holding> holdings() {
-    Set<Integer> withPoolsBehind =
-        reconciling.stream().map(directory::home).collect(Collectors.toSet());
     List<Holding> all = new ArrayList<>();
     for (Holding holding : holdings.values()) {
       all.add(
-          withPoolsBehind.contains(holding.partition())
+          !reconciling(holding.partition()).isEmpty()
               ? new Holding(holding.partition(), holding.epoch(), Holding.Phase.RECONCILING)
               : holding);
     }
@@ -96,7 +105,7 @@ final class GuardianChildren {
 
   /** Returns whether it is news. */
   boolean reconciled(String pool, ActorRef<PoolActor.Command> actor) {
-    return actor.equals(local.pools.get(pool)) && reconciling.remove(pool);
+    return actor.equals(local.pools.get(pool)) && reconciling(directory.home(pool)).remove(pool);
   }
 
   void rerouted(Set<Integer> partitions) {
@@ -111,24 +120,32 @@ final class GuardianChildren {
     local.pools.values().forEach(pool -> pool.tell(new PoolActor.Moved(partitions)));
   }
 
-  void toPool(String pool, PoolActor.Command command) {
-    Holding home = holdings.get(directory.home(pool));
-    if (home == null || !home.serving() || restingPools.contains(pool)) {
+  /** Starts a pool for which messages wait, or drops them if it may not run here now. */
+  void startPool(String pool) {
+    if (!local.awaited(pool)) {
       return;
     }
-    ActorRef<PoolActor.Command> actor = local.pools.get(pool);
-    if (actor == null) {
-      actor =
-          spawn(
-              "Pool-" + pool,
-              PoolActor.create(pool, home.epoch(), environment, directory, context.getSelf()),
-              Props.empty());
-      reconciling.add(pool);
-      // Before others can find it, or a later message could overtake this one.
-      actor.tell(command);
-      local.pools.put(pool, actor);
-    } else {
-      actor.tell(command);
+    Holding home = holdings.get(directory.home(pool));
+    if (home == null || !home.serving() || restingPools.contains(pool)) {
+      local.started(pool, null);
+      return;
+    }
+    reconciling(home.partition()).add(pool);
+    local.started(
+        pool,
+        spawn(
+            "Pool-" + pool,
+            PoolActor.create(
+                pool, home.epoch(), environment, directory, payloads, context.getSelf()),
+            Props.empty()));
+  }
+
+  /** Stops a pool that has found itself idle, unless a message has been sent to it since. */
+  void stopIfQuiet(Guardian.Idle idle) {
+    String pool = idle.pool();
+    if (idle.actor().equals(local.pools.get(pool)) && local.removeIfQuiet(pool, idle.mark())) {
+      reconciling(directory.home(pool)).remove(pool);
+      context.stop(idle.actor());
     }
   }
 
@@ -191,7 +208,13 @@ final class GuardianChildren {
   }
 
   private void stopPool(String pool) {
-    reconciling.remove(pool);
-    context.stop(requireNonNull(local.pools.remove(pool)));
+    reconciling(directory.home(pool)).remove(pool);
+    ActorRef<PoolActor.Command> actor = requireNonNull(local.pools.get(pool));
+    local.remove(pool);
+    context.stop(actor);
+  }
+
+  private Set<String> reconciling(int partition) {
+    return reconciling.computeIfAbsent(partition, any -> new HashSet<>());
   }
 }

@@ -7,6 +7,8 @@ import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +23,11 @@ final class LocalActors {
   volatile @Nullable Registrar registrar;
 
   private final ActorRef<Guardian.Command> guardian;
+
+  // An entry of these two maps is taken or added to only under the lock that `pools` has for the
+  // same key. That keeps a pool's messages in order across its start, and loses none at its stop.
+  private final Map<String, List<PoolActor.Command>> undelivered = new ConcurrentHashMap<>();
+  private final Map<String, Object> quietMarks = new ConcurrentHashMap<>();
 
   LocalActors(ActorRef<Guardian.Command> guardian) {
     this.guardian = guardian;
@@ -44,15 +51,63 @@ final class LocalActors {
    * Delivers a message unless the pool's home is elsewhere. A pool starts with its first message.
    */
   void toPool(String pool, PoolActor.Command command) {
-    ActorRef<PoolActor.Command> actor = pools.get(pool);
-    if (actor != null) {
-      actor.tell(command);
-    } else {
-      guardian.tell(new Guardian.ToPool(pool, command));
-    }
+    pools.compute(
+        pool,
+        (name, actor) -> {
+          if (actor != null) {
+            quietMarks.remove(name);
+            actor.tell(command);
+          } else {
+            undelivered.computeIfAbsent(name, any -> new ArrayList<>()).add(command);
+            guardian.tell(new Guardian.ToPool(name));
+          }
+          return actor;
+        });
   }
 
-  /** Not Akka's ask: on a small machine its future starts a thread for each stage that follows. */
+  /** Whether messages wait for a pool to be started. */
+  boolean awaited(String pool) {
+    return undelivered.containsKey(pool);
+  }
+
+  /** Gives the waiting messages to a pool that has just started, or with null, drops them. */
+  void started(String pool, @Nullable ActorRef<PoolActor.Command> actor) {
+    pools.compute(
+        pool,
+        (name, none) -> {
+          List<PoolActor.Command> waiting = undelivered.remove(name);
+          if (actor != null && waiting != null) {
+            waiting.forEach(actor::tell);
+          }
+          return actor;
+        });
+  }
+
+  /** Gives a pool a mark, which it keeps until the next message goes to it by {@link #toPool}. */
+  Object markQuiet(String pool) {
+    Object mark = new Object();
+    pools.computeIfPresent(
+        pool,
+        (name, actor) -> {
+          quietMarks.put(name, mark);
+          return actor;
+        });
+    return mark;
+  }
+
+  /** Takes a pool off the list if it still has this mark, and returns whether it is off. */
+  boolean removeIfQuiet(String pool, Object mark) {
+    return pools.computeIfPresent(
+            pool, (name, actor) -> quietMarks.remove(name, mark) ? null : actor)
+        == null;
+  }
+
+  void remove(String pool) {
+    pools.remove(pool);
+    quietMarks.remove(pool);
+  }
+
+  /** It avoids Akka's ask, whose future starts a thread for each later stage on a small machine. */
   CompletableFuture<?> answer(Question.Routed<?> question) {
     if (question instanceof Question.OfPartition<?> call) {
       return answer(call);

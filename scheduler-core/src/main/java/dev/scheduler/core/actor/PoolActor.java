@@ -10,22 +10,20 @@ import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import akka.actor.typed.javadsl.TimerScheduler;
 import dev.scheduler.core.actor.metrics.ActorLog;
-import dev.scheduler.core.actor.metrics.PoolGauges;
-import dev.scheduler.core.actor.metrics.Vitals;
 import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.grid.AllocationPolicy;
-import dev.scheduler.core.grid.Usage;
 import dev.scheduler.core.grid.Vacancy;
-import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Attendance;
+import dev.scheduler.core.pool.PayloadBudget;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
-import dev.scheduler.core.pool.PoolTables;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.pool.WorkerLoad;
+import dev.scheduler.core.pool.roster.KnownPools;
 import dev.scheduler.core.pool.roster.RollCall;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.settings.StoredSettings;
@@ -33,20 +31,24 @@ import dev.scheduler.core.task.QueueKey;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Drives one pool's rules, and supervises a Slave for each of its workers. */
+/**
+ * Drives one pool's rules, and supervises a Slave for each of its workers. It starts with its first
+ * message, and asks to be stopped once it has no tasks, workers or waiting callers.
+ */
 final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Pool.Outbox {
   private static final Duration TICK = Duration.ofSeconds(1);
+
+  /** A pool that has no workers, and in which nothing changes, ticks this seldom. */
+  private static final Duration SLOW_TICK = Duration.ofSeconds(5);
 
   /** A rate that is faster than this starts its tasks a few at a time. */
   private static final long FINEST_PACE_MS = 5;
@@ -66,43 +68,61 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
 
   record Explain(QueueKey queue, CompletableFuture<HoldUp> replyTo) implements Command {}
 
+  /** It is answered once the pool has asked the registry who drains, and has stored the answer. */
   record Remind(CompletableFuture<Boolean> replyTo) implements Command {}
 
-  /** If {@code swept}, it only repeats what was said before. */
-  record VacancyChanged(String worker, Vacancy vacancy, boolean swept) implements Command {}
+  /** What a Slave says of its worker. If it is {@code swept}, it repeats what was said before. */
+  sealed interface FromSlave extends Command {
+    String worker();
 
-  record Attended(String worker, Attendance attendance, int slots, boolean swept)
-      implements Command {}
+    ActorRef<SlaveActor.Command> slave();
+  }
 
-  /** A worker has been silent for a lease since this poll of its. */
-  record FellSilent(String worker, @Nullable Poll last) implements Command {}
+  record VacancyChanged(
+      String worker, ActorRef<SlaveActor.Command> slave, Vacancy vacancy, boolean swept)
+      implements FromSlave {}
+
+  record Attended(
+      String worker,
+      ActorRef<SlaveActor.Command> slave,
+      Attendance attendance,
+      int slots,
+      boolean swept)
+      implements FromSlave {}
+
+  /** A worker has been silent for a whole lease since its {@code last} poll. */
+  record FellSilent(String worker, ActorRef<SlaveActor.Command> slave, @Nullable Poll last)
+      implements FromSlave {}
+
+  /** A Slave no longer has the payloads of these attempts. */
+  record Unloaded(List<Token> tokens) implements Command {}
 
   record SlaveFailed(String worker) implements Command {}
+
+  /** Passes a signal on to every Slave. */
+  record ToSlaves(SlaveActor.Signal signal) implements Command {}
 
   private record Resume(PoolActor incarnation, Runnable work) implements Command {}
 
   enum Signal implements Command {
     ALLOCATE,
     TICK,
-    SWEEP,
-    RENEW_LEASES
+    SWEEP
   }
 
-  private final String name;
-  private final long epoch;
-  private final Environment environment;
-  private final Directory directory;
+  private final PoolContext context;
   private final ActorRef<Guardian.Command> guardian;
-  private final PoolGauges gauges;
   private final TimerScheduler<Command> timers;
-  private final Executor inbox;
-  private final PoolTables tables;
-  private final SettingsKeeper settings;
-  private final Slaves slaves;
-  private final RosterLink roster;
+  private final PayloadBudget.Account payloads;
   private final Pool pool;
-  private final long startedAtNanos = System.nanoTime();
+  private final SettingsKeeper settings;
+  private final RosterLink roster;
+  private final PoolWorkers workers;
+  private final PoolReporter reporter;
+  private final PoolActivity activity;
+  private Duration tickEvery = Duration.ZERO;
   private boolean reconciled;
+  private boolean rollComplete;
   private boolean allocateQueued;
 
   static Behavior<Command> create(
@@ -110,6 +130,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
       long epoch,
       Environment environment,
       Directory directory,
+      PayloadBudget budget,
       ActorRef<Guardian.Command> guardian) {
     return environment
         .supervision()
@@ -117,62 +138,59 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
             "Pool-" + name,
             environment.meters(),
             Behaviors.<Command>setup(
-                context ->
+                actor ->
                     Behaviors.withTimers(
-                        timers -> {
-                          timers.startTimerWithFixedDelay(Signal.TICK, TICK);
-                          return new PoolActor(
-                              context, timers, name, epoch, environment, directory, guardian);
-                        })));
+                        timers ->
+                            new PoolActor(
+                                actor,
+                                timers,
+                                name,
+                                epoch,
+                                environment,
+                                directory,
+                                budget,
+                                guardian))));
   }
 
   private PoolActor(
-      ActorContext<Command> context,
+      ActorContext<Command> actor,
       TimerScheduler<Command> timers,
       String name,
       long epoch,
       Environment environment,
       Directory directory,
+      PayloadBudget budget,
       ActorRef<Guardian.Command> guardian) {
-    super(context);
-    this.name = name;
-    this.epoch = epoch;
-    this.environment = environment;
-    this.directory = directory;
+    super(actor);
+    actor.setLoggerName(PoolActor.class);
     this.guardian = guardian;
-    ActorRef<Command> self = context.getSelf();
-    context.setLoggerName(PoolActor.class);
     this.timers = timers;
-    tables = new PoolTables(environment.store(), name);
-    inbox = work -> self.tell(new Resume(this, work));
-    gauges = environment.meters().pool(name);
-    settings =
-        new SettingsKeeper(
-            tables,
-            environment,
-            () -> directory.stillHome(name, epoch),
-            inbox,
-            this::settingsChanged);
-    slaves =
-        new Slaves(
-            context,
-            new SlaveActor.Home(name, epoch, self, directory, environment.meters()),
-            () -> settings.current().leaseMs(),
-            environment.supervision().period());
-    roster = new RosterLink(directory, inbox, this::rollCall, this::obey);
-    pool = new Pool(directory.count(), this, environment.clock().millis());
+    ActorRef<Command> self = actor.getSelf();
+    Executor inbox = work -> self.tell(new Resume(this, work));
+    context = new PoolContext(name, epoch, self, inbox, environment, directory);
+    payloads = budget.open(() -> self.tell(Signal.ALLOCATE));
+    activity = new PoolActivity(environment.pools().idleAfter());
+    settings = new SettingsKeeper(context, this::settingsChanged);
+    roster = new RosterLink(context, this::rollCall, this::obey);
+    pool = new Pool(directory.count(), this, payloads, context.nowMs());
+    Slaves slaves = new Slaves(actor, context, () -> settings.current().leaseMs());
+    workers = new PoolWorkers(context, slaves, pool, settings, roster::report);
+    reporter = new PoolReporter(context, pool, settings);
+    tickEvery(TICK);
     settings.proceed();
+    workers.notes.proceed();
   }
 
   @Override
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
         .onAnyMessage(
-            environment
+            context
+                .environment()
                 .meters()
                 .actorLog()
                 .around(
-                    "Guardian/Pool-" + name,
+                    "Guardian/Pool-" + context.name(),
                     this::handle,
                     command ->
                         command instanceof Updated updated
@@ -185,74 +203,65 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
 
   @Override
   public void toPartition(int partition, PoolRequest.Body request) {
-    directory.toPartition(partition, new PoolRequest(name, epoch, request));
+    context.toPartition(partition, request);
   }
 
   @Override
   public void toWorker(String worker, List<AttemptChange> changes) {
-    slaves.of(worker).actor.tell(new SlaveActor.Heard(changes));
+    workers.tell(worker, changes);
   }
 
   @Override
   public void retire(String worker) {
-    Optional.ofNullable(slaves.find(worker))
-        .ifPresent(slave -> slave.actor.tell(SlaveActor.Signal.RETIRE));
+    workers.retire(worker);
   }
 
   @Override
   public void bind(String worker, String tenant) {
     Consumer<@Nullable String> bound =
-        serves -> inbox.execute(() -> pool.dispatch().bound(worker, serves));
+        serves -> context.inbox().execute(() -> pool.dispatch().bound(worker, serves));
     // After a failure the worker is tried again at the next allocation, which a tick brings.
     Futures.listen(
-        tables.bind(worker, tenant, environment.clock().millis()),
+        context.tables().bind(worker, tenant, context.nowMs()),
         serves -> {
           bound.accept(serves);
-          inbox.execute(this::allocateSoon);
+          context.inbox().execute(this::allocateSoon);
         },
         error -> bound.accept(null));
   }
 
   private Behavior<Command> close() {
-    gauges.close();
-    environment.meters().vitals().pool(name, null);
+    payloads.close();
+    reporter.close();
+    workers.close();
     return this;
   }
 
   private Behavior<Command> handle(Command command) {
-    long nowMs = environment.clock().millis();
+    long nowMs = context.nowMs();
     if (command instanceof Updated updated) {
       update(updated.update(), nowMs);
     } else if (command instanceof Polled polled) {
-      polled(polled);
-    } else if (command instanceof VacancyChanged changed) {
-      vacancy(changed);
-    } else if (command instanceof Attended attended) {
-      attended(attended);
+      tickEvery(TICK);
+      use();
+      workers.polled(polled);
+    } else if (command instanceof FromSlave report) {
+      workers.hear(report);
+      allocateSoon();
+    } else if (command instanceof Unloaded unloaded) {
+      pool.unloaded(unloaded.tokens());
     } else if (command instanceof Signal signal) {
       signal(signal, nowMs);
     } else if (command instanceof Resume resume && resume.incarnation().equals(this)) {
       resume.work().run();
     } else if (command instanceof Moved moved) {
-      moved.partitions().stream()
-          .filter(id -> id >= 0 && id < directory.count())
-          .forEach(id -> pool.moved(id, nowMs));
-      if (moved.partitions().contains(Holding.REGISTRY)) {
-        roster.report();
-      }
-    } else if (command instanceof FellSilent silent) {
-      dismiss(silent);
+      moved(moved.partitions(), nowMs);
     } else if (command instanceof SlaveFailed failed) {
-      slaves.failed(failed.worker());
-      pool.dispatch().slots(failed.worker(), 0);
-      pool.dispatch().vacancy(failed.worker(), Vacancy.NONE);
-      toWorker(
-          failed.worker(),
-          pool.attempts().getOrDefault(failed.worker(), List.of()).stream()
-              .<AttemptChange>map(attempt -> new AttemptChange.Live(attempt, null))
-              .toList());
+      workers.failed(failed.worker());
+    } else if (command instanceof ToSlaves all) {
+      workers.slaves.tellAll(all.signal());
     } else if (command instanceof View view) {
-      settings.after(view.atLeast(), view.replyTo(), this::view);
+      settings.after(view.atLeast(), view.replyTo(), reporter::view);
     } else if (command instanceof Explain explain) {
       pool.dispatch().setTime(nowMs);
       settings.after(
@@ -260,24 +269,11 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
           explain.replyTo(),
           () -> pool.dispatch().obstacles().of(explain.queue()));
     } else if (command instanceof Loads loads) {
-      loads.replyTo().complete(loads());
+      loads.replyTo().complete(workers.loads());
     } else if (command instanceof Remind remind) {
-      roster.report();
-      remind.replyTo().complete(true);
+      roster.report(remind.replyTo(), () -> workers.notes.whenStored(remind.replyTo()));
     }
     return this;
-  }
-
-  private void polled(Polled polled) {
-    String worker = polled.poll().worker();
-    int most = environment.pools().mostWorkers();
-    if (slaves.find(worker) == null && slaves.count() >= most) {
-      polled.replyTo().complete(new Poll.Full(most));
-      return;
-    }
-    Slaves.Slave slave = slaves.of(worker);
-    slave.last = polled.poll();
-    slave.actor.tell(new SlaveActor.Polled(polled.poll(), polled.replyTo()));
   }
 
   private void signal(Signal signal, long nowMs) {
@@ -290,162 +286,159 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
               Signal.ALLOCATE, Duration.ofMillis(Math.max(sleepMs, FINEST_PACE_MS)));
         }
       }
-      case TICK -> {
-        pool.tick(nowMs);
-        allocateSoon();
-        PoolView view = view();
-        gauges.set(view);
-        environment
-            .meters()
-            .vitals()
-            .pool(name, new Vitals.PoolState(view.total(), pool.dispatch().obstacles().all()));
-        settings.proceed();
-        roster.proceed();
-      }
+      case TICK -> tick(nowMs);
       case SWEEP -> sweep();
-      case RENEW_LEASES -> slaves.tellAll(SlaveActor.Signal.RENEW);
     }
   }
 
   private void update(Update update, long nowMs) {
     if (pool.update(update, nowMs)) {
-      environment
+      context
+          .environment()
           .meters()
           .repaired(
-              "a message between pool "
-                  + name
-                  + " and partition "
-                  + update.partition()
-                  + " was lost");
+              "a message between pool %s and partition %d was lost"
+                  .formatted(context.name(), update.partition()));
     }
     if (!reconciled && !pool.reconciling()) {
       reconciled = true;
-      guardian.tell(new Guardian.Reconciled(name, getContext().getSelf(), false));
+      guardian.tell(new Guardian.Reconciled(context.name(), context.actor(), false));
     }
-    allocateSoon();
+    if (!update.vacant()) {
+      use();
+    }
+    if (!update.beat()) {
+      tickEvery(TICK);
+      allocateSoon();
+    }
   }
 
-  private void vacancy(VacancyChanged changed) {
-    String worker = changed.worker();
-    if (slaves.find(worker) == null
-        || (changed.swept() && changed.vacancy().equals(pool.dispatch().vacancyOf(worker)))) {
-      return;
+  private void moved(Set<Integer> partitions, long nowMs) {
+    tickEvery(TICK);
+    partitions.stream()
+        .filter(id -> id >= 0 && id < context.directory().count())
+        .forEach(id -> pool.moved(id, nowMs));
+    if (partitions.contains(Holding.REGISTRY)) {
+      roster.report();
     }
-    if (changed.swept()) {
-      environment
-          .meters()
-          .repaired("pool " + name + " had missed the free slots of worker " + worker);
-    }
-    pool.dispatch().vacancy(worker, changed.vacancy());
-    allocateSoon();
   }
 
-  private void attended(Attended attended) {
-    Slaves.Slave slave = slaves.find(attended.worker());
-    if (slave == null
-        || (slave.attendance == attended.attendance() && slave.slots == attended.slots())) {
-      return;
-    }
-    if (attended.swept()) {
-      environment
-          .meters()
-          .repaired("pool " + name + " had missed a change of worker " + attended.worker());
-    }
-    if (attended.attendance() == Attendance.LEFT && settings.current().recycle()) {
-      Futures.orElse(
-          tables.unbind(attended.worker(), environment.clock().millis()),
-          cause -> environment.meters().settingsFailed(name, cause));
-    }
-    if (attended.attendance() == Attendance.LEFT) {
-      pool.dispatch().left(attended.worker());
-    }
-    slave.attendance = attended.attendance();
-    slave.slots = attended.slots();
-    pool.dispatch().slots(attended.worker(), attended.slots());
+  private void tick(long nowMs) {
+    pool.tick(nowMs);
     allocateSoon();
-    roster.report();
+    reporter.tick();
+    settings.proceed();
+    workers.tick(ranForLease());
+    if (!rollComplete && ranForLease()) {
+      rollComplete = true;
+      roster.report();
+    }
+    if (!workers.none() || !pool.dispatch().atRest()) {
+      use();
+    } else if (activity.lapse()) {
+      roster.report();
+    }
+    roster.reportEvery(KnownPools.CALL_EVERY_MS);
+    if (idle()) {
+      offerToStop();
+    } else if (workers.none() && settings.settled() && pool.dispatch().ticksPerWalk() == 1) {
+      tickEvery(activity.unused() ? TICK : SLOW_TICK);
+    }
   }
 
   private void sweep() {
-    Map<String, List<RunningAttempt>> attempts = pool.attempts();
-    slaves.forEach(
-        (worker, slave) ->
-            slave.actor.tell(
-                new SlaveActor.Sweep(
-                    attempts.getOrDefault(worker, List.of()), settings.current().leaseMs())));
     if (reconciled) {
-      guardian.tell(new Guardian.Reconciled(name, getContext().getSelf(), true));
+      guardian.tell(new Guardian.Reconciled(context.name(), context.actor(), true));
     }
-    roster.report();
+    if (!workers.none()) {
+      workers.sweep();
+      roster.report();
+    }
   }
 
-  /** Behind whatever else is in the mailbox, so that slots freed together are granted together. */
+  private void use() {
+    if (activity.use()) {
+      roster.report();
+    }
+  }
+
+  /** It must have run for a lease, or the registry would never learn that its workers are lost. */
+  private boolean idle() {
+    return activity.idle()
+        && workers.none()
+        && ranForLease()
+        && settings.settled()
+        && workers.notes.stored()
+        && roster.settled();
+  }
+
+  /**
+   * The check that follows the mark is behind every message sent before it. Any message sent after
+   * it removes the mark, and the Guardian then leaves the pool running. So none is lost.
+   */
+  private void offerToStop() {
+    Object mark = context.directory().local.markQuiet(context.name());
+    context
+        .inbox()
+        .execute(
+            () -> {
+              if (idle()) {
+                guardian.tell(new Guardian.Idle(context.name(), context.actor(), mark));
+              }
+            });
+  }
+
+  private void tickEvery(Duration interval) {
+    if (!interval.equals(tickEvery)) {
+      tickEvery = interval;
+      timers.startTimerWithFixedDelay(Signal.TICK, interval);
+    }
+  }
+
+  /** Queues an allocation behind the mailbox, so that slots freed together are granted together. */
   private void allocateSoon() {
-    if (!allocateQueued && pool.ready() > 0) {
+    if (!allocateQueued && pool.ready() > 0 && !workers.none()) {
       allocateQueued = true;
-      getContext().getSelf().tell(Signal.ALLOCATE);
+      context.actor().tell(Signal.ALLOCATE);
     }
   }
 
   private void settingsChanged() {
     String allocation = settings.current().allocation();
-    AllocationPolicy policy = environment.pools().policies().get(allocation);
+    AllocationPolicy policy = context.environment().pools().policies().get(allocation);
     if (policy == null) {
       getContext()
           .getLog()
           .error(
-              "Pool {} starts nothing, since this instance lacks its policy {}", name, allocation);
+              "Pool {} starts nothing, since this instance lacks its policy {}",
+              context.name(),
+              allocation);
     }
-    pool.dispatch().setTime(environment.clock().millis());
+    pool.dispatch().setTime(context.nowMs());
     pool.dispatch().configure(settings.current(), policy);
     roster.report();
-    slaves.tellAll(new SlaveActor.Lease(settings.current().leaseMs()));
+    workers.slaves.tellAll(new SlaveActor.Lease(settings.current().leaseMs()));
+    tickEvery(TICK);
     allocateSoon();
   }
 
   private void obey(Question.Instructions instructions) {
-    instructions.draining().forEach(this::retire);
+    workers.drain(instructions.draining());
     Optional.ofNullable(instructions.settings()).ifPresent(settings::offer);
   }
 
+  private boolean ranForLease() {
+    return settings.loaded() && activity.ranFor(settings.current().leaseMs());
+  }
+
   private RollCall rollCall() {
-    long ageMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedAtNanos);
     return new RollCall(
-        name,
-        epoch,
-        slaves.named(Attendance.PRESENT),
-        slaves.named(Attendance.LEFT),
-        settings.loaded() && ageMs >= settings.current().leaseMs(),
-        settings.stored().version());
-  }
-
-  private PoolView view() {
-    Map<String, Usage> tenants = pool.usage(environment.clock().millis());
-    Usage total =
-        new Usage(
-            pool.ready(),
-            pool.running(),
-            pool.dispatch().slots(),
-            tenants.values().stream().mapToLong(Usage::desiredSlots).sum());
-    return new PoolView(settings.values(), settings.stored().changes(), total, tenants);
-  }
-
-  private Map<String, WorkerLoad> loads() {
-    Map<String, List<RunningAttempt>> attempts = pool.attempts();
-    Map<String, WorkerLoad> loads = new HashMap<>();
-    slaves.forEach(
-        (worker, slave) ->
-            loads.put(
-                worker,
-                new WorkerLoad(slave.slots, attempts.getOrDefault(worker, List.of()).size())));
-    return loads;
-  }
-
-  @SuppressWarnings("ReferenceEquality") // An equal poll may have come since.
-  private void dismiss(FellSilent silent) {
-    Slaves.Slave slave = slaves.find(silent.worker());
-    if (slave != null && slave.last == silent.last() && pool.dispatch().forget(silent.worker())) {
-      slaves.stop(silent.worker());
-    }
+        context.name(),
+        context.epoch(),
+        workers.slaves.named(Attendance.PRESENT),
+        workers.slaves.named(Attendance.LEFT),
+        ranForLease() && workers.notes.loaded(),
+        settings.stored().version(),
+        activity.unused());
   }
 }

@@ -1,7 +1,5 @@
 package dev.scheduler.core.actor;
 
-import dev.scheduler.core.actor.routing.UnavailableException;
-import dev.scheduler.core.pool.PoolTables;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.PoolSettings;
@@ -9,7 +7,6 @@ import dev.scheduler.core.settings.StoredSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -18,11 +15,7 @@ import java.util.function.Supplier;
  * it can start while the registry is moving. It runs on the pool's thread.
  */
 final class SettingsKeeper {
-  private final String pool;
-  private final Environment environment;
-  private final PoolTables tables;
-  private final Supplier<CompletableFuture<Boolean>> fence;
-  private final Executor inbox;
+  private final PoolContext pool;
   private final Runnable changed;
   private final List<Waiter> waiters = new ArrayList<>();
   private StoredSettings wanted = StoredSettings.NONE;
@@ -34,22 +27,18 @@ final class SettingsKeeper {
 
   private record Waiter(long version, Runnable then, CompletableFuture<?> reply) {}
 
-  SettingsKeeper(
-      PoolTables tables,
-      Environment environment,
-      Supplier<CompletableFuture<Boolean>> fence,
-      Executor inbox,
-      Runnable changed) {
-    this.pool = tables.pool();
-    this.environment = environment;
-    this.tables = tables;
-    this.fence = fence;
-    this.inbox = inbox;
+  SettingsKeeper(PoolContext pool, Runnable changed) {
+    this.pool = pool;
     this.changed = changed;
   }
 
   boolean loaded() {
     return loaded;
+  }
+
+  /** Whether the newest settings that it knows of are stored, and nobody waits for others. */
+  boolean settled() {
+    return loaded && wanted.version() <= stored.version() && waiters.isEmpty();
   }
 
   PoolSettings current() {
@@ -88,36 +77,28 @@ final class SettingsKeeper {
     if (!busy && (!loaded || wanted.version() > stored.version())) {
       busy = true;
       Futures.listen(
-          loaded ? save(wanted) : tables.load(),
-          settings -> inbox.execute(() -> adopt(settings)),
+          loaded ? save(wanted) : pool.tables().load(),
+          settings -> pool.inbox().execute(() -> adopt(settings)),
           cause ->
-              inbox.execute(
-                  () -> {
-                    busy = false;
-                    environment.meters().settingsFailed(pool, cause);
-                  }));
+              pool.inbox()
+                  .execute(
+                      () -> {
+                        busy = false;
+                        pool.environment().meters().settingsFailed(pool.name(), cause);
+                      }));
     }
   }
 
-  /** Fenced, since a successor that has loaded its copy already would miss the change. */
+  /** The write is fenced, since a successor that has loaded its copy would miss the change. */
   private CompletableFuture<StoredSettings> save(StoredSettings next) {
-    return tables
-        .save(next)
-        .thenCompose(saved -> fence.get())
-        .thenApply(
-            stillHome -> {
-              if (!stillHome) {
-                throw new UnavailableException("its home did not confirm");
-              }
-              return next;
-            });
+    return pool.fenced(pool.tables().save(next)).thenApply(saved -> next);
   }
 
   private void adopt(StoredSettings settings) {
     busy = false;
     loaded = true;
     stored = settings;
-    values = environment.pools().values(pool, settings);
+    values = pool.environment().pools().values(pool.name(), settings);
     current = PoolSettings.of(values);
     changed.run();
     proceed();

@@ -15,6 +15,8 @@ import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Attendance;
 import dev.scheduler.core.pool.Poll;
@@ -29,13 +31,11 @@ import org.jspecify.annotations.Nullable;
 /** Stands for one remote worker: answers its polls and watches its lease. */
 final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     implements WorkerSession.Outbox {
-  /** The pool that a Slave belongs to. */
-  record Home(
-      String pool,
-      long epoch,
-      ActorRef<PoolActor.Command> actor,
-      Directory directory,
-      Meters meters) {}
+  /**
+   * An instance that freezes counts as silent, and has leases renewed, within this time. So a Slave
+   * waits no longer than this to hear from every instance before it gives its worker up.
+   */
+  private static final long HEAR_ALL_WITHIN_NANOS = Duration.ofSeconds(6).toNanos();
 
   sealed interface Command {}
 
@@ -49,7 +49,10 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   record Sweep(List<RunningAttempt> attempts, long leaseMs) implements Command {}
 
   enum Signal implements Command {
-    RENEW,
+    /** Another instance is silent. */
+    RENEW_LEASE,
+    /** Polls may have been lost until now. */
+    RESTART_LEASE,
     RETIRE
   }
 
@@ -58,7 +61,9 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private record Tick() implements Command {}
 
   private final String worker;
-  private final Home home;
+  private final PoolContext home;
+  private final Meters meters;
+  private final ActorRef<Command> self;
   private final TimerScheduler<Command> timers;
   private final WorkerSession session;
   private @Nullable Poll last;
@@ -72,7 +77,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   private @Nullable Long workSinceMs;
   private long tickAtMs = Long.MAX_VALUE;
 
-  static Behavior<Command> create(String worker, long leaseMs, Home home) {
+  static Behavior<Command> create(String worker, long leaseMs, PoolContext home) {
     return Behaviors.setup(
         context ->
             Behaviors.withTimers(timers -> new SlaveActor(context, timers, worker, leaseMs, home)));
@@ -83,12 +88,14 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
       TimerScheduler<Command> timers,
       String worker,
       long leaseMs,
-      Home home) {
+      PoolContext home) {
     super(context);
     context.setLoggerName(SlaveActor.class);
     this.timers = timers;
     this.worker = worker;
     this.home = home;
+    meters = home.environment().meters();
+    self = context.getSelf();
     this.leaseMs = leaseMs;
     session = new WorkerSession(worker, leaseMs, this, steadyMs());
   }
@@ -97,10 +104,10 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
         .onAnyMessage(
-            home.meters()
+            meters
                 .actorLog()
                 .around(
-                    "Guardian/Pool-" + home.pool() + "/Slave-" + worker,
+                    "Guardian/Pool-" + home.name() + "/Slave-" + worker,
                     this::handle,
                     command ->
                         command instanceof Heard heard
@@ -110,7 +117,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
             PostStop.class,
             signal -> {
               lastReply.completeExceptionally(
-                  new UnavailableException("pool " + home.pool() + " is restarting or moving"));
+                  new UnavailableException("pool " + home.name() + " is restarting or moving"));
               return this;
             })
         .build();
@@ -119,19 +126,30 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   @Override
   public void vacancy(Vacancy vacancy) {
     toldVacancy = vacancy;
-    home.actor().tell(new PoolActor.VacancyChanged(worker, vacancy, false));
+    home.actor().tell(new PoolActor.VacancyChanged(worker, self, vacancy, false));
   }
 
   @Override
   public void toPartition(int partition, PoolRequest.Body request) {
-    home.directory().toPartition(partition, new PoolRequest(home.pool(), home.epoch(), request));
+    home.toPartition(partition, request);
+  }
+
+  @Override
+  public void unloaded(List<Token> tokens) {
+    home.actor().tell(new PoolActor.Unloaded(tokens));
+  }
+
+  @Override
+  public void handingOut(Assignment work) {
+    if (work.attempt() == 1) {
+      meters.tasks.started(home.name(), home.nowMs() - work.runAtMs());
+    }
   }
 
   private Behavior<Command> handle(Command command) {
     long nowMs = steadyMs();
     if (command instanceof Polled polled) {
       last = polled.poll();
-      silentSinceNanos = null;
       session.poll(polled.poll(), reply -> answer(polled, reply), nowMs);
       lastReply = polled.replyTo().isDone() ? lastReply : polled.replyTo();
     } else if (command instanceof Heard heard) {
@@ -145,8 +163,10 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     } else if (command instanceof Lease lease) {
       leaseMs = lease.leaseMs();
       session.lease(leaseMs, nowMs);
-    } else if (command == Signal.RENEW) {
+    } else if (command == Signal.RENEW_LEASE) {
       session.renew(nowMs);
+    } else if (command == Signal.RESTART_LEASE) {
+      session.restartLease(nowMs);
     } else if (command == Signal.RETIRE) {
       session.retire(nowMs);
     } else if (command instanceof Sweep sweep) {
@@ -160,15 +180,21 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
       if (fenced.stillOurs() && session.silent(nowMs)) {
         getContext()
             .getLog()
-            .warn("Worker {} of pool {} is lost, so its attempts end", worker, home.pool());
+            .warn("Worker {} of pool {} is lost, so its attempts end", worker, home.name());
         session.declareLost(nowMs);
+      } else if (!fenced.stillOurs() && !home.directory().peers.others(true).isEmpty()) {
+        // This instance may be the one that is cut off, and that time does not count (G7).
+        session.restartLease(nowMs);
       }
+    }
+    if (!session.silent(nowMs)) {
+      silentSinceNanos = null;
     }
     int slots = session.slots(nowMs);
     if (slots != toldSlots || session.attendance(nowMs) != toldAttendance) {
       toldSlots = slots;
       toldAttendance = session.attendance(nowMs);
-      home.actor().tell(new PoolActor.Attended(worker, toldAttendance, slots, false));
+      home.actor().tell(new PoolActor.Attended(worker, self, toldAttendance, slots, false));
     }
     long nextMs = session.nextTickMs(nowMs);
     if (nextMs < tickAtMs) {
@@ -180,7 +206,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
 
   private void answer(Polled polled, Poll.Reply reply) {
     if (workSinceMs != null && reply instanceof Poll.Work work && !work.tasks().isEmpty()) {
-      home.meters().tasks.workerWait.record(steadyMs() - workSinceMs, TimeUnit.MILLISECONDS);
+      meters.tasks.workerWait.record(steadyMs() - workSinceMs, TimeUnit.MILLISECONDS);
     }
     workSinceMs = null;
     polled.replyTo().complete(reply);
@@ -188,33 +214,29 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
 
   private void checkLease(long nowMs) {
     if (!session.silent(nowMs)) {
-      silentSinceNanos = null;
       return;
     }
     silentSinceNanos = requireNonNullElse(silentSinceNanos, System.nanoTime());
     if (!session.holdsAttempts()) {
-      home.actor().tell(new PoolActor.FellSilent(worker, last));
-    } else if (!fencing && home.directory().peers.allHeardSince(silentSinceNanos)) {
-      // No instance has frozen with its poll (rule 18).
-      // But it may be polling a newer incarnation of this pool (rule 17).
+      home.actor().tell(new PoolActor.FellSilent(worker, self, last));
+    } else if (!fencing
+        && (home.directory().peers.allHeardSince(silentSinceNanos)
+            || System.nanoTime() - silentSinceNanos > HEAR_ALL_WITHIN_NANOS)) {
+      // The worker may be polling a newer incarnation of this pool (rule 17).
       fencing = true;
-      getContext()
-          .pipeToSelf(
-              home.directory().stillHome(home.pool(), home.epoch()),
-              (stillOurs, error) -> new Fenced(stillOurs));
+      getContext().pipeToSelf(home.stillHome(), (stillOurs, error) -> new Fenced(stillOurs));
     }
   }
 
   private void sweep(Sweep sweep, long nowMs) {
     if (session.correct(sweep.attempts(), nowMs) > 0 || sweep.leaseMs() != leaseMs) {
-      home.meters()
-          .repaired(
-              "the Slave of worker " + worker + " had missed a change from pool " + home.pool());
+      meters.repaired(
+          "the Slave of worker " + worker + " had missed a change from pool " + home.name());
       leaseMs = sweep.leaseMs();
       session.lease(leaseMs, nowMs);
     }
-    home.actor().tell(new PoolActor.VacancyChanged(worker, toldVacancy, true));
-    home.actor().tell(new PoolActor.Attended(worker, toldAttendance, toldSlots, true));
+    home.actor().tell(new PoolActor.VacancyChanged(worker, self, toldVacancy, true));
+    home.actor().tell(new PoolActor.Attended(worker, self, toldAttendance, toldSlots, true));
   }
 
   private static long steadyMs() {

@@ -6,7 +6,6 @@ import akka.actor.typed.ActorRef;
 import akka.actor.typed.javadsl.ActorContext;
 import dev.scheduler.core.pool.Attendance;
 import dev.scheduler.core.pool.Poll;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool's Slave actors, and what each has last said of its worker. */
 final class Slaves {
-  /** One Slave may fail on one worker's input. So many failures are the pool's own. */
+  /** A Slave may fail on one worker's input. With more failures than this, the pool restarts. */
   static final int FAILURES_PER_PERIOD = 20;
 
   static final class Slave {
@@ -34,22 +33,18 @@ final class Slaves {
   }
 
   private final ActorContext<PoolActor.Command> context;
-  private final SlaveActor.Home home;
+  private final PoolContext home;
   private final LongSupplier leaseMs;
   private final long periodNanos;
   private final Map<String, Slave> slaves = new HashMap<>();
   private final Deque<Long> failedAtNanos = new ArrayDeque<>();
   private long spawned;
 
-  Slaves(
-      ActorContext<PoolActor.Command> context,
-      SlaveActor.Home home,
-      LongSupplier leaseMs,
-      Duration period) {
+  Slaves(ActorContext<PoolActor.Command> context, PoolContext home, LongSupplier leaseMs) {
     this.context = context;
     this.home = home;
     this.leaseMs = leaseMs;
-    periodNanos = period.toNanos();
+    periodNanos = home.environment().supervision().period().toNanos();
   }
 
   /** A worker's Slave, which is started if there is none. */
@@ -98,12 +93,12 @@ final class Slaves {
   /** Forgets a Slave that has failed, and fails the pool if too many have. */
   void failed(String worker) {
     slaves.remove(worker);
-    home.meters().restarted("Slave-" + worker);
+    home.environment().meters().restarted("Slave-" + worker);
     long now = System.nanoTime();
     failedAtNanos.removeIf(at -> now - at > periodNanos);
     failedAtNanos.add(now);
     if (failedAtNanos.size() > FAILURES_PER_PERIOD) {
-      throw new IllegalStateException("the Slaves of pool " + home.pool() + " keep failing");
+      throw new IllegalStateException("the Slaves of pool " + home.name() + " keep failing");
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.scheduler.core.partition;
 
 import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.pool.AttemptChange;
@@ -8,14 +9,14 @@ import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.task.QueueKey;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
  * The partition's side of its talk with each pool. Offers are hints and go at once, so that a task
@@ -23,11 +24,16 @@ import java.util.stream.Stream;
  */
 final class PoolLinks {
   /**
-   * An update goes at least this often, so that a pool notices when it has missed one (rule 16).
+   * While a link is in use an update goes at least this often, so that the pool notices when it has
+   * missed one (rule 16). These beats also keep the pool running, and start it after a move.
    */
   private static final long BEAT_MS = 5_000;
 
+  /** A link that has not been used for so long ends, unless the partition has tasks of its pool. */
   private static final long IDLE_MS = 60_000;
+
+  /** An idle link whose tasks only wait takes part in one of so many beats. */
+  private static final int IDLE_BEATS = 3;
 
   private final PartitionContext context;
   private final Outbox outbox;
@@ -36,6 +42,7 @@ final class PoolLinks {
   private final Set<Link> withOffers = new LinkedHashSet<>();
   private final Set<Link> withChanges = new LinkedHashSet<>();
   private long updates;
+  private long beats;
   private long beatAtSteadyMs;
 
   PoolLinks(PartitionContext context, Outbox outbox, ToLongFunction<Lane> ready) {
@@ -56,10 +63,13 @@ final class PoolLinks {
     return request.epoch() == link.poolEpoch;
   }
 
-  void resync(String pool, long lastGrant) {
+  void resync(String pool, PoolRequest.Resync resync) {
     Link link = link(pool);
-    link.lastGrant = lastGrant;
+    link.lastGrant = resync.lastGrant();
+    // Answering them tells the pool that they were slow, and not lost.
+    link.waiting.forEach(grant -> link.answered.add(grant.number()));
     link.waiting.clear();
+    link.resync = link.resync == 0 ? resync.number() : link.resync;
     needFull(link);
   }
 
@@ -79,6 +89,16 @@ final class PoolLinks {
     return link(grant.queue().pool()).waiting.contains(grant);
   }
 
+  /**
+   * Whether the pool has set enough memory aside for a task that is next under a grant. If not, the
+   * grant must be answered without it. The answer names the size, and the pool grants again.
+   */
+  boolean fits(PoolRequest.Grant grant, Task task) {
+    int bytes = task.spec().payload().length();
+    link(grant.queue().pool()).sizes.note(grant.queue(), bytes, context.steadyMs());
+    return grant.payloadBytes() == 0 || bytes <= grant.payloadBytes();
+  }
+
   void answer(PoolRequest.Grant grant) {
     Link link = link(grant.queue().pool());
     link.waiting.remove(grant);
@@ -90,6 +110,7 @@ final class PoolLinks {
   void offer(QueueKey queue) {
     Link link = link(queue.pool());
     link.offers.add(queue);
+    link.queues.add(queue);
     withOffers.add(link);
   }
 
@@ -110,7 +131,7 @@ final class PoolLinks {
     for (Link link : withOffers) {
       Map<QueueKey, Long> offers = link.lastUpdate == Update.FULL ? Map.of() : takeOffers(link);
       if (!offers.isEmpty()) {
-        send(link, offers, List.of(), List.of());
+        send(link, offers, List.of(), List.of(), 0);
       }
     }
     withOffers.clear();
@@ -118,6 +139,8 @@ final class PoolLinks {
 
   /** Binds the changes so far to the commit that is starting. */
   void committing() {
+    Map<String, List<RunningAttempt>> running =
+        withChanges.stream().anyMatch(link -> link.needsFull) ? runningByPool() : Map.of();
     for (Link link : withChanges) {
       List<Long> answered = link.answered;
       List<AttemptChange> changes = link.changes;
@@ -125,9 +148,11 @@ final class PoolLinks {
       link.changes = new ArrayList<>();
       boolean full = link.needsFull;
       link.needsFull = false;
+      long resync = link.resync;
+      link.resync = 0;
       if (full) {
-        context.memory().running().all().stream()
-            .filter(attempt -> attempt.queue().pool().equals(link.pool))
+        running
+            .getOrDefault(link.pool, List.of())
             .forEach(attempt -> changes.add(new AttemptChange.Live(attempt, null)));
       }
       context
@@ -136,11 +161,9 @@ final class PoolLinks {
               () -> {
                 if (full) {
                   link.lastUpdate = Update.FULL;
-                  dueQueues()
-                      .filter(queue -> queue.pool().equals(link.pool))
-                      .forEach(link.offers::add);
+                  link.offers.addAll(link.queues);
                 }
-                send(link, takeOffers(link), answered, changes);
+                send(link, takeOffers(link), answered, changes, resync);
               });
     }
     withChanges.clear();
@@ -148,34 +171,45 @@ final class PoolLinks {
 
   private void beat() {
     beatAtSteadyMs = context.steadyMs() + BEAT_MS;
-    Predicate<Link> idle = link -> context.steadyMs() - link.usedAtSteadyMs > IDLE_MS;
-    if (links.values().stream().anyMatch(idle)) {
-      Stream.concat(
-              dueQueues(), context.memory().running().all().stream().map(RunningAttempt::queue))
-          .map(QueueKey::pool)
-          .distinct()
-          .forEach(this::link);
-      links
-          .values()
-          .removeIf(
-              link ->
-                  idle.test(link)
-                      && link.waiting.isEmpty()
-                      && !withChanges.contains(link)
-                      && context.journal().stalledMs() == 0);
-    }
-    for (Link link : links.values()) {
-      if (link.lastUpdate != Update.FULL) {
-        send(link, Map.of(), List.of(), List.of());
+    beats++;
+    Set<String> running =
+        links.values().stream().anyMatch(this::idle) ? runningByPool().keySet() : Set.of();
+    for (Iterator<Link> all = links.values().iterator(); all.hasNext(); ) {
+      Link link = all.next();
+      link.sizes.forget(this::hasTasks, context.steadyMs());
+      boolean resting = idle(link) && !running.contains(link.pool) && link.waiting.isEmpty();
+      if (resting
+          && !anyTasks(link)
+          && !withChanges.contains(link)
+          && context.journal().stalledMs() == 0) {
+        all.remove();
+      } else if (link.beating && (!resting || beats % IDLE_BEATS == 0)) {
+        send(link, Map.of(), List.of(), List.of(), 0);
       }
     }
   }
 
-  private Stream<QueueKey> dueQueues() {
-    return context.memory().lanes().stream()
-        .filter(lane -> lane.count() > 0)
-        .map(Lane::key)
-        .flatMap(key -> key instanceof LaneKey.Due due ? Stream.of(due.queue()) : Stream.empty());
+  private boolean idle(Link link) {
+    return context.steadyMs() - link.usedAtSteadyMs > IDLE_MS;
+  }
+
+  /** Looks no further than the first queue that has tasks, and forgets those before it. */
+  private boolean anyTasks(Link link) {
+    Iterator<QueueKey> queues = link.queues.iterator();
+    while (queues.hasNext() && !hasTasks(queues.next())) {
+      queues.remove();
+    }
+    return !link.queues.isEmpty();
+  }
+
+  private boolean hasTasks(QueueKey queue) {
+    Lane lane = context.memory().lane(new LaneKey.Due(queue));
+    return lane != null && lane.count() > 0;
+  }
+
+  private Map<String, List<RunningAttempt>> runningByPool() {
+    return context.memory().running().all().stream()
+        .collect(Collectors.groupingBy(attempt -> attempt.queue().pool()));
   }
 
   private Map<QueueKey, Long> takeOffers(Link link) {
@@ -185,13 +219,20 @@ final class PoolLinks {
     for (QueueKey queue : link.offers) {
       Lane lane = context.memory().lane(new LaneKey.Due(queue));
       offers.put(queue, lane == null ? 0 : ready.applyAsLong(lane));
+      if (lane == null || lane.count() == 0) {
+        link.queues.remove(queue);
+      }
     }
     link.offers = new LinkedHashSet<>();
     return offers;
   }
 
   private void send(
-      Link link, Map<QueueKey, Long> offers, List<Long> answered, List<AttemptChange> changes) {
+      Link link,
+      Map<QueueKey, Long> offers,
+      List<Long> answered,
+      List<AttemptChange> changes,
+      long resync) {
     Update update =
         new Update(
             context.state().partition(),
@@ -201,7 +242,10 @@ final class PoolLinks {
             link.lastGrant,
             offers,
             answered,
-            changes);
+            changes,
+            link.sizes.take(link.lastUpdate == Update.FULL),
+            resync);
+    link.beating |= !update.vacant();
     link.lastUpdate = update.number();
     outbox.toPool(link.pool, update);
   }
@@ -230,7 +274,14 @@ final class PoolLinks {
   private static final class Link {
     final String pool;
     final Set<PoolRequest.Grant> waiting = new LinkedHashSet<>();
+    final PayloadSizes sizes = new PayloadSizes();
+
+    /** The pool's queues that have tasks here, due or not. */
+    final Set<QueueKey> queues = new LinkedHashSet<>();
+
+    /** The queues whose counts the pool has yet to be told. */
     Set<QueueKey> offers = new LinkedHashSet<>();
+
     List<Long> answered = new ArrayList<>();
     List<AttemptChange> changes = new ArrayList<>();
     long poolEpoch;
@@ -238,6 +289,12 @@ final class PoolLinks {
     long lastUpdate = Update.FULL;
     boolean needsFull;
     long usedAtSteadyMs;
+
+    /** The number of the first resync that the next full update answers, or 0. */
+    long resync;
+
+    /** Whether the pool has been told anything that it could have missed. */
+    boolean beating;
 
     Link(String pool) {
       this.pool = pool;

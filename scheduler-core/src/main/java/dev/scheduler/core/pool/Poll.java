@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A worker's call for work, which is also its heartbeat.
  *
  * @param types the only types that it takes, or null for all
+ * @param caller the name of the access token that it came with; null if the service has no tokens,
+ *     or if the instance that relayed it does not say
  */
 public record Poll(
     String worker,
@@ -17,7 +19,26 @@ public record Poll(
     long waitMs,
     @Nullable Long sequence,
     @Nullable Set<String> types,
-    boolean leaving) {
+    boolean leaving,
+    @Nullable String caller) {
+
+  /** A poll whose caller is not known. */
+  public Poll(
+      String worker,
+      int slots,
+      Set<Token> running,
+      long waitMs,
+      @Nullable Long sequence,
+      @Nullable Set<String> types,
+      boolean leaving) {
+    this(worker, slots, running, waitMs, sequence, types, leaving, null);
+  }
+
+  /** The same poll, made with the access token of this name, or with none if that is empty. */
+  public Poll by(String name) {
+    return new Poll(
+        worker, slots, running, waitMs, sequence, types, leaving, name.isEmpty() ? null : name);
+  }
 
   /** The answer to a poll. */
   public sealed interface Reply {}
@@ -25,8 +46,16 @@ public record Poll(
   public record Work(List<Assignment> tasks, List<Token> cancel, boolean retire, long leaseMs)
       implements Reply {}
 
-  /** A poll with a higher sequence came first. */
-  public record Outdated(long latestSequence) implements Reply {}
+  /**
+   * The poll has changed nothing, because one with a higher sequence came first.
+   *
+   * @param nameTaken whether the cause is instead that another access token uses the worker's name
+   */
+  public record Outdated(long latestSequence, boolean nameTaken) implements Reply {
+    public Outdated(long latestSequence) {
+      this(latestSequence, false);
+    }
+  }
 
   /** The pool takes no more workers. */
   public record Full(int mostWorkers) implements Reply {}

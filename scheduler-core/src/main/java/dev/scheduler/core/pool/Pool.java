@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
  * A pool's talk with the partitions: keeps their offers and attempts, and sends them its grants.
  */
 public final class Pool {
-  /** How long a grant or a resync may go unanswered before it counts as lost (rule 16). */
+  /** How long a grant or a resync may go unanswered before the pool asks again (rule 16). */
   private static final long PATIENCE_MS = 5_000;
 
   /** Where a pool's messages go. */
@@ -37,15 +38,28 @@ public final class Pool {
   private final Outbox outbox;
   private final Dispatch dispatch;
   private final List<Source> sources;
+  private final PayloadBudget.Account account;
+  private final Cargo cargo;
   private long lastGrant;
   private long allocatingAtMs;
 
-  /** Starts knowing nothing, and asks each partition for all that it has. */
+  /** A pool that has no bound on its payloads. */
   public Pool(int partitions, Outbox outbox, long nowMs) {
+    this(partitions, outbox, new PayloadBudget(Long.MAX_VALUE).open(() -> {}), nowMs);
+  }
+
+  /**
+   * Starts knowing nothing, and asks each partition for all that it has.
+   *
+   * @param account must bring about a call of {@link #allocate} when it wakes
+   */
+  public Pool(int partitions, Outbox outbox, PayloadBudget.Account account, long nowMs) {
     this.outbox = outbox;
+    this.account = account;
+    cargo = new Cargo(account);
     dispatch = new Dispatch(partitions, new Orders(), nowMs);
     sources = IntStream.range(0, partitions).mapToObj(Source::new).toList();
-    sources.forEach(source -> resync(source, nowMs));
+    sources.forEach(source -> resync(source, false, nowMs));
   }
 
   /** Takes the settings, and what workers can be given. */
@@ -69,8 +83,20 @@ public final class Pool {
 
   /** A partition has another owner or none, so what was on its way may be lost. */
   public void moved(int partition, long nowMs) {
-    sources.get(partition).overdueAsks = 0;
-    resync(sources.get(partition), nowMs);
+    resync(sources.get(partition), false, nowMs);
+  }
+
+  /** A worker's session no longer has the payloads of these attempts. */
+  public void unloaded(List<Token> tokens) {
+    tokens.forEach(cargo::unloaded);
+  }
+
+  /** Whether one of these tokens names a live attempt of this worker. */
+  public boolean runsAny(String worker, Set<Token> tokens) {
+    return tokens.stream()
+        .filter(token -> token.partition() >= 0 && token.partition() < sources.size())
+        .map(token -> sources.get(token.partition()).attempts.get(token))
+        .anyMatch(attempt -> attempt != null && attempt.worker().equals(worker));
   }
 
   /** Takes an update in, and returns whether it shows that an earlier message was lost. */
@@ -85,13 +111,13 @@ public final class Pool {
     if (!full && (update.epoch() != source.epoch || update.previous() != source.number)) {
       boolean lost = source.synced && update.epoch() == source.epoch;
       if (source.synced) {
-        resync(source, nowMs);
+        resync(source, false, nowMs);
       }
       return lost;
     }
 
-    // One that had to be asked more often was away, and had lost nothing.
-    boolean mended = full && source.overdueAsks == 1;
+    boolean lost = source.provesLoss(update);
+    source.learnSizes(update);
     Map<String, List<AttemptChange>> byWorker = new LinkedHashMap<>();
     Consumer<AttemptChange> pass =
         change -> byWorker.computeIfAbsent(change.worker(), any -> new ArrayList<>()).add(change);
@@ -102,6 +128,9 @@ public final class Pool {
     for (AttemptChange change : update.changes()) {
       track(source, change);
       pass.accept(change);
+      if (change instanceof AttemptChange.Live live && live.work() != null) {
+        cargo.arrived(live.work(), nowMs);
+      }
     }
     update.answered().forEach(number -> settle(source, number, true));
     if (full) {
@@ -118,7 +147,7 @@ public final class Pool {
                       Math.max(0, count - source.unseen(queue, update.grantsSeen()))));
     }
     byWorker.forEach(outbox::toWorker);
-    return mended;
+    return lost;
   }
 
   /** The live attempts, by worker. */
@@ -139,7 +168,14 @@ public final class Pool {
   public long allocate(long nowMs) {
     dispatch.setTime(nowMs);
     allocatingAtMs = nowMs;
-    return dispatch.allocate();
+    return account.beginTurn() ? takeTurn() : dispatch.allocate();
+  }
+
+  private long takeTurn() {
+    dispatch.retryDeferred();
+    long sleepMs = dispatch.allocate();
+    account.endTurn();
+    return sleepMs;
   }
 
   /**
@@ -148,6 +184,12 @@ public final class Pool {
   public void tick(long nowMs) {
     dispatch.setTime(nowMs);
     dispatch.tick();
+    allocatingAtMs = nowMs;
+    cargo.forgetOld(nowMs);
+    // The call that the account makes may have been lost, and other pools wait behind this one.
+    if (account.beginTurn()) {
+      takeTurn();
+    }
     for (Source source : sources) {
       boolean overdue =
           source.synced
@@ -155,8 +197,7 @@ public final class Pool {
                   .anyMatch(granted -> Math.abs(nowMs - granted.atMs()) > PATIENCE_MS)
               : Math.abs(nowMs - source.askedAtMs) > PATIENCE_MS;
       if (overdue) {
-        resync(source, nowMs);
-        source.overdueAsks++;
+        resync(source, true, nowMs);
       }
     }
   }
@@ -165,10 +206,12 @@ public final class Pool {
     return sources.stream().flatMap(source -> source.attempts.values().stream());
   }
 
-  private void resync(Source source, long nowMs) {
+  private void resync(Source source, boolean overdue, long nowMs) {
+    long number = source.nextResync(overdue);
     source.synced = false;
     source.askedAtMs = nowMs;
     dispatch.withdraw(source.partition);
+    source.grants.keySet().forEach(cargo::settled);
     // The partition may be away for long, and the slots can serve others meanwhile. But the grants
     // may have started, so they go on counting where a limit depends on it.
     source.grants.values().stream()
@@ -176,13 +219,12 @@ public final class Pool {
         .filter(grant -> !dispatch.strict(grant.queue()))
         .toList()
         .forEach(grant -> settle(source, grant.number(), false));
-    outbox.toPartition(source.partition, new PoolRequest.Resync(lastGrant));
+    outbox.toPartition(source.partition, new PoolRequest.Resync(lastGrant, number));
   }
 
   private void replaceAll(
       Source source, Update update, long lastVoidGrant, Consumer<AttemptChange> pass) {
     source.synced = true;
-    source.overdueAsks = 0;
     dispatch.withdraw(source.partition);
     source.grants.keySet().stream()
         .filter(number -> number <= lastVoidGrant)
@@ -208,6 +250,7 @@ public final class Pool {
   private void settle(Source source, long number, boolean answered) {
     Source.Granted granted = source.grants.remove(number);
     if (granted != null) {
+      cargo.settled(number);
       PoolRequest.Grant grant = granted.grant();
       dispatch.grant(grant.worker(), grant.queue(), -grant.count());
       dispatch.useRate(grant.queue(), answered ? -grant.count() : 0);
@@ -234,8 +277,16 @@ public final class Pool {
 
   private final class Orders implements Grid.Orders {
     @Override
+    public int admit(QueueKey queue, int partition, int count) {
+      return cargo.admit(sources.get(partition).payloadBytes(queue), count);
+    }
+
+    @Override
     public void start(QueueKey queue, int partition, String worker, int count) {
-      PoolRequest.Grant grant = new PoolRequest.Grant(++lastGrant, queue, worker, count);
+      PoolRequest.Grant grant =
+          new PoolRequest.Grant(
+              ++lastGrant, queue, worker, count, sources.get(partition).payloadBytes(queue));
+      cargo.granted(grant);
       sources.get(partition).grants.put(grant.number(), new Source.Granted(grant, allocatingAtMs));
       dispatch.grant(worker, queue, count);
       dispatch.useRate(queue, count);

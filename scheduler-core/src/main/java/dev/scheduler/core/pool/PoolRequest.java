@@ -11,11 +11,25 @@ import java.util.List;
 public record PoolRequest(String pool, long epoch, Body body) {
   public sealed interface Body {}
 
-  /** Start up to so many tasks of a queue for a worker. */
-  public record Grant(long number, QueueKey queue, String worker, int count) implements Body {}
+  /**
+   * Start up to so many tasks of a queue for a worker.
+   *
+   * @param payloadBytes the largest payload that the pool has room for, or 0 for any
+   */
+  public record Grant(long number, QueueKey queue, String worker, int count, int payloadBytes)
+      implements Body {
+    public Grant(long number, QueueKey queue, String worker, int count) {
+      this(number, queue, worker, count, 0);
+    }
+  }
 
-  /** Forget the grants up to this one, and send a full update. */
-  public record Resync(long lastGrant) implements Body {}
+  /**
+   * Start nothing more for the grants up to this one, and send a full update.
+   *
+   * @param number counts the pool's resyncs with this partition from 1; 0 if the pool does not
+   *     count
+   */
+  public record Resync(long lastGrant, long number) implements Body {}
 
   /**
    * Say whether these attempts are live on the worker, and if {@code resend}, give their payloads.

@@ -11,10 +11,14 @@ import dev.scheduler.core.settings.StoredSettings;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** What a pool reads when it starts: a copy of its settings, and whose its recycled workers are. */
+/**
+ * What a pool reads when it starts: a copy of its settings, its notes on workers, and the tenant of
+ * each recycled worker.
+ */
 public record PoolTables(Store store, String pool) {
   private static final Shelf SETTINGS = new Shelf(Table.SETTINGS, Shelf.SHARED, 0);
   private static final Shelf BINDINGS = new Shelf(Table.SETTINGS, Shelf.SHARED, 1);
+  private static final Shelf NOTES = new Shelf(Table.SETTINGS, Shelf.SHARED, 5);
   private static final int VERSION = 1;
   private static final int BINDING_SECONDS = 365 * 24 * 3_600;
 
@@ -34,6 +38,19 @@ public record PoolTables(Store store, String pool) {
         SETTINGS,
         List.of(new Change.Put(Bytes.utf8(pool), settings.write(new ByteWriter()).toBytes())),
         settings.version());
+  }
+
+  public CompletableFuture<WorkerNotes> loadNotes() {
+    return store
+        .get(NOTES, List.of(Bytes.utf8(pool)))
+        .thenApply(
+            rows -> rows.isEmpty() ? WorkerNotes.NONE : WorkerNotes.read(rows.get(0).value()));
+  }
+
+  /** All notes are one row, so that workers that come and go leave no tombstones. */
+  public CompletableFuture<Void> save(WorkerNotes notes) {
+    return store.write(
+        NOTES, List.of(new Change.Put(Bytes.utf8(pool), notes.toBytes())), notes.stamp());
   }
 
   /** Gives the tenant that a worker serves, which is this one unless it has had another. */

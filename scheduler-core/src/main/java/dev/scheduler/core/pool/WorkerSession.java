@@ -19,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The worker protocol for one worker: its open poll, what it holds, and its lease. */
 public final class WorkerSession {
+  /** A payload that takes room in the {@link PayloadBudget} waits this long for a poll. */
+  static final long COLLECT_WITHIN_MS = 3_000;
+
+  /** For how long after the first renewal since a worker's last poll further ones have effect. */
+  public static final long LONGEST_RENEWAL_MS = 60_000;
+
+  private static final long NEVER = Long.MAX_VALUE;
   private static final long TICK_MS = 1_000;
   private static final long REPLY_BYTES = 8 << 20;
 
@@ -34,6 +41,12 @@ public final class WorkerSession {
     void vacancy(Vacancy vacancy);
 
     void toPartition(int partition, PoolRequest.Body request);
+
+    /** The session no longer has these payloads, which were too large to go uncounted. */
+    void unloaded(List<Token> tokens);
+
+    /** An attempt goes into a reply for the first time. */
+    default void handingOut(Assignment work) {}
   }
 
   /** Where a live attempt is on its way to the worker. */
@@ -65,6 +78,10 @@ public final class WorkerSession {
   private final Set<Token> toStop = new LinkedHashSet<>();
 
   private final List<Held> queued = new ArrayList<>();
+
+  /** When each payload came that the pool counts, until the pool is told that it has gone. */
+  private final Map<Token, Long> carriedSinceMs = new LinkedHashMap<>();
+
   private final Requests requests;
 
   private long leaseMs;
@@ -77,6 +94,7 @@ public final class WorkerSession {
   private long answerByMs;
   private long heardAtMs;
   private long tickedAtMs;
+  private long renewedSinceMs = NEVER;
 
   /** Times are those of a clock that never steps. */
   public WorkerSession(String worker, long leaseMs, Outbox outbox, long nowMs) {
@@ -99,7 +117,24 @@ public final class WorkerSession {
    * Starts the lease afresh, since polls may have been lost through no fault of the worker's (rule
    * 18).
    */
+  public void restartLease(long nowMs) {
+    renewedSinceMs = NEVER;
+    extendLease(nowMs);
+  }
+
+  /**
+   * Renews the lease while another instance is silent, so that a worker that polls through it can
+   * find another. Renewals stop having effect, or a dead worker would keep its attempts for as long
+   * as that instance is neither heard nor put out.
+   */
   public void renew(long nowMs) {
+    renewedSinceMs = Math.min(renewedSinceMs, nowMs);
+    if (nowMs - renewedSinceMs <= LONGEST_RENEWAL_MS) {
+      extendLease(nowMs);
+    }
+  }
+
+  private void extendLease(long nowMs) {
     if (!silent(nowMs) || holdsAttempts()) {
       heardAtMs = Math.max(heardAtMs, nowMs);
     }
@@ -157,6 +192,7 @@ public final class WorkerSession {
     retire &= last == null || !last.leaving();
     last = poll;
     open = reply;
+    renewedSinceMs = NEVER;
     heardAtMs = nowMs;
     answerByMs = poll.leaving() ? nowMs : nowMs + Math.min(poll.waitMs(), leaseMs / 2);
     strays.keySet().retainAll(poll.running());
@@ -180,6 +216,9 @@ public final class WorkerSession {
     for (AttemptChange change : all) {
       if (change instanceof AttemptChange.Live live) {
         live(live);
+        if (live.work() != null && Cargo.counts(live.work().payload().length())) {
+          carriedSinceMs.putIfAbsent(live.attempt().token(), nowMs);
+        }
       } else if (change instanceof AttemptChange.Ended ended) {
         ended(ended);
       }
@@ -191,7 +230,7 @@ public final class WorkerSession {
     // Polls could not be heard during this process's own pause, so the lease starts afresh (rule
     // 18).
     if (!held.isEmpty() && nowMs - tickedAtMs > 2 * TICK_MS) {
-      heardAtMs = Math.max(heardAtMs, nowMs);
+      restartLease(nowMs);
     }
     tickedAtMs = nowMs;
     settle(nowMs);
@@ -274,6 +313,7 @@ public final class WorkerSession {
     boolean withWorker = attempt != null ? attempt.withWorker() : strays.containsKey(token);
     if (attempt != null) {
       attempt.phase = Phase.ABANDONED;
+      attempt.work = null;
     }
     if (ended.reported()) {
       toStop.remove(token);
@@ -301,12 +341,38 @@ public final class WorkerSession {
         answer(tasks);
       }
     }
+    unload(nowMs);
     Vacancy vacancy = open == null ? Vacancy.NONE : vacancy(requireNonNull(last));
     if (!vacancy.equals(told)) {
       told = vacancy;
       outbox.vacancy(vacancy);
     }
     requests.send(outbox);
+  }
+
+  /**
+   * Tells the pool which counted payloads have gone. An attempt that no poll collects in time is
+   * handed back, since its payload keeps other workers' tasks from starting.
+   */
+  private void unload(long nowMs) {
+    if (carriedSinceMs.isEmpty()) {
+      return;
+    }
+    List<Token> gone = new ArrayList<>();
+    carriedSinceMs.forEach(
+        (token, sinceMs) -> {
+          Held attempt = held.get(token);
+          if (attempt == null || attempt.phase != Phase.QUEUED) {
+            gone.add(token);
+          } else if (nowMs - sinceMs >= COLLECT_WITHIN_MS) {
+            abandon(attempt, NOT_TAKEN);
+            gone.add(token);
+          }
+        });
+    if (!gone.isEmpty()) {
+      gone.forEach(carriedSinceMs::remove);
+      outbox.unloaded(gone);
+    }
   }
 
   private Vacancy vacancy(Poll poll) {
@@ -333,7 +399,9 @@ public final class WorkerSession {
         tasks.add(work);
         attempt.phase = Phase.UNCONFIRMED;
         attempt.work = null;
-        attempt.handouts++;
+        if (attempt.handouts++ == 0) {
+          outbox.handingOut(work);
+        }
       }
     }
     return tasks;

@@ -13,6 +13,7 @@ import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.task.QueueKey;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -68,7 +69,9 @@ class PoolTest implements Pool.Outbox {
     pool.allocate(6_000);
 
     assertThat(requests)
-        .containsExactly(new PoolRequest.Resync(1), new PoolRequest.Grant(2, MAIL, "worker", 2));
+        .containsExactly(
+            new PoolRequest.Resync(1, 2),
+            new PoolRequest.Grant(2, MAIL, "worker", 2, PayloadBudget.SMALL_BYTES));
   }
 
   @Test
@@ -101,7 +104,8 @@ class PoolTest implements Pool.Outbox {
             List.of(new AttemptChange.Live(inherited, null))),
         0);
     moved.allocate(0);
-    assertThat(requests).containsExactly(new PoolRequest.Grant(1, MAIL, "worker", 1));
+    assertThat(requests)
+        .containsExactly(new PoolRequest.Grant(1, MAIL, "worker", 1, PayloadBudget.SMALL_BYTES));
   }
 
   @Test
@@ -118,14 +122,91 @@ class PoolTest implements Pool.Outbox {
     pool.tick(6_000);
     pool.allocate(6_000);
 
-    assertThat(requests).containsExactly(new PoolRequest.Resync(1));
+    assertThat(requests).containsExactly(new PoolRequest.Resync(1, 2));
   }
 
   @Test
   void rule16AMissedUpdateIsNoticedAtTheNextOne() {
     pool.update(new Update(1, 1, 3, 2, 0, Map.of(), List.of(), List.of()), 0);
 
-    assertThat(requests).containsExactly(new PoolRequest.Resync(0));
+    assertThat(requests).containsExactly(new PoolRequest.Resync(0, 2));
+  }
+
+  @Test
+  void aGrantThatIsAnsweredLateWasNotLost() {
+    grantAndWaitTooLong();
+
+    assertThat(pool.update(new Update(0, 1, 2, 1, 1, Map.of(), List.of(1L), List.of()), 6_000))
+        .isFalse();
+    assertThat(pool.update(answerToResync(2, List.of()), 6_000)).isFalse();
+  }
+
+  @Test
+  void aGrantThatStillWaitedAtThePartitionWasNotLost() {
+    grantAndWaitTooLong();
+
+    assertThat(pool.update(answerToResync(2, List.of(1L)), 6_000)).isFalse();
+  }
+
+  @Test
+  void rule16AGrantThatIsUnansweredWhenALaterResyncIsAnsweredWasLost() {
+    grantAndWaitTooLong();
+
+    assertThat(pool.update(answerToResync(2, List.of()), 6_000)).isTrue();
+  }
+
+  @Test
+  void aResyncThatIsAnsweredLateWasNotLost() {
+    pool.tick(6_000);
+
+    assertThat(pool.update(answerToResync(1, List.of()), 6_000)).isFalse();
+    assertThat(
+            pool.update(
+                new Update(0, 1, 4, Update.FULL, 0, Map.of(), List.of(), List.of(), null, 2),
+                6_000))
+        .isFalse();
+  }
+
+  @Test
+  void rule16AResyncWhoseRepeatIsAnsweredFirstWasLost() {
+    pool.tick(6_000);
+
+    assertThat(pool.update(answerToResync(2, List.of()), 6_000)).isTrue();
+  }
+
+  @Test
+  void aTypeThatAWorkerNamesLaterIsFoundAmongManyOthers() {
+    Map<QueueKey, Long> offers = new HashMap<>(Map.of(MAIL, 2L));
+    for (int i = 0; i < 1_000; i++) {
+      offers.put(new QueueKey("default", "acme", "type-" + i, 9), 1L);
+    }
+    offer(0, offers);
+
+    assertThat(grant(new Vacancy(4, Set.of("mail"), false))).isEqualTo(Map.of(MAIL, 2));
+  }
+
+  @Test
+  void aPoolIsNotAtRestWhileARateRemembersAStart() {
+    pool.dispatch()
+        .configure(
+            PoolSettings.of(List.of(new Edit(Section.TYPES, "mail", Field.RATE, "1/h"))),
+            new Shared.Policy());
+    pool.dispatch().useRate(MAIL, 1);
+
+    pool.tick(3_000_000);
+    assertThat(pool.dispatch().atRest()).isFalse();
+    pool.tick(3_700_000);
+    assertThat(pool.dispatch().atRest()).isTrue();
+  }
+
+  private void grantAndWaitTooLong() {
+    offer(0, Map.of(MAIL, 2L));
+    grant(new Vacancy(2, null, false));
+    pool.tick(6_000);
+  }
+
+  private static Update answerToResync(long resync, List<Long> answered) {
+    return new Update(0, 1, 3, Update.FULL, 1, Map.of(), answered, List.of(), null, resync);
   }
 
   @Override

@@ -25,6 +25,8 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   private final WorkerSession session = new WorkerSession("worker", LEASE_MS, this, 0);
   private final Deque<Poll.Reply> replies = new ArrayDeque<>();
   private final List<PoolRequest.Body> requests = new ArrayList<>();
+  private final List<Token> unloaded = new ArrayList<>();
+  private final List<Assignment> firstHandouts = new ArrayList<>();
   private Vacancy vacancy = Vacancy.NONE;
   private long nowMs;
 
@@ -187,6 +189,75 @@ class WorkerSessionTest implements WorkerSession.Outbox {
     assertThat(session.silent(nowMs)).isFalse();
   }
 
+  @Test
+  void rule18RenewalsKeepALeaseAliveButNotForEver() {
+    handOut();
+
+    renewFor(WorkerSession.LONGEST_RENEWAL_MS + LEASE_MS - 1_000);
+    assertThat(session.silent(nowMs)).isFalse();
+    renewFor(2_000);
+    assertThat(session.silent(nowMs)).isTrue();
+
+    session.restartLease(nowMs);
+    assertThat(session.silent(nowMs)).isFalse();
+  }
+
+  @Test
+  void g7EachPollEarnsAWorkerItsRenewalsAgain() {
+    handOut();
+    renewFor(WorkerSession.LONGEST_RENEWAL_MS);
+
+    poll(TOKEN);
+    renewFor(WorkerSession.LONGEST_RENEWAL_MS);
+
+    assertThat(session.silent(nowMs)).isFalse();
+  }
+
+  @Test
+  void aLargePayloadCountsUntilItIsHandedOut() {
+    live(large(), false);
+    assertThat(unloaded).isEmpty();
+
+    poll();
+
+    assertThat(reply().tasks()).hasSize(1);
+    assertThat(unloaded).containsExactly(TOKEN);
+  }
+
+  @Test
+  void g8ALargePayloadThatNoPollCollectsIsHandedBack() {
+    live(large(), false);
+
+    pass(WorkerSession.COLLECT_WITHIN_MS);
+
+    assertThat(abandoned()).containsExactly(Event.RELEASED);
+    assertThat(unloaded).containsExactly(TOKEN);
+  }
+
+  @Test
+  void anAttemptThatIsSentAgainCountsAsHandedOutOnce() {
+    live(WORK, false);
+    assertThat(firstHandouts).isEmpty();
+
+    poll();
+    poll();
+    live(WORK, false);
+
+    assertThat(replies).hasSize(2);
+    assertThat(firstHandouts).containsExactly(WORK);
+  }
+
+  private static Assignment large() {
+    return new Assignment(TOKEN, "mail", Bytes.wrap(new byte[900_000]), 1, 0, 0, null);
+  }
+
+  private void renewFor(long ms) {
+    for (long left = ms; left > 0; left -= 1_000) {
+      session.renew(nowMs);
+      pass(1_000);
+    }
+  }
+
   @Override
   public void vacancy(Vacancy latest) {
     vacancy = latest;
@@ -195,6 +266,16 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   @Override
   public void toPartition(int partition, PoolRequest.Body request) {
     requests.add(request);
+  }
+
+  @Override
+  public void unloaded(List<Token> tokens) {
+    unloaded.addAll(tokens);
+  }
+
+  @Override
+  public void handingOut(Assignment work) {
+    firstHandouts.add(work);
   }
 
   private void handOut() {

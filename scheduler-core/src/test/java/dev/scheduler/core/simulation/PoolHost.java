@@ -3,7 +3,9 @@ package dev.scheduler.core.simulation;
 import dev.scheduler.core.grid.Shared;
 import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.AttemptChange;
+import dev.scheduler.core.pool.PayloadBudget;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.PoolRequest;
@@ -21,6 +23,9 @@ import java.util.function.Consumer;
 final class PoolHost implements Pool.Outbox {
   private static final long LEASE_MS = 20_000;
 
+  /** So little that one grant of counted payloads fills it. */
+  private static final long PAYLOAD_BYTES = 16 << 10;
+
   final Pool pool;
 
   private final World world;
@@ -36,7 +41,12 @@ final class PoolHost implements Pool.Outbox {
     this.owner = owner;
     this.name = name;
     timeline = world.timeline();
-    pool = new Pool(world.partitions(), this, owner.clockMs());
+    pool =
+        new Pool(
+            world.partitions(),
+            this,
+            new PayloadBudget(PAYLOAD_BYTES).open(this::allocate),
+            owner.clockMs());
     pool.dispatch().configure(PoolSettings.DEFAULT, new Shared.Policy());
     tick();
     sweep();
@@ -141,6 +151,11 @@ final class PoolHost implements Pool.Outbox {
     @Override
     public void toPartition(int partition, PoolRequest.Body request) {
       PoolHost.this.toPartition(partition, request);
+    }
+
+    @Override
+    public void unloaded(List<Token> tokens) {
+      owner.later(0, () -> pool.unloaded(tokens));
     }
 
     void input(Runnable work) {

@@ -15,6 +15,7 @@ import dev.scheduler.core.actor.metrics.Timeline;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.pool.roster.KnownPools;
 import dev.scheduler.core.pool.roster.Registry;
 import dev.scheduler.core.pool.roster.RollCall;
 import dev.scheduler.core.pool.roster.Roster;
@@ -24,12 +25,11 @@ import dev.scheduler.core.settings.SettingsChange;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.wire.Question;
 import java.time.Clock;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -46,7 +46,7 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
 
   private final Clock clock;
   private final Timeline timeline;
-  private final Map<String, Long> poolEpochs = new HashMap<>();
+  private final KnownPools pools = new KnownPools();
 
   SlaveRegistry(Clock clock, Timeline timeline) {
     super(PersistenceId.ofUniqueId("SlaveRegistry"));
@@ -120,7 +120,7 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
     Roster roster = registry.roster();
     if (ask.question() instanceof Question.Attend attend) {
       RollCall call = attend.call();
-      boolean newest = poolEpochs.merge(call.pool(), call.epoch(), Math::max) == call.epoch();
+      boolean newest = pools.hear(call, steadyMs());
       StoredSettings settings = registry.settingsOf(call.pool());
       return store(
           newest ? roster.reconcile(call, clock.millis()) : List.of(),
@@ -144,12 +144,12 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
           ask,
           () -> registry.settingsOf(configure.pool()));
     } else if (ask.question() instanceof Question.Pools) {
-      Set<String> pools = new HashSet<>(poolEpochs.keySet());
-      pools.addAll(registry.settings().keySet());
+      Set<String> names = new HashSet<>(pools.inUse(steadyMs()));
+      names.addAll(registry.settings().keySet());
       roster.rows().stream()
           .filter(row -> row.kind().present())
-          .forEach(row -> pools.add(row.pool()));
-      return store(List.of(), ask, () -> pools);
+          .forEach(row -> names.add(row.pool()));
+      return store(List.of(), ask, () -> names);
     }
     return store(List.of(), ask, roster::rows);
   }
@@ -163,6 +163,10 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
               events.forEach(this::note);
               ask.reply().complete(answer.get());
             });
+  }
+
+  private static long steadyMs() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   }
 
   private void note(Object event) {

@@ -10,9 +10,12 @@ import io.micrometer.core.instrument.Tags;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class PoolGauges {
   /** So that the number of series is bounded, the tenants after those that want most are summed. */
   static final int NAMED_TENANTS = 100;
+
+  /** The most tenants that all pools of an instance name together. */
+  static final int NAMED_IN_ALL = 2_000;
+
+  /** Pools with no workers stop naming tenants here, which leaves room for the other pools. */
+  static final int NAMED_IN_UNSTAFFED = NAMED_IN_ALL / 2;
 
   private static final String OTHERS = "(others)";
 
@@ -60,7 +69,14 @@ public final class PoolGauges {
   private final Map<String, Series> tenants = new HashMap<>();
   private @Nullable Series total;
 
-  public PoolGauges(MeterRegistry registry, String pool) {
+  /** How many tenants all pools of the instance have taken room for. */
+  private final AtomicInteger namedInAll;
+
+  /** This pool's part of that, which it keeps until it stops. */
+  private int named;
+
+  PoolGauges(MeterRegistry registry, String pool, AtomicInteger namedInAll) {
+    this.namedInAll = namedInAll;
     this.registry = registry;
     tags = Tags.of("pool", pool);
   }
@@ -70,6 +86,11 @@ public final class PoolGauges {
     total = total == null ? new Series("scheduler.", tags) : total;
     total.usage = view.total();
 
+    Set<String> known = new HashSet<>(tenants.keySet());
+    known.remove(OTHERS);
+    view.tenants().keySet().stream().limit(NAMED_TENANTS).forEach(known::add);
+    makeRoom(Math.min(known.size(), NAMED_TENANTS), view.total().slots() > 0);
+
     Map<String, Usage> shown = new HashMap<>();
     view.tenants().entrySet().stream()
         .sorted(
@@ -78,13 +99,13 @@ public final class PoolGauges {
         .forEachOrdered(
             tenant ->
                 shown.merge(
-                    shown.size() < NAMED_TENANTS ? tenant.getKey() : OTHERS,
+                    shown.size() < named ? tenant.getKey() : OTHERS,
                     tenant.getValue(),
                     Usage::plus));
     // One that has gone quiet stays at zero while there is room, so that an autoscaler sees it
     // fall.
     for (String name : List.copyOf(tenants.keySet())) {
-      if (shown.size() < NAMED_TENANTS) {
+      if (shown.size() < named) {
         shown.putIfAbsent(name, Usage.NONE);
       } else if (!shown.containsKey(name)) {
         requireNonNull(tenants.remove(name)).remove();
@@ -101,5 +122,14 @@ public final class PoolGauges {
   public void close() {
     Optional.ofNullable(total).ifPresent(Series::remove);
     tenants.values().forEach(Series::remove);
+    namedInAll.addAndGet(-named);
+    named = 0;
+  }
+
+  private void makeRoom(int wanted, boolean staffed) {
+    int most = staffed ? NAMED_IN_ALL : NAMED_IN_UNSTAFFED;
+    while (named < wanted && namedInAll.getAndUpdate(all -> all < most ? all + 1 : all) < most) {
+      named++;
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.scheduler.core.actor.metrics;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.diagnosis.Punctuality;
 import dev.scheduler.core.diagnosis.Work;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.State;
@@ -29,7 +30,6 @@ public final class TaskMeters {
           .mapToObj(Duration::ofMillis)
           .toArray(Duration[]::new);
 
-  final Timer taskDelay;
   final Timer fetchDelay;
   final Timer kafkaWait;
   final Timer storingWait;
@@ -44,6 +44,7 @@ public final class TaskMeters {
   final Counter damage;
 
   private final MeterRegistry registry;
+  private final Timer taskDelay;
   private final Map<Event, Counter> events = new EnumMap<>(Event.class);
   private final Map<State, Counter> finished = new EnumMap<>(State.class);
   private final Map<String, Timer> runs = new ConcurrentHashMap<>();
@@ -63,7 +64,7 @@ public final class TaskMeters {
       }
     }
     taskDelay =
-        timer("task.delay", "A first attempt's start minus its runAt")
+        timer("task.delay", "When a first attempt was handed to its worker, minus its runAt")
             .serviceLevelObjectives(BUCKETS)
             .register(registry);
     fetchDelay =
@@ -94,7 +95,13 @@ public final class TaskMeters {
     }
   }
 
-  void started(String pool, boolean punctual) {
+  /**
+   * Counts a first attempt as it is handed to its worker. The delay can be negative only where the
+   * pool's clock is behind the partition's, and then counts as none.
+   */
+  public void started(String pool, long delayMs) {
+    taskDelay.record(Math.max(0, delayMs), TimeUnit.MILLISECONDS);
+    boolean punctual = delayMs <= Punctuality.ON_TIME_MS;
     named(
             punctual ? onTime : late,
             pool,

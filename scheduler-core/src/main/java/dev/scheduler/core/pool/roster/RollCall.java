@@ -6,6 +6,7 @@ import java.util.Set;
  * All that a pool knows of its workers.
  *
  * @param complete whether the pool has run for a lease, so that a worker it does not name is lost
+ * @param unused whether the pool has neither tasks nor workers
  */
 public record RollCall(
     String pool,
@@ -13,4 +14,5 @@ public record RollCall(
     Set<String> present,
     Set<String> left,
     boolean complete,
-    long settingsVersion) {}
+    long settingsVersion,
+    boolean unused) {}

@@ -46,7 +46,9 @@ class RosterTest {
   }
 
   private void call(Set<String> present, Set<String> left, boolean complete) {
-    roster.reconcile(new RollCall("pool", 1, present, left, complete, 0), 0).forEach(roster::apply);
+    roster
+        .reconcile(new RollCall("pool", 1, present, left, complete, 0, false), 0)
+        .forEach(roster::apply);
   }
 
   private List<String> states() {
