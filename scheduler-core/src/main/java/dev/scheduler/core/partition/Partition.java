@@ -106,8 +106,14 @@ public final class Partition {
     }
   }
 
+  /**
+   * Grants and resyncs are taken even while the store is slow, or the pool would count them as
+   * lost. They cannot pile up, since a pool that has no answer stops granting.
+   */
   public void receive(PoolRequest request) {
-    if (available()) {
+    boolean awaited =
+        request.body() instanceof PoolRequest.Grant || request.body() instanceof PoolRequest.Resync;
+    if (available() || (running && awaited)) {
       requireNonNull(ownership).attempts.receive(request);
     }
   }
