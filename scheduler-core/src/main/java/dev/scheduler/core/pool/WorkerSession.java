@@ -55,7 +55,7 @@ public final class WorkerSession {
     QUEUED,
     /** Sent in a reply, or inherited from an earlier session, but not yet listed. */
     UNCONFIRMED,
-    /** Its reply was lost, and its partition has been asked for it again. */
+    /** Its reply was lost, and its partition is being asked for it again. */
     FETCHING,
     LISTED,
     /** Its partition has been asked to end it. */
@@ -82,6 +82,7 @@ public final class WorkerSession {
   /** When each payload came that the pool counts, until the pool is told that it has gone. */
   private final Map<Token, Long> carriedSinceMs = new LinkedHashMap<>();
 
+  private final Refetches refetches = new Refetches();
   private final Requests requests;
 
   private long leaseMs;
@@ -197,6 +198,7 @@ public final class WorkerSession {
     answerByMs = poll.leaving() ? nowMs : nowMs + Math.min(poll.waitMs(), leaseMs / 2);
     strays.keySet().retainAll(poll.running());
     toStop.retainAll(poll.running());
+    refetches.clear();
     for (Held attempt : held.values()) {
       reconcile(attempt, poll);
     }
@@ -277,7 +279,7 @@ public final class WorkerSession {
     } else if (attempt.phase != Phase.QUEUED) {
       // Only the partition knows for sure that its result has not been accepted meanwhile.
       attempt.phase = Phase.FETCHING;
-      requests.verify(attempt.token, true);
+      refetches.add(attempt.token);
     }
   }
 
@@ -342,6 +344,7 @@ public final class WorkerSession {
       }
     }
     unload(nowMs);
+    refetches.ask(this::fetching, carriedSinceMs.size(), requests);
     Vacancy vacancy = open == null ? Vacancy.NONE : vacancy(requireNonNull(last));
     if (!vacancy.equals(told)) {
       told = vacancy;
@@ -373,6 +376,11 @@ public final class WorkerSession {
       gone.forEach(carriedSinceMs::remove);
       outbox.unloaded(gone);
     }
+  }
+
+  private boolean fetching(Token token) {
+    Held attempt = held.get(token);
+    return attempt != null && attempt.phase == Phase.FETCHING;
   }
 
   private Vacancy vacancy(Poll poll) {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -245,6 +246,26 @@ class WorkerSessionTest implements WorkerSession.Outbox {
 
     assertThat(replies).hasSize(2);
     assertThat(firstHandouts).containsExactly(WORK);
+  }
+
+  @Test
+  void attemptsThatAWorkerLacksAreFetchedAFewAtATime() {
+    QueueKey queue = new QueueKey("default", "default", "mail", 0);
+    List<Token> tokens =
+        IntStream.range(0, 100).mapToObj(i -> new Token(0, TOKEN.key(), i)).toList();
+    session.correct(
+        tokens.stream()
+            .map(token -> new RunningAttempt(token, "worker", queue, 0, 0, 0, false))
+            .toList(),
+        nowMs);
+
+    poll();
+    session.apply(List.of(new AttemptChange.Ended(tokens.get(0), "worker", true)), nowMs);
+
+    assertThat(requests)
+        .containsExactly(
+            new PoolRequest.Verify("worker", tokens.subList(0, Refetches.AT_ONCE), true),
+            new PoolRequest.Verify("worker", List.of(tokens.get(Refetches.AT_ONCE)), true));
   }
 
   private static Assignment large() {
