@@ -42,7 +42,7 @@ final class Decisions implements Pool.Outbox {
         .forEach(
             number ->
                 pool.dispatch()
-                    .appetite(
+                    .vacancy(
                         "worker-" + number, new Vacancy(staff.slots(), Set.of("bench"), false)));
     Map<QueueKey, Long> offers = new HashMap<>();
     IntStream.range(0, tenants)
