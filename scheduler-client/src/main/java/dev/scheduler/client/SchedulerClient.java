@@ -51,15 +51,23 @@ public final class SchedulerClient {
     RecordBatch batch = new RecordBatch();
     for (Task task : tasks) {
       if (!batch.hasRoomFor(task.bytes())) {
-        requireOk(call(batch.take()));
+        send(batch);
       }
       batch.add(task.bytes());
       ids.add(task.id());
     }
-    if (batch.size() > 0) {
-      requireOk(call(batch.take()));
-    }
+    send(batch);
     return ids;
+  }
+
+  private void send(RecordBatch batch) {
+    while (batch.size() > 0) {
+      Reply reply = call(batch.nextRequest());
+      if (!reply.bodyRefused() || !batch.shrink()) {
+        requireOk(reply);
+        batch.removeSent();
+      }
+    }
   }
 
   /** Reads a task of the tenant {@code default}. */

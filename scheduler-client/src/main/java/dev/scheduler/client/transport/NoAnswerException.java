@@ -3,6 +3,7 @@ package dev.scheduler.client.transport;
 import java.io.IOException;
 import java.net.UnknownHostException;
 import java.util.Objects;
+import javax.net.ssl.SSLHandshakeException;
 
 /** A call got no reply. The message names the instance and the cause, in one line. */
 public final class NoAnswerException extends IOException {
@@ -10,8 +11,10 @@ public final class NoAnswerException extends IOException {
 
   private final boolean connected;
 
-  NoAnswerException(String url, boolean connected, Exception cause) {
-    super((connected ? "no answer from " : "cannot reach ") + url + ": " + describe(cause), cause);
+  NoAnswerException(WebAddress url, boolean connected, Exception cause) {
+    super(
+        (connected ? "no answer from " : "cannot reach ") + url + ": " + describe(url, cause),
+        cause);
     this.connected = connected;
   }
 
@@ -20,7 +23,10 @@ public final class NoAnswerException extends IOException {
     return connected;
   }
 
-  private static String describe(Exception cause) {
+  private static String describe(WebAddress url, Exception cause) {
+    if (cause instanceof SSLHandshakeException && url.host().contains("_")) {
+      return cause.getMessage() + "; Java matches no certificate to a host with an underscore";
+    }
     return cause instanceof UnknownHostException
         ? "unknown host"
         : Objects.requireNonNullElse(cause.getMessage(), cause.toString());

@@ -13,11 +13,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param target the path and query, already encoded
  * @param timeout how long an instance may stay silent before the call counts as unanswered
+ * @param divisible whether the caller will send the body in parts if it is refused for its size
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies are large, and are never compared.
-public record Request(String method, String target, byte @Nullable [] body, Duration timeout) {
+public record Request(
+    String method, String target, byte @Nullable [] body, Duration timeout, boolean divisible) {
   /** The service gives up on a call about a task after 5 s, and answers 503. */
   private static final Duration TASK_TIMEOUT = Duration.ofSeconds(10);
+
+  public Request(String method, String target, byte @Nullable [] body, Duration timeout) {
+    this(method, target, body, timeout, false);
+  }
 
   /** A call with no body. */
   public static Request of(String method, String target) {
@@ -26,6 +32,11 @@ public record Request(String method, String target, byte @Nullable [] body, Dura
 
   public static Request post(String target, byte[] body, Duration timeout) {
     return new Request("POST", target, body, timeout);
+  }
+
+  /** A POST of so many records or results. */
+  public static Request batch(String target, byte[] body, int items, Duration timeout) {
+    return new Request("POST", target, body, timeout, items > 1);
   }
 
   /** Encodes text as one segment of a path. */

@@ -4,11 +4,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
+import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -18,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Calls one instance until it fails, and then the next. Safe for many threads.
@@ -37,8 +37,8 @@ public final class Transport {
             return thread;
           });
 
-  private final List<String> urls;
-  private final @Nullable String authorization;
+  private final List<WebAddress> urls;
+  private final @Nullable String bearerAuthorization;
   private final AtomicInteger current = new AtomicInteger();
   private volatile boolean everConnected;
 
@@ -55,7 +55,12 @@ public final class Transport {
     if (token != null && token.strip().chars().anyMatch(Character::isISOControl)) {
       throw new IllegalArgumentException("the token holds a control character");
     }
-    this.authorization = token == null || token.isBlank() ? null : "Bearer " + token.strip();
+    this.bearerAuthorization = token == null || token.isBlank() ? null : "Bearer " + token.strip();
+    if (bearerAuthorization != null
+        && this.urls.stream().anyMatch(url -> url.basicAuthorization() != null)) {
+      LoggerFactory.getLogger(Transport.class)
+          .warn("The URL's user and password are not sent, since the token takes their header");
+    }
   }
 
   /** Makes the call once. If it may be tried again, the next call goes to the next instance. */
@@ -116,7 +121,7 @@ public final class Transport {
     return Duration.ofNanos(System.nanoTime() - beganNanos).compareTo(patience) >= 0;
   }
 
-  private Reply exchange(String url, Request request) throws NoAnswerException {
+  private Reply exchange(WebAddress url, Request request) throws NoAnswerException {
     HttpURLConnection connection;
     try {
       connection = connect(url, request);
@@ -127,7 +132,7 @@ public final class Transport {
     byte[] body = request.body();
     try {
       return body != null && body.length > SOCKET_BUFFER_BYTES
-          ? sendAside(connection, body, request.timeout())
+          ? sendAside(connection, body, request)
           : send(connection, body);
     } catch (IOException | RuntimeException e) {
       throw new NoAnswerException(url, true, e);
@@ -138,7 +143,7 @@ public final class Transport {
    * A socket has no timeout for writes, and a frozen instance stops reading. Aborting is not sure
    * to end the write, since the connection may open anew, so another thread does the writing.
    */
-  private static Reply sendAside(HttpURLConnection connection, byte[] body, Duration timeout)
+  private static Reply sendAside(HttpURLConnection connection, byte[] body, Request request)
       throws IOException {
     CompletableFuture<Reply> reply = new CompletableFuture<>();
     SENDERS.execute(
@@ -150,9 +155,14 @@ public final class Transport {
           }
         });
     try {
-      return reply.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS).join();
+      return reply.orTimeout(request.timeout().toMillis(), TimeUnit.MILLISECONDS).join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof IOException failure) {
+        if (request.divisible() && !(failure instanceof SocketTimeoutException)) {
+          // Some proxies answer 413 and hang up at once, so that their answer cannot be read. If
+          // the cause was another, sending the parts does no harm.
+          return new Reply(HttpURLConnection.HTTP_ENTITY_TOO_LARGE, new byte[0], null);
+        }
         throw failure;
       }
       SENDERS.execute(connection::disconnect);
@@ -172,14 +182,16 @@ public final class Transport {
     return read(connection);
   }
 
-  private HttpURLConnection connect(String url, Request request) throws IOException {
+  private HttpURLConnection connect(WebAddress url, Request request) throws IOException {
     var connection =
-        (HttpURLConnection) URI.create(url + request.target()).toURL().openConnection();
+        (HttpURLConnection) URI.create(url.uri() + request.target()).toURL().openConnection();
     connection.setRequestMethod(request.method());
     connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
     connection.setReadTimeout((int) request.timeout().toMillis());
     connection.setInstanceFollowRedirects(false);
     connection.setRequestProperty("Accept", "application/json, application/problem+json");
+    String authorization =
+        bearerAuthorization != null ? bearerAuthorization : url.basicAuthorization();
     if (authorization != null) {
       connection.setRequestProperty("Authorization", authorization);
     }
@@ -193,41 +205,29 @@ public final class Transport {
 
   private static Reply read(HttpURLConnection connection) throws IOException {
     int status = connection.getResponseCode();
+    String location = status / 100 == 3 ? connection.getHeaderField("Location") : null;
     try (InputStream in =
         status >= 400 ? connection.getErrorStream() : connection.getInputStream()) {
       if (in == null) {
-        return new Reply(status, new byte[0]);
+        return new Reply(status, new byte[0], location);
       }
       int length = connection.getContentLength();
       if (length < 0) {
-        return new Reply(status, in.readAllBytes());
+        return new Reply(status, in.readAllBytes(), location);
       }
       byte[] body = new byte[length];
       if (in.readNBytes(body, 0, length) < length) {
         throw new IOException("the reply was cut short");
       }
-      return new Reply(status, body);
+      return new Reply(status, body, location);
     }
   }
 
-  private static String baseUrl(String given) {
-    String url = given.strip().replaceAll("/+$", "");
-    url = given.contains("://") ? url : "http://" + url;
-    String problem = "'" + given + "' is not a URL such as http://127.0.0.1:8080";
-    try {
-      URI uri = new URI(url);
-      // Not getHost(), which refuses the underscores that container names often have.
-      if (uri.getScheme() == null
-          || !List.of("http", "https").contains(uri.getScheme().toLowerCase(Locale.ROOT))
-          || uri.getRawAuthority() == null
-          || uri.getPort() > 65_535
-          || uri.getRawQuery() != null
-          || uri.getRawFragment() != null) {
-        throw new IllegalArgumentException(problem);
-      }
-      return url;
-    } catch (URISyntaxException e) {
-      throw new IllegalArgumentException(problem, e);
+  private static WebAddress baseUrl(String given) {
+    WebAddress url = WebAddress.parse(given.strip().replaceFirst("(?<=[^:/])/+$", ""));
+    if (url.uri().getRawQuery() != null || url.uri().getRawFragment() != null) {
+      throw WebAddress.malformed("it has a query or a fragment");
     }
+    return url;
   }
 }
