@@ -22,6 +22,7 @@ final class Service {
 
   private final Transport transport;
   private boolean inDoubt;
+  private boolean bodyRefused;
 
   Service(Transport transport) {
     this.transport = transport;
@@ -34,6 +35,7 @@ final class Service {
 
   JsonObject call(Request request, Duration patience) {
     Reply reply;
+    bodyRefused = false;
     try {
       reply = transport.callPatiently(request, patience, /* awaitFirstContact= */ false);
     } catch (NoAnswerException e) {
@@ -48,6 +50,7 @@ final class Service {
       throw new CommandFailure("interrupted", e);
     }
     inDoubt = reply.status() >= 500;
+    bodyRefused = reply.bodyRefused();
     if (!reply.ok()) {
       throw new CommandFailure(Terminal.escape(reply.detail() + advice(reply)));
     }
@@ -57,6 +60,11 @@ final class Service {
   /** Whether the call that just failed may have taken effect all the same. */
   boolean inDoubt() {
     return inDoubt;
+  }
+
+  /** Whether the call that just failed might pass with a smaller body. */
+  boolean bodyRefused() {
+    return bodyRefused;
   }
 
   static String tokenAdvice(int status) {

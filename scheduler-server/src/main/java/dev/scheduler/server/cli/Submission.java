@@ -54,18 +54,25 @@ final class Submission {
   }
 
   void send() {
-    if (ids.isEmpty()) {
-      return;
+    while (!ids.isEmpty()) {
+      sendRequest();
     }
+  }
+
+  private void sendRequest() {
     progress.show("Submitted " + Progress.number(sent) + ofTotal);
     try {
-      service.call(batch.take(), Service.LONG_PATIENCE);
+      service.call(batch.nextRequest(), Service.LONG_PATIENCE);
     } catch (CommandFailure e) {
+      if (service.bodyRefused() && batch.shrink()) {
+        return;
+      }
       inDoubt = service.inDoubt() ? ids.size() : 0;
       throw e;
     }
     progress.clear();
-    for (String id : ids) {
+    List<String> sentIds = ids.subList(0, batch.requestRecords());
+    for (String id : sentIds) {
       if (json) {
         out.append(sent == 0 ? "{\"ids\":[\"" : ",\"");
         out.append(new String(JsonStringEncoder.getInstance().quoteAsString(id))).append('"');
@@ -75,7 +82,8 @@ final class Submission {
       sent++;
     }
     out.flush();
-    ids.clear();
+    sentIds.clear();
+    batch.removeSent();
   }
 
   /** Closes the JSON, also after a failure, so that the ids of what was sent can be read. */
