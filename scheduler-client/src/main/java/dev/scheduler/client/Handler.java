@@ -11,7 +11,8 @@ public interface Handler {
   /**
    * Runs one attempt. The thread is interrupted if the attempt is cancelled or times out.
    *
-   * @return the task's result: null for none, a {@link RawJson}, or an object for Jackson to write
+   * @return the task's result: null for none, a {@link RawJson}, an {@link Excerpt}, or an object
+   *     for Jackson to write
    * @throws Exception to fail the attempt, so that the task is retried. {@link FatalException},
    *     {@link RetryException} and {@link ReleaseException} choose what happens next.
    */

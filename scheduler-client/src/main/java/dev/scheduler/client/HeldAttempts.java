@@ -5,7 +5,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The attempts that a worker holds, by token. Its lock is taken per poll, never per task. */
+/**
+ * The attempts that a worker holds, by token. Handlers never take its lock, so they wait for no
+ * poll.
+ */
 final class HeldAttempts {
   private final Map<String, Execution> byToken = new LinkedHashMap<>();
 
@@ -45,6 +48,14 @@ final class HeldAttempts {
         execution.stop(result);
       }
     }
+  }
+
+  /** Stops the unanswered attempts beyond the oldest {@code kept}. */
+  synchronized void stopNewest(int kept, Result result) {
+    byToken.values().stream()
+        .filter(execution -> !execution.answered())
+        .skip(kept)
+        .forEach(execution -> execution.stop(result));
   }
 
   synchronized void stopAll(Result result) {

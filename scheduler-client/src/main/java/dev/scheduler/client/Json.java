@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
@@ -26,6 +27,7 @@ final class Json {
               StreamReadConstraints.builder()
                   .maxNumberLength(Task.MAX_BYTES)
                   .maxNameLength(Task.MAX_BYTES)
+                  .maxStringLength(Integer.MAX_VALUE)
                   .build())
           .build();
 
@@ -60,6 +62,31 @@ final class Json {
       return new String(mapper(mapper).writeValueAsBytes(value), UTF_8);
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("cannot be written as JSON: " + e.getMessage(), e);
+    }
+  }
+
+  /** Writes text as a JSON string. */
+  static String quote(String text) {
+    ByteArrayBuilder bytes = new ByteArrayBuilder();
+    try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
+      json.writeString(text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new String(bytes.toByteArray(), UTF_8);
+  }
+
+  /** The text that a JSON string holds. Any other value is given back as it is. */
+  static String unquote(String json) {
+    if (!json.startsWith("\"")) {
+      return json;
+    }
+    try (JsonParser parser = FACTORY.createParser(json)) {
+      parser.nextToken();
+      return parser.getText();
+    } catch (IOException malformed) {
+      // A custom serializer can write anything.
+      return json;
     }
   }
 

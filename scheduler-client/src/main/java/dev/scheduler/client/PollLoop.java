@@ -25,6 +25,8 @@ final class PollLoop implements Runnable {
       Result.unfinished(Outcome.RELEASED, "the worker is shutting down");
   private static final Result CUT_OFF =
       Result.unfinished(Outcome.RELEASED, "the worker was cut off from the service");
+  private static final Result UNLISTABLE =
+      Result.unfinished(Outcome.RELEASED, "a proxy refuses polls that list so many attempts");
 
   private final WorkerSettings settings;
   private final HeldAttempts held;
@@ -34,9 +36,16 @@ final class PollLoop implements Runnable {
   private final Outage outage = new Outage("Polling");
 
   /**
-   * From the clock, so that a process restarted under its old name is not taken for a late poll.
+   * It starts from the clock, so that the polls of a process which restarts under its old name are
+   * not refused as outdated.
    */
   private long sequence = System.currentTimeMillis() * 1_000;
+
+  /** The worker's slots, or fewer once a proxy has refused a poll for its size. */
+  private int usableSlots;
+
+  /** How many attempts the last poll listed. */
+  private int listed;
 
   private String leaseText = "";
   private volatile long leaseMillis = 20_000;
@@ -55,6 +64,7 @@ final class PollLoop implements Runnable {
     this.held = held;
     this.handlers = handlers;
     this.results = results;
+    this.usableSlots = settings.slots();
     this.target = "/v1/pools/" + Request.segment(settings.pool()) + "/poll";
   }
 
@@ -140,8 +150,11 @@ final class PollLoop implements Runnable {
 
   /** The last quarter of the lease is the handlers' time to stop in. */
   private boolean cutOff() {
-    return settings.stopWhenCutOff()
-        && (System.nanoTime() - heardNanos) / 1_000_000 > leaseMillis / 4 * 3;
+    return settings.stopWhenCutOff() && unheardMillis() > leaseMillis / 4 * 3;
+  }
+
+  private long unheardMillis() {
+    return (System.nanoTime() - heardNanos) / 1_000_000;
   }
 
   private boolean pollForWork() throws IOException {
@@ -153,7 +166,7 @@ final class PollLoop implements Runnable {
       askingForWork = !draining;
       // The first poll learns the lease. Later, two whole waits must fit well before the cut-off.
       long waitMillis = registered ? Math.min(MAX_WAIT_MILLIS, leaseMillis / 5) : 0;
-      request = request(draining ? 0 : settings.slots(), waitMillis, false);
+      request = request(draining ? 0 : usableSlots, waitMillis, false);
     }
     try {
       return exchange(request);
@@ -177,7 +190,34 @@ final class PollLoop implements Runnable {
     if (!registered && reply.status() < 500 && reply.status() != 409 && !reply.tryAgain()) {
       throw new SchedulerException(reply);
     }
+    if (reply.status() == 413) {
+      holdFewerAttempts();
+    }
     throw new IOException(reply.detail());
+  }
+
+  /**
+   * A poll must list every attempt, so it cannot be split. The worker takes fewer from now on. If
+   * too few end by themselves within half the lease, it hands the newest back, because it would
+   * otherwise lose them all while they still run.
+   */
+  private synchronized void holdFewerAttempts() {
+    if (listed < 2) {
+      return;
+    }
+    // A longer list holds attempts that were taken before the slots were last lowered.
+    if (listed <= usableSlots) {
+      usableSlots = listed / 2;
+      log.warn(
+          "A proxy refused a poll that listed {} attempts, so worker {} uses only {} slots until it"
+              + " restarts; raise the proxy's limit on a request's size",
+          listed,
+          settings.name(),
+          usableSlots);
+    }
+    if (unheardMillis() > leaseMillis / 2) {
+      held.stopNewest(usableSlots, UNLISTABLE);
+    }
   }
 
   private synchronized void obey(PollReply reply, long sentNanos) {
@@ -216,6 +256,7 @@ final class PollLoop implements Runnable {
   private synchronized Request request(int slots, long waitMillis, boolean leaving) {
     long number = ++sequence;
     List<String> running = held.tokensForPoll();
+    listed = running.size();
     byte[] body =
         Json.object(
             json -> {

@@ -1,5 +1,7 @@
 package dev.scheduler.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.time.Duration;
@@ -14,34 +16,42 @@ import org.slf4j.LoggerFactory;
 public final class Result {
   private static final Logger log = LoggerFactory.getLogger(Worker.class);
 
-  /** Just past the service's 64 KiB, so that it still sees the excess and marks the cut. */
-  private static final int MAX_CHARS = 65 * 1024;
+  /** The most that the service keeps of a result or an error. */
+  static final int MAX_BYTES = 64 * 1024;
+
+  /** About the room that the note of a cut takes. */
+  static final int NOTE_BYTES = 128;
 
   private static final int MAX_CAUSES = 8;
   private static final Duration MAX_RETRY_AFTER = Duration.ofDays(36_500);
-  private static final Result EMPTY_SUCCESS = new Result(Outcome.SUCCEEDED, null, null, null);
+  private static final Result EMPTY_SUCCESS = new Result(Outcome.SUCCEEDED, null, null, null, null);
 
   private final Outcome outcome;
   private final @Nullable String json;
   private final @Nullable String error;
   private final @Nullable Duration retryAfter;
 
+  /** The source of the value or error if that is cut, so that a second cut gives the true size. */
+  private final @Nullable Excerpt excerpt;
+
   private Result(
       Outcome outcome,
       @Nullable String json,
       @Nullable String error,
-      @Nullable Duration retryAfter) {
+      @Nullable Duration retryAfter,
+      @Nullable Excerpt excerpt) {
     this.outcome = outcome;
     this.json = json;
-    this.error = error == null ? null : cut(error);
+    this.error = error;
     this.retryAfter = retryAfter;
+    this.excerpt = excerpt;
   }
 
   public Outcome outcome() {
     return outcome;
   }
 
-  /** What the handler returned, as JSON text. */
+  /** What the handler returned, as JSON text. A value that was cut is a string that says so. */
   public Optional<String> json() {
     return Optional.ofNullable(json);
   }
@@ -62,10 +72,16 @@ public final class Result {
   }
 
   static Result unfinished(Outcome outcome, String why) {
-    return new Result(outcome, null, why, null);
+    return unfinished(outcome, why, null);
   }
 
-  /** Runs a handler. Whatever it throws becomes a result, or its slot would be held for ever. */
+  private static Result unfinished(Outcome outcome, String why, @Nullable Duration retryAfter) {
+    return fits(why)
+        ? new Result(outcome, null, why, retryAfter, null)
+        : cut(outcome, retryAfter, Excerpt.ofWhole(why), MAX_BYTES, "");
+  }
+
+  /** Runs a handler. Whatever it throws becomes a result, so that its slot is always freed. */
   static Result of(Handler handler, Attempt attempt) {
     Object value;
     try {
@@ -77,19 +93,21 @@ public final class Result {
   }
 
   private static Result success(Object value, Attempt attempt) {
+    if (value instanceof Excerpt excerpt) {
+      return cut(Outcome.SUCCEEDED, null, excerpt, MAX_BYTES, "");
+    }
     String json;
     try {
       json = Json.text(value, attempt.mapper());
     } catch (RuntimeException | StackOverflowError | LinkageError e) {
-      // The work is done, and a failure would have it done again.
+      // The attempt still succeeds, because a failure would have the work done again.
       log.warn("The result of {} is left out, since it cannot be written as JSON", attempt, e);
-      return EMPTY_SUCCESS;
+      json =
+          Json.quote("[left out: a " + value.getClass().getName() + " cannot be written as JSON]");
     }
-    if (json.length() > MAX_CHARS) {
-      // The start of a JSON value is not JSON, so it travels as a string.
-      json = Json.text(cut(value instanceof String text ? text : json), null);
-    }
-    return new Result(Outcome.SUCCEEDED, json, null, null);
+    return fits(json)
+        ? new Result(Outcome.SUCCEEDED, json, null, null, null)
+        : cut(Outcome.SUCCEEDED, null, Excerpt.ofWhole(Json.unquote(json)), MAX_BYTES, "");
   }
 
   private static Result failure(Throwable thrown, Attempt attempt) {
@@ -101,7 +119,7 @@ public final class Result {
     }
     if (thrown instanceof RetryException retry) {
       Duration pause = retry.retryAfter().map(Result::clamp).orElse(null);
-      return new Result(Outcome.FAILED, null, describe(thrown.getMessage(), thrown), pause);
+      return unfinished(Outcome.FAILED, describe(thrown.getMessage(), thrown), pause);
     }
     if (!attempt.isCancelled()) {
       log.warn("{} failed", attempt, thrown);
@@ -132,16 +150,36 @@ public final class Result {
     return text.toString();
   }
 
-  private static String cut(String text) {
-    if (text.length() <= MAX_CHARS) {
-      return text;
-    }
-    boolean splitsPair = Character.isHighSurrogate(text.charAt(MAX_CHARS - 1));
-    return text.substring(0, splitsPair ? MAX_CHARS - 1 : MAX_CHARS);
+  private static boolean fits(String text) {
+    return text.length() <= MAX_BYTES / 3
+        || (text.length() <= MAX_BYTES && text.getBytes(UTF_8).length <= MAX_BYTES);
   }
 
-  Result withoutValue() {
-    return json == null ? this : EMPTY_SUCCESS;
+  /** The start of a JSON value is not JSON, so a value that is cut becomes a string. */
+  private static Result cut(
+      Outcome outcome,
+      @Nullable Duration retryAfter,
+      Excerpt excerpt,
+      int maxBytes,
+      String reason) {
+    String text = excerpt.fit(maxBytes, reason);
+    return outcome == Outcome.SUCCEEDED
+        ? new Result(outcome, Json.quote(text), null, retryAfter, excerpt)
+        : new Result(outcome, null, text, retryAfter, excerpt);
+  }
+
+  /** The same outcome, with its value or error cut to take this many bytes of a request. */
+  Result cutForProxy(int maxBytes) {
+    Excerpt source =
+        excerpt != null
+            ? excerpt
+            : Excerpt.ofWhole(json != null ? Json.unquote(json) : error().orElse(""));
+    return cut(outcome, retryAfter, source, maxBytes, ", to pass a proxy");
+  }
+
+  /** The size of its value or error. */
+  int textBytes() {
+    return json().or(this::error).orElse("").getBytes(UTF_8).length;
   }
 
   /** The most that its texts take in a request: UTF-8 may triple one, and escapes double that. */

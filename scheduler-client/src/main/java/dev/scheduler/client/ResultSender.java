@@ -1,34 +1,21 @@
 package dev.scheduler.client;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import dev.scheduler.client.transport.Reply;
-import dev.scheduler.client.transport.Request;
-import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reports results until each is answered: at once when idle, and in batches that gather while a
  * request is in flight. The worker's slots bound how many wait here.
  */
 final class ResultSender implements Runnable {
-  private static final Logger log = LoggerFactory.getLogger(Worker.class);
-
   private static final int MAX_RESULTS = 5_000;
   private static final int MAX_BYTES = 4 * 1024 * 1024;
   private static final int FIXED_BYTES_PER_RESULT = 128;
-  private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   /** How long the first result of a batch of short tasks waits for the rest to join it. */
   private static final long LINGER_NANOS = 1_000_000;
@@ -38,8 +25,7 @@ final class ResultSender implements Runnable {
   private static final long LONGEST_REST_NANOS = 1_000_000_000;
   private static final int MAX_OVERTAKERS = 3;
 
-  private final WorkerSettings settings;
-  private final Outage outage = new Outage("Reporting results");
+  private final ResultCalls calls;
   private final Semaphore overtakers = new Semaphore(MAX_OVERTAKERS);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition wake = lock.newCondition();
@@ -51,11 +37,11 @@ final class ResultSender implements Runnable {
   private long lastSentNanos = System.nanoTime();
   private long resendAtNanos;
 
-  /** How long a request takes. One long wait moves it little. */
+  /** A moving average of how long a request takes. A single slow request changes it little. */
   private volatile long usualNanos;
 
   ResultSender(WorkerSettings settings) {
-    this.settings = settings;
+    this.calls = new ResultCalls(settings);
   }
 
   /** Queues a finished attempt. {@code more} says that others were about to run behind it. */
@@ -77,6 +63,7 @@ final class ResultSender implements Runnable {
    * the milliseconds until it may be needed again.
    */
   long tick() {
+    List<Execution> overtaking = List.of();
     lock.lock();
     try {
       long now = System.nanoTime();
@@ -89,8 +76,7 @@ final class ResultSender implements Runnable {
       long patienceNanos = Math.max(STALLED_NANOS, 3 * usualNanos);
       long leftNanos = sending ? lastSentNanos + patienceNanos - now : patienceNanos;
       if (leftNanos < 0 && !pending.isEmpty() && overtakers.tryAcquire()) {
-        List<Execution> batch = takeBatch();
-        Threads.daemon("scheduler-results-overtaking", () -> overtake(batch));
+        overtaking = takeBatch();
       }
       return deferred.isEmpty()
           ? (leftNanos < 0 ? patienceNanos / 4 : Math.min(leftNanos, LONGEST_REST_NANOS))
@@ -98,6 +84,10 @@ final class ResultSender implements Runnable {
           : 0;
     } finally {
       lock.unlock();
+      // Starting a thread can be slow, and handlers need the lock to hand in their results.
+      if (!overtaking.isEmpty()) {
+        overtake(overtaking);
+      }
     }
   }
 
@@ -127,14 +117,18 @@ final class ResultSender implements Runnable {
   }
 
   private void overtake(List<Execution> batch) {
-    try {
-      send(batch);
-    } finally {
-      overtakers.release();
-    }
+    Threads.daemon(
+        "scheduler-results-overtaking",
+        () -> {
+          try {
+            send(batch);
+          } finally {
+            overtakers.release();
+          }
+        });
   }
 
-  /** Gives an empty batch only when closed. */
+  /** Waits for results to send. The batch is empty only when this sender is closed. */
   private List<Execution> awaitBatch() throws InterruptedException {
     lock.lock();
     try {
@@ -165,90 +159,22 @@ final class ResultSender implements Runnable {
   }
 
   private void send(List<Execution> batch) {
-    Map<String, Execution> unanswered = new HashMap<>(batch.size() * 2);
-    batch.forEach(execution -> unanswered.put(execution.attempt().token(), execution));
-    try {
-      Reply reply = settings.transport().call(Request.post("/v1/results", body(batch), TIMEOUT));
-      if (reply.ok()) {
-        readStatuses(reply.body(), unanswered);
-        outage.ended();
-      } else {
-        outage.failed(reply.detail());
-        if (reply.status() == 400 || reply.status() == 413) {
-          // Only a handler's value can be at fault, and the outcomes matter more than the values.
-          batch.forEach(execution -> execution.finish(execution.result().withoutValue()));
-        }
-      }
-    } catch (IOException e) {
-      outage.failed(e.getMessage());
-    }
+    calls.deliver(batch);
+    List<Execution> unanswered = batch.stream().filter(done -> !done.answered()).toList();
     if (!unanswered.isEmpty()) {
       defer(unanswered);
     }
   }
 
-  private void defer(Map<String, Execution> unanswered) {
+  private void defer(List<Execution> unanswered) {
     lock.lock();
     try {
       if (deferred.isEmpty()) {
         resendAtNanos = System.nanoTime() + RESEND_NANOS;
       }
-      deferred.addAll(unanswered.values());
+      deferred.addAll(unanswered);
     } finally {
       lock.unlock();
     }
-  }
-
-  private static byte[] body(List<Execution> batch) {
-    return Json.object(
-        json -> {
-          json.writeArrayFieldStart("results");
-          for (Execution execution : batch) {
-            json.writeStartObject();
-            json.writeStringField("token", execution.attempt().token());
-            execution.result().writeFields(json);
-            json.writeEndObject();
-          }
-          json.writeEndArray();
-        });
-  }
-
-  private void readStatuses(byte[] body, Map<String, Execution> unanswered) throws IOException {
-    try (JsonParser parser = Json.FACTORY.createParser(body)) {
-      parser.nextToken();
-      for (String field; (field = parser.nextFieldName()) != null; parser.skipChildren()) {
-        if (parser.nextToken() == JsonToken.START_ARRAY && field.equals("results")) {
-          while (parser.nextToken() == JsonToken.START_OBJECT) {
-            readStatus(parser, unanswered);
-          }
-        }
-      }
-    }
-  }
-
-  private void readStatus(JsonParser parser, Map<String, Execution> unanswered) throws IOException {
-    String token = "";
-    String status = "unavailable";
-    for (String field; (field = parser.nextFieldName()) != null; parser.skipChildren()) {
-      parser.nextToken();
-      if (field.equals("token")) {
-        token = parser.getText();
-      } else if (field.equals("status")) {
-        status = parser.getText();
-      }
-    }
-    Execution execution = status.equals("unavailable") ? null : unanswered.remove(token);
-    if (execution == null) {
-      return;
-    }
-    try {
-      settings
-          .listener()
-          .answered(execution.attempt(), execution.result(), status.equals("accepted"));
-    } catch (RuntimeException | AssertionError e) {
-      log.warn("The result listener failed on {}", execution.attempt(), e);
-    }
-    // After the listener, so that it has heard of every result when close() returns.
-    execution.markAnswered();
   }
 }

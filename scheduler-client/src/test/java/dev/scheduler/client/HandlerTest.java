@@ -53,7 +53,30 @@ class HandlerTest {
     Result result = TestAttempt.of(TASK).run(attempt -> new Object());
 
     assertThat(result.outcome()).isEqualTo(Outcome.SUCCEEDED);
-    assertThat(result.json()).isEmpty();
+    assertThat(result.json())
+        .contains("\"[left out: a java.lang.Object cannot be written as JSON]\"");
+  }
+
+  @Test
+  void aLongResultIsCutOnceToWhatTheServiceKeepsAndGivesItsTrueSize() {
+    for (String unit : List.of("x", "é", "€", "😀", "\"\n", "\u0001")) {
+      String text = unit.repeat(100_000);
+      for (Object value : List.of(text, new RawJson(Json.quote(text)))) {
+        String json = TestAttempt.of(TASK).run(attempt -> value).json().orElseThrow();
+
+        assertThat(json.getBytes(UTF_8).length).isBetween(65_500, 65_536);
+        assertThat(Json.unquote(json))
+            .startsWith(unit.repeat(100))
+            .endsWith("… [cut: truncated from " + text.getBytes(UTF_8).length + " bytes]");
+      }
+    }
+  }
+
+  @Test
+  void aResultAtTheLimitIsWhole() {
+    String text = "x".repeat(65_536 - 2);
+
+    assertThat(TestAttempt.of(TASK).run(attempt -> text).json()).contains('"' + text + '"');
   }
 
   @Test
