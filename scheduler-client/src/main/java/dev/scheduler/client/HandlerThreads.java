@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs attempts on up to {@code slots} threads, and wakes as few as it can.
@@ -14,13 +16,20 @@ import org.jspecify.annotations.Nullable;
  * task. Here a batch wakes one thread, which works through it while a second stands by. If an
  * attempt is still waiting after a millisecond, the handlers must be slow: the standby takes it and
  * calls the next standby, and so on, with no further pause.
+ *
+ * <p>The thread that polls never starts a thread, nor waits for one to start. In a crowded process
+ * that takes seconds, during which the worker's lease would run out. Instead, the last free thread
+ * starts a spare one before it runs an attempt.
  */
 final class HandlerThreads {
+  private static final Logger log = LoggerFactory.getLogger(Worker.class);
+
   private static final long PATIENCE_NANOS = 1_000_000;
 
   private final WorkerSettings settings;
   private final ResultSender results;
   private final ReentrantLock lock = new ReentrantLock();
+  private final ThreadLocal<Runner> ownRunner = new ThreadLocal<>();
   private final Deque<Execution> waiting = new ArrayDeque<>();
 
   /** A stack, so that the same few threads do the work and stay in the cache. */
@@ -35,11 +44,23 @@ final class HandlerThreads {
     this.results = results;
   }
 
+  /** Starts the first thread. Call it before the first poll. */
+  void open() {
+    Runner first;
+    lock.lock();
+    try {
+      first = new Runner();
+    } finally {
+      lock.unlock();
+    }
+    Threads.daemon(first.name, first);
+  }
+
   void start(List<Execution> batch) {
     lock.lock();
     try {
       waiting.addAll(batch);
-      if (!waiting.isEmpty() && callRunner() == null && standby != null) {
+      if (!waiting.isEmpty() && wakeIdle() == null && standby != null) {
         // The last free thread stands by, and has nobody to leave this batch to.
         standby.wake.signal();
         standby = null;
@@ -50,7 +71,7 @@ final class HandlerThreads {
   }
 
   boolean ownsCurrentThread() {
-    return Thread.currentThread() instanceof Runner runner && runner.owner() == this;
+    return ownRunner.get() != null;
   }
 
   void close() {
@@ -63,38 +84,64 @@ final class HandlerThreads {
     }
   }
 
-  /** Wakes or makes a thread. Gives null if all are busy; the first to finish will look. */
-  private @Nullable Runner callRunner() {
+  /** Gives null if no thread is idle. The next to start or finish then finds what waits. */
+  private @Nullable Runner wakeIdle() {
     Runner runner = idle.poll();
     if (runner != null) {
       runner.called = true;
       runner.wake.signal();
-    } else if (threads < settings.slots()) {
-      runner = new Runner("scheduler-handler-" + ++threads);
-      runner.start();
     }
     return runner;
   }
 
-  private final class Runner extends Thread {
+  /** The loop of one thread. It is made under the lock, and started outside it. */
+  private final class Runner implements Runnable {
+    private final String name = "scheduler-handler-" + ++threads;
     private final Condition wake = lock.newCondition();
     private boolean called;
     private boolean moreWaiting;
-
-    Runner(String name) {
-      super(name);
-      setDaemon(true);
-    }
-
-    HandlerThreads owner() {
-      return HandlerThreads.this;
-    }
+    private @Nullable Runner spareToStart;
 
     @Override
     public void run() {
+      ownRunner.set(this);
       for (Execution next = take(); next != null; next = take()) {
+        startSpare();
         next.run(settings.handlerFor(next.attempt().type()));
         results.add(next, moreWaiting);
+      }
+    }
+
+    /** Sees to it that another thread is free for the next attempt, if the slots allow one. */
+    private void arrangeSuccessor() {
+      if (standby != null) {
+        return;
+      }
+      if (idle.isEmpty() && threads < settings.slots()) {
+        spareToStart = new Runner();
+      }
+      if (moreWaiting) {
+        standby = spareToStart != null ? spareToStart : wakeIdle();
+      }
+    }
+
+    private void startSpare() {
+      Runner spare = spareToStart;
+      if (spare == null) {
+        return;
+      }
+      spareToStart = null;
+      try {
+        Threads.daemon(spare.name, spare);
+      } catch (OutOfMemoryError noMoreThreads) {
+        log.warn("Attempts wait for the busy threads, since no other can start", noMoreThreads);
+        lock.lock();
+        try {
+          threads--;
+          standby = standby == spare ? null : standby;
+        } finally {
+          lock.unlock();
+        }
       }
     }
 
@@ -106,9 +153,7 @@ final class HandlerThreads {
           Execution next = waiting.poll();
           if (next != null) {
             moreWaiting = !waiting.isEmpty();
-            if (moreWaiting && standby == null) {
-              standby = callRunner();
-            }
+            arrangeSuccessor();
             return next;
           }
           called = false;

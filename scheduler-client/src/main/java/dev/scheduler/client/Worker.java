@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,13 @@ public final class Worker implements AutoCloseable {
   /** Sets up a worker. A value that the service would refuse throws at once. */
   public static final class Builder {
     private static final int MAX_HOST_CHARS = 64;
+
+    /**
+     * Ends a made name. It starts at random, since a restarted container has the same host and
+     * process id. It then counts, so that no two workers of one process can draw the same name.
+     */
+    private static final AtomicInteger NAME_SUFFIX =
+        new AtomicInteger(ThreadLocalRandom.current().nextInt());
 
     private final List<String> urls;
     private final Map<String, Handler> handlers = new HashMap<>();
@@ -227,8 +235,7 @@ public final class Worker implements AutoCloseable {
       return worker;
     }
 
-    /** The random part tells apart the workers of one process, and a container's restarts. */
-    private static String uniqueName() {
+    static String uniqueName() {
       String host;
       try {
         host = InetAddress.getLocalHost().getHostName().replaceAll("[^A-Za-z0-9_-].*", "");
@@ -239,7 +246,7 @@ public final class Worker implements AutoCloseable {
           .formatted(
               host.substring(0, Math.min(host.length(), MAX_HOST_CHARS)),
               Long.toString(ProcessHandle.current().pid()),
-              ThreadLocalRandom.current().nextInt(1 << 24));
+              NAME_SUFFIX.getAndIncrement() & 0xFFFFFF);
     }
   }
 }

@@ -52,6 +52,7 @@ final class WorkerLifecycle implements Runnable {
   @Override
   public void run() {
     try {
+      handlers.open();
       Threads.daemon("scheduler-results", () -> runOrDrain(results));
       Threads.daemon("scheduler-poll", () -> runOrDrain(polls));
       while (!polls.draining()) {
@@ -93,7 +94,7 @@ final class WorkerLifecycle implements Runnable {
   private void tick() throws InterruptedException {
     polls.stopAttemptsIfCutOff();
     long restMillis = results.tick();
-    // Waking costs more than a short task does, which tells where one process has many workers.
+    // The thread sleeps as long as it can, since the wake-ups of many workers in a process add up.
     boolean watchful = polls.draining() || settings.stopWhenCutOff();
     var unused =
         drained.tryAcquire(

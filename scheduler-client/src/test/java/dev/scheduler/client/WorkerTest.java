@@ -12,8 +12,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -200,6 +202,35 @@ class WorkerTest {
     assertThat(pool.outcomes()).containsExactly("a succeeded");
   }
 
+  /** In a process with thousands of threads, starting another can take much of a lease. */
+  @Test
+  void pollsGoOnWhileNoThreadCanBeStarted() {
+    AtomicBoolean stalled = new AtomicBoolean();
+    CompletableFuture<Boolean> stallEnded = new CompletableFuture<>();
+    // Whichever of the worker's threads makes another thread calls this.
+    InheritableThreadLocal<Boolean> stall =
+        new InheritableThreadLocal<>() {
+          @Override
+          protected Boolean childValue(Boolean parentValue) {
+            return stalled.get() ? stallEnded.join() : parentValue;
+          }
+        };
+    stall.set(true);
+    worker = builder.handleAny(blocking).start();
+    stall.remove();
+    try {
+      untilRunningIs("[]");
+      stalled.set(true);
+      pool.hand("a", "b");
+      pool.hand("c");
+      untilRunningIs("[\"a\",\"b\",\"c\"]");
+    } finally {
+      stallEnded.complete(true);
+    }
+
+    until(() -> started.size() == 3);
+  }
+
   @Test
   void aWorkerThatStopsWhenCutOffInterruptsItsHandlers() {
     pool.lease = "1s500ms";
@@ -234,7 +265,8 @@ class WorkerTest {
     assertThat(service.calls).allMatch(call -> call.body().length() < 16 * 1024 * 1024);
     assertThat(pool.results)
         .hasSizeGreaterThan(60)
-        .allMatch(r -> r.path(r.has("error") ? "error" : "result").asText().length() > 64 * 1024);
+        .allMatch(
+            r -> r.path(r.has("error") ? "error" : "result").asText().endsWith("200000 bytes]"));
   }
 
   @Test
@@ -249,6 +281,20 @@ class WorkerTest {
     moved.complete("accepted");
 
     assertThat(pool.outcomes()).containsExactly("a succeeded", "b succeeded");
+  }
+
+  @Test
+  void theWorkersOfOneProcessNeverShareAName() {
+    worker = builder.handleAny(attempt -> null).start();
+
+    // So many random names of this length would hold a pair all but certainly.
+    assertThat(
+            Stream.concat(
+                    Stream.of(worker.name()),
+                    Stream.generate(Worker.Builder::uniqueName).limit(30_000))
+                .distinct()
+                .count())
+        .isEqualTo(30_001);
   }
 
   @Test
