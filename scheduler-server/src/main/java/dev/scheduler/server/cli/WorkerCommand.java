@@ -6,7 +6,6 @@ import dev.scheduler.client.Worker;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.server.handler.ExecHandler;
 import dev.scheduler.server.handler.ForwardHandler;
-import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -41,7 +40,8 @@ import picocli.CommandLine.Spec;
       "With --forward-to, the body is a JSON object: id, tenant, type, payload,",
       "orderingKey, attempt, runAt, deadline and traceparent. 2xx succeeds, with the",
       "reply as the result. 408, 429, 5xx and no answer are retried, honouring",
-      "Retry-After. Any other status is fatal.",
+      "Retry-After. 307 and 308 are followed on the same origin. Any other status is",
+      "fatal. A user:password@ in the URL is sent as basic authentication.",
       "",
       "Examples:",
       "  scheduler worker --exec 'jq -r .name'",
@@ -50,6 +50,8 @@ import picocli.CommandLine.Spec;
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class WorkerCommand implements Callable<Integer> {
+  private static final Duration DEFAULT_MAX_RETRY_AFTER = Duration.ofHours(1);
+
   @Spec CommandSpec spec;
 
   @Option(names = "--exec", paramLabel = "CMD", description = "Runs CMD through sh -c.")
@@ -63,6 +65,12 @@ final class WorkerCommand implements Callable<Integer> {
       paramLabel = "'NAME: VALUE'",
       description = "A header for --forward-to. May be repeated.")
   List<String> headers = new ArrayList<>();
+
+  @Option(
+      names = "--max-retry-after",
+      paramLabel = "DURATION",
+      description = "The longest pause that --forward-to takes from Retry-After. Default: 1h.")
+  @Nullable String maxRetryAfter;
 
   @Option(names = "--pool", paramLabel = "NAME", description = "Default: default.")
   String pool = "default";
@@ -163,14 +171,17 @@ final class WorkerCommand implements Callable<Integer> {
       if (command.isBlank()) {
         throw new IllegalArgumentException("--exec is empty");
       }
-      if (!headers.isEmpty()) {
-        throw new IllegalArgumentException("--header goes with --forward-to");
+      if (!headers.isEmpty() || maxRetryAfter != null) {
+        throw new IllegalArgumentException("--header and --max-retry-after go with --forward-to");
       }
       return new ExecHandler(command);
     }
     if (forwardTo != null && command == null) {
-      String url = forwardTo.strip();
-      return new ForwardHandler(URI.create(url.contains("://") ? url : "http://" + url), headers());
+      Duration longestPause =
+          maxRetryAfter == null
+              ? DEFAULT_MAX_RETRY_AFTER
+              : Duration.ofMillis(Durations.parseMs(maxRetryAfter));
+      return new ForwardHandler(forwardTo, headers(), longestPause);
     }
     throw new IllegalArgumentException("give either --exec or --forward-to");
   }

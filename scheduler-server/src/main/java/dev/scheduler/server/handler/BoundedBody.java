@@ -1,6 +1,7 @@
 package dev.scheduler.server.handler;
 
 import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpResponse.ResponseInfo;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,7 +13,12 @@ import org.jspecify.annotations.Nullable;
 final class BoundedBody implements BodySubscriber<Output> {
   private final Output output = new Output();
   private final CompletableFuture<Output> done = new CompletableFuture<>();
+  private final long announcedBytes;
   private @Nullable Subscription subscription;
+
+  BoundedBody(ResponseInfo head) {
+    announcedBytes = head.headers().firstValueAsLong("Content-Length").orElse(-1);
+  }
 
   @Override
   public void onSubscribe(Subscription subscription) {
@@ -27,8 +33,11 @@ final class BoundedBody implements BodySubscriber<Output> {
       buffer.get(bytes);
       output.write(bytes, 0, bytes.length);
     }
-    if (output.full() && done.complete(output) && subscription != null) {
-      subscription.cancel();
+    if (output.full()) {
+      output.skipRest(announcedBytes);
+      if (done.complete(output) && subscription != null) {
+        subscription.cancel();
+      }
     }
   }
 

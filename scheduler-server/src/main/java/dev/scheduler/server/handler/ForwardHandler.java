@@ -6,9 +6,12 @@ import dev.scheduler.client.Attempt;
 import dev.scheduler.client.FatalException;
 import dev.scheduler.client.Handler;
 import dev.scheduler.client.RetryException;
+import dev.scheduler.client.transport.WebAddress;
+import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Times;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -20,6 +23,7 @@ import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** POSTs each attempt to a web service, and takes the reply's status for the outcome. */
@@ -27,7 +31,9 @@ public final class ForwardHandler implements Handler {
   private static final JsonFactory JSON = new JsonFactory();
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
+  private final URI url;
   private final HttpRequest.Builder template;
+  private final Duration maxRetryAfter;
 
   /** Unlike the SDK's own connections, it drops a request when the thread is interrupted. */
   private final HttpClient client =
@@ -38,12 +44,27 @@ public final class ForwardHandler implements Handler {
           .build();
 
   /**
-   * Forwards to this URL, with these headers.
+   * Forwards to this URL, with these headers. Credentials in the URL are sent as basic
+   * authentication, unless one of the headers is Authorization.
    *
-   * @throws IllegalArgumentException if the URL or a header is malformed
+   * @param maxRetryAfter the longest pause that the web service may ask for
+   * @throws IllegalArgumentException if the URL or a header cannot be used
    */
-  public ForwardHandler(URI url, Map<String, String> headers) {
-    this.template = HttpRequest.newBuilder(url).header("Content-Type", "application/json");
+  public ForwardHandler(String url, Map<String, String> headers, Duration maxRetryAfter) {
+    WebAddress address = WebAddress.parse(url);
+    if (address.uri().getHost() == null) {
+      throw new IllegalArgumentException(
+          address.host().contains("_")
+              ? "the host %s has an underscore, which Java's HTTP client refuses; use an alias without one, or its address"
+                  .formatted(address.host())
+              : "the host " + address.host() + " is not a valid name");
+    }
+    this.url = address.uri();
+    this.maxRetryAfter = maxRetryAfter;
+    this.template = HttpRequest.newBuilder().header("Content-Type", "application/json");
+    if (address.basicAuthorization() != null) {
+      template.header("Authorization", address.basicAuthorization());
+    }
     headers.forEach(template::setHeader);
   }
 
@@ -52,36 +73,58 @@ public final class ForwardHandler implements Handler {
   public @Nullable Object handle(Attempt attempt) throws IOException, InterruptedException {
     HttpRequest.Builder request = template.copy().POST(BodyPublishers.ofByteArray(body(attempt)));
     attempt.traceparent().ifPresent(trace -> request.setHeader("traceparent", trace));
-    HttpResponse<Output> response;
-    try {
-      response = client.send(request.build(), head -> new BoundedBody());
-    } catch (ConnectException e) {
-      throw new RetryException("no answer: could not connect");
-    } catch (IOException e) {
-      throw new RetryException("no answer: " + e);
-    }
+    HttpResponse<Output> response = sendFollowingRedirects(request);
     int status = response.statusCode();
     if (status / 100 == 2) {
       return response.body().asResult();
     }
     String error = "HTTP status " + status + response.body().asCause();
-    if (status == 408 || status == 429 || status / 100 == 5) {
-      throw new RetryException(
-          error, pause(response.headers().firstValue("Retry-After").orElse("")));
+    if (status != 408 && status != 429 && status / 100 != 5) {
+      throw new FatalException(error);
     }
-    throw new FatalException(error);
+    Duration pause = askedPause(response.headers().firstValue("Retry-After").orElse(""));
+    if (pause.compareTo(maxRetryAfter) > 0) {
+      pause = maxRetryAfter;
+      error += " (Retry-After is cut to " + Durations.format(pause.toMillis()) + ")";
+    }
+    // With no pause at all, a busy service would use up the task's attempts within moments.
+    throw new RetryException(error, pause.isNegative() || pause.isZero() ? null : pause);
   }
 
-  /** Reads seconds or a date. Anything else leaves the pause to the task's backoff. */
-  private static @Nullable Duration pause(String retryAfter) {
-    if (retryAfter.matches("\\d{1,18}")) {
-      return Duration.ofSeconds(Long.parseLong(retryAfter));
+  private HttpResponse<Output> sendFollowingRedirects(HttpRequest.Builder request)
+      throws InterruptedException {
+    URI target = url;
+    for (int followed = 0; ; followed++) {
+      HttpResponse<Output> response = send(request.uri(target).build());
+      Optional<String> location = response.headers().firstValue("Location");
+      if (response.statusCode() / 100 != 3 || location.isEmpty()) {
+        return response;
+      }
+      target = Redirects.follow(target, response.statusCode(), location.get(), followed);
+    }
+  }
+
+  private HttpResponse<Output> send(HttpRequest request) throws InterruptedException {
+    try {
+      return client.send(request, BoundedBody::new);
+    } catch (ConnectException e) {
+      throw new RetryException("no answer: could not connect");
+    } catch (IOException e) {
+      throw new RetryException("no answer: " + e);
+    }
+  }
+
+  /** Reads a Retry-After header, which is seconds or a date. Anything else gives zero. */
+  private static Duration askedPause(String retryAfter) {
+    if (retryAfter.matches("\\d+")) {
+      return Duration.ofSeconds(
+          new BigInteger(retryAfter).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue());
     }
     try {
       Instant until = DateTimeFormatter.RFC_1123_DATE_TIME.parse(retryAfter, Instant::from);
       return Duration.between(Instant.now(), until);
     } catch (DateTimeParseException e) {
-      return null;
+      return Duration.ZERO;
     }
   }
 

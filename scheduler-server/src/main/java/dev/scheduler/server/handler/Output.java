@@ -2,6 +2,7 @@ package dev.scheduler.server.handler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.scheduler.client.Excerpt;
 import dev.scheduler.client.RawJson;
 import dev.scheduler.core.model.record.Limits;
 import java.io.ByteArrayOutputStream;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a command or a web service writes, in bounded memory however much that is. */
 final class Output extends OutputStream {
-  /** A little past the service's limit, so that it sees the excess and marks the cut. */
+  /** It is a little past the limit of a result, since blank space at the end is dropped. */
   private static final int START_BYTES = Limits.RESULT_BYTES + 256;
 
   private static final int END_BYTES = 4 * 1024;
@@ -18,6 +19,8 @@ final class Output extends OutputStream {
   private final ByteArrayOutputStream start = new ByteArrayOutputStream();
   private final byte[] end = new byte[END_BYTES];
   private long total;
+  private long announcedBytes = -1;
+  private boolean readToEnd = true;
 
   @Override
   public void write(int value) {
@@ -38,11 +41,22 @@ final class Output extends OutputStream {
     return total >= START_BYTES;
   }
 
-  /** The start as a task's result: JSON if it is JSON, otherwise text, and null if it is blank. */
+  /** Notes that the rest is not read. The size is the announced one, or negative if unknown. */
+  synchronized void skipRest(long announcedBytes) {
+    this.announcedBytes = announcedBytes;
+    readToEnd = false;
+  }
+
+  /**
+   * The output as a task's result: JSON if it is JSON, otherwise text, and null if it is blank.
+   * Output that is too long gives its start, as text, with its size.
+   */
   synchronized @Nullable Object asResult() {
     String text = start.toString(UTF_8);
     if (full()) {
-      return text;
+      return readToEnd || announcedBytes >= 0
+          ? Excerpt.of(text, Math.max(total, announcedBytes))
+          : Excerpt.ofAtLeast(text, total);
     }
     if (text.isBlank()) {
       return null;

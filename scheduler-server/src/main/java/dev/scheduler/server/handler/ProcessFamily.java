@@ -7,9 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -19,9 +21,10 @@ import java.util.stream.Stream;
  *
  * <p>Where the system has {@code setsid}, the command leads a process group. That still reaches
  * children whose parent has exited, and keeps a Ctrl-C that is meant for the worker away from them.
+ * Children that leave the group are found by {@link MarkedProcesses}.
  */
 final class ProcessFamily {
-  /** Less than the 5 s that a worker which is cut off has left of the default lease. */
+  /** A worker that is cut off has 5 s of the default lease left, and must stop within them. */
   private static final long GRACE_SECONDS = 3;
 
   private static final Optional<Path> SETSID =
@@ -30,6 +33,7 @@ final class ProcessFamily {
           .filter(path -> path.isAbsolute() && Files.isExecutable(path))
           .findFirst();
 
+  private final MarkedProcesses marked = new MarkedProcesses();
   private final Process shell;
 
   ProcessFamily(String command, Map<String, String> variables) throws IOException {
@@ -40,6 +44,7 @@ final class ProcessFamily {
     // What a command prints becomes an error text, which those who may not poll can read.
     builder.environment().remove("SCHEDULER_TOKEN");
     builder.environment().putAll(variables);
+    builder.environment().put(marked.variable(), "1");
     this.shell = builder.start();
   }
 
@@ -50,8 +55,9 @@ final class ProcessFamily {
   /** Ends every process that is left. A command that still runs first gets time to clean up. */
   void end() throws IOException {
     if (shell.isAlive()) {
-      // Listed first, since a child that left the group can be found only through its parent.
-      List<ProcessHandle> members = members().toList();
+      // They are listed before any ends, since some can be found only through their parents.
+      Set<ProcessHandle> members = new HashSet<>(members().toList());
+      marked.forEach(members::add);
       members.forEach(ProcessHandle::destroy);
       CompletableFuture.allOf(
               members.stream().map(ProcessHandle::onExit).toArray(CompletableFuture<?>[]::new))
@@ -62,13 +68,14 @@ final class ProcessFamily {
     if (SETSID.isPresent()) {
       killGroup();
     }
+    marked.forEach(ProcessHandle::destroyForcibly);
   }
 
   private Stream<ProcessHandle> members() {
     return Stream.concat(Stream.of(shell.toHandle()), shell.descendants());
   }
 
-  /** Java cannot signal a group, and every shell can. */
+  /** Uses a shell, because Java cannot signal a process group. */
   private void killGroup() throws IOException {
     new ProcessBuilder("sh", "-c", "kill -s KILL -- -" + shell.pid())
         .redirectOutput(Redirect.DISCARD)

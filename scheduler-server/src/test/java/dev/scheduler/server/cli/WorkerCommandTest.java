@@ -32,18 +32,25 @@ class WorkerCommandTest {
   }
 
   private void start(String command) throws IOException {
+    start(service.url(), "--exec", command);
+  }
+
+  /** The only name that the worker can resolve is {@code my_app}, which is loopback. */
+  private void start(String url, String first, String second) throws IOException {
+    Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 my_app\n");
     worker =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-Djdk.net.hosts.file=" + hosts,
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName(),
                 "worker",
                 "--url",
-                service.url(),
-                "--exec",
-                command)
+                url,
+                first,
+                second)
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("log").toFile())
@@ -91,11 +98,30 @@ class WorkerCommandTest {
   }
 
   @Test
+  void theServicesUrlMayHaveAnUnderscoreAndCredentials() throws Exception {
+    service.answer(200, "{\"retire\":true}");
+    start(service.url().replace("127.0.0.1", "app:secret@my_app"), "--exec", "true");
+
+    assertThat(worker.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+    assertThat(folder.resolve("log"))
+        .content()
+        .contains("serves the pool")
+        .doesNotContain("secret");
+  }
+
+  @Test
   void aWorkerNeedsExactlyOneUsableHandler() {
     assertThat(service.run("worker").status()).isEqualTo(2);
     assertThat(service.run("worker", "--exec", " ").status()).isEqualTo(2);
     assertThat(service.run("worker", "--exec", "true", "--slots", "0").status()).isEqualTo(2);
     assertThat(service.run("worker", "--exec", "true", "--forward-to", service.url()).status())
+        .isEqualTo(2);
+    assertThat(service.run("worker", "--exec", "true", "--max-retry-after", "1m").status())
+        .isEqualTo(2);
+    assertThat(
+            service
+                .run("worker", "--forward-to", service.url(), "--max-retry-after", "soon")
+                .status())
         .isEqualTo(2);
     assertThat(service.calls).isEmpty();
   }

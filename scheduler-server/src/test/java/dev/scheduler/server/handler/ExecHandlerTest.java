@@ -65,9 +65,12 @@ class ExecHandlerTest {
   @Test
   void aCommandMayIgnoreItsInputAndPrintAnyAmount() {
     Task.Builder large = Task.builder("t").payload("x".repeat(900_000));
-    String flood = "yes | head -c 20000000";
+    String flood = "yes | head -c 50000000";
 
-    assertThat(run(flood, large).json().orElseThrow()).hasSizeBetween(64 * 1024, 256 * 1024);
+    assertThat(run(flood, large).json().orElseThrow())
+        .hasSizeBetween(65_000, 64 * 1024)
+        .startsWith("\"y\\ny\\n")
+        .endsWith("… [cut: truncated from 50000000 bytes]\"");
     assertThat(run(flood + " >&2; echo last >&2; exit 1", large).error().orElseThrow())
         .hasSizeLessThan(8 * 1024)
         .endsWith("last");
@@ -80,6 +83,29 @@ class ExecHandlerTest {
 
     assertThat(result.outcome()).isEqualTo(Outcome.SUCCEEDED);
     awaitEnd(result.json().orElseThrow());
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "needs setsid")
+  void childrenThatDetachThemselvesAreEnded() {
+    String detached = "mkfifo f; setsid sh -c 'echo $$ > f; exec sleep 600' & cat f; rm f";
+    for (int i = 0; i < 20; i++) {
+      awaitEnd(run(detached).json().orElseThrow());
+      awaitEnd(run("setsid sleep 600 & echo $!").json().orElseThrow());
+    }
+  }
+
+  @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "needs setsid")
+  void oneCommandsEndSparesTheChildrenOfAnother() throws Exception {
+    FutureTask<Result> other =
+        new FutureTask<>(() -> run("mkfifo gate; setsid sh -c 'touch began; cat gate' & wait $!"));
+    new Thread(other).start();
+    await().until(() -> Files.exists(folder.resolve("began")));
+    run("true");
+    run("echo alive > gate");
+
+    assertThat(other.get().json()).contains("\"alive\"");
   }
 
   @Test

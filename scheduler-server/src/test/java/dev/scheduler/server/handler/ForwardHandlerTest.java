@@ -2,6 +2,7 @@ package dev.scheduler.server.handler;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
@@ -13,9 +14,13 @@ import dev.scheduler.client.TestAttempt;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -23,6 +28,10 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
 class ForwardHandlerTest {
+  private static final Duration CAP = Duration.ofHours(1);
+
+  private final List<String> calls = new CopyOnWriteArrayList<>();
+  private String origin;
   private HttpServer server;
   private ForwardHandler handler;
   private volatile HttpHandler target;
@@ -32,8 +41,10 @@ class ForwardHandlerTest {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", exchange -> target.handle(exchange));
     server.start();
-    URI url = URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/hook");
-    handler = new ForwardHandler(url, Map.of("X-Key", "k"));
+    origin = "http://127.0.0.1:" + server.getAddress().getPort();
+    handler =
+        new ForwardHandler(
+            origin.replace("//", "//app:p%40ss@") + "/hook", Map.of("X-Key", "k"), CAP);
   }
 
   @AfterEach
@@ -51,6 +62,25 @@ class ForwardHandlerTest {
         exchange -> {
           exchange.getResponseHeaders().add("Retry-After", retryAfter);
           exchange.sendResponseHeaders(status, -1);
+          exchange.close();
+        });
+  }
+
+  /** Redirects {@code /hook}, and answers 204 elsewhere. */
+  private Result redirecting(int status, String location) {
+    calls.clear();
+    return forwardTo(
+        exchange -> {
+          calls.add(
+              String.join(
+                  " ",
+                  exchange.getRequestMethod(),
+                  exchange.getRequestURI().toString(),
+                  exchange.getRequestHeaders().getFirst("Authorization"),
+                  new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
+          exchange.getResponseHeaders().add("Location", location);
+          boolean moved = exchange.getRequestURI().toString().equals("/hook");
+          exchange.sendResponseHeaders(moved ? status : 204, -1);
           exchange.close();
         });
   }
@@ -87,11 +117,94 @@ class ForwardHandlerTest {
   @Test
   void retryAfterIsSecondsOrADate() {
     assertThat(answering(429, "120").retryAfter()).contains(Duration.ofMinutes(2));
-    assertThat(answering(503, "Wed, 01 Jan 2020 00:00:00 GMT").retryAfter())
-        .contains(Duration.ZERO);
-    assertThat(answering(503, "Fri, 01 Jan 2100 00:00:00 GMT").retryAfter().orElseThrow())
-        .isGreaterThan(Duration.ofDays(365));
-    assertThat(answering(503, "soon").retryAfter()).isEmpty();
+    String soon =
+        DateTimeFormatter.RFC_1123_DATE_TIME.format(
+            ZonedDateTime.now(ZoneOffset.UTC).plusMinutes(30));
+    assertThat(answering(503, soon).retryAfter().orElseThrow())
+        .isBetween(Duration.ofMinutes(20), Duration.ofMinutes(30));
+  }
+
+  @Test
+  void aRetryAfterThatAsksForNoPauseLeavesItToTheBackoff() {
+    for (String value : List.of("0", "000", "-5", "Wed, 01 Jan 2020 00:00:00 GMT", "soon")) {
+      assertThat(answering(503, value).retryAfter()).isEmpty();
+    }
+  }
+
+  @Test
+  void aRetryAfterOfCenturiesIsCapped() {
+    for (String value : List.of("9999999999", "9".repeat(40), "Fri, 31 Dec 9999 23:59:59 GMT")) {
+      Result result = answering(429, value);
+
+      assertThat(result.retryAfter()).contains(CAP);
+      assertThat(result.error()).contains("HTTP status 429 (Retry-After is cut to 1h)");
+    }
+  }
+
+  @Test
+  void aRedirectThatKeepsThePostIsFollowedOnTheSameOriginWithTheCredentials() {
+    Map.of("/hook/", "/hook/", "next", "/next", "?v=2", "/hook?v=2", origin + "/new", "/new")
+        .forEach(
+            (location, path) -> {
+              for (int status : new int[] {307, 308}) {
+                assertThat(redirecting(status, location).outcome()).isEqualTo(Outcome.SUCCEEDED);
+                assertThat(calls).hasSize(2);
+                assertThat(calls.get(1)).startsWith("POST " + path + " Basic YXBwOnBAc3M= {\"id\"");
+              }
+            });
+  }
+
+  @Test
+  void anyOtherRedirectIsFatalAndNamesItsTarget() throws IOException {
+    assertThat(redirecting(302, "/login?session=secret").error().orElseThrow())
+        .contains("302", origin + "/login")
+        .doesNotContain("secret", "app:");
+    HttpServer other =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    other.start();
+    try {
+      for (String elsewhere :
+          List.of(
+              origin.replace("http:", "https:") + "/a",
+              origin.replace("127.0.0.1", "localhost") + "/a",
+              "http://127.0.0.1:" + other.getAddress().getPort() + "/a",
+              "/a b")) {
+        Result result = redirecting(307, elsewhere);
+
+        assertThat(result.outcome()).isEqualTo(Outcome.FATAL);
+        assertThat(result.error().orElseThrow()).contains("redirected to " + elsewhere);
+        assertThat(calls).hasSize(1);
+      }
+    } finally {
+      other.stop(0);
+    }
+  }
+
+  @Test
+  void aLoopOfRedirectsEnds() {
+    assertThat(redirecting(308, "/hook").error().orElseThrow()).contains("5 redirects");
+    assertThat(calls).hasSize(6);
+  }
+
+  @Test
+  void aHostWithAnUnderscoreIsRefusedByName() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> new ForwardHandler("http://app:secret@my_app:3000", Map.of(), CAP))
+        .withMessageContaining("my_app has an underscore")
+        .withMessageNotContaining("secret");
+  }
+
+  @Test
+  void aLongReplyIsCutWithItsAnnouncedSize() {
+    Result result =
+        forwardTo(
+            exchange -> {
+              exchange.sendResponseHeaders(200, 5_000_000);
+              exchange.getResponseBody().write("x".repeat(5_000_000).getBytes(UTF_8));
+              exchange.close();
+            });
+
+    assertThat(result.json().orElseThrow()).endsWith("x… [cut: truncated from 5000000 bytes]\"");
   }
 
   @Test
@@ -105,7 +218,9 @@ class ForwardHandlerTest {
               }
             });
 
-    assertThat(result.json().orElseThrow()).hasSizeBetween(64 * 1024, 128 * 1024);
+    assertThat(result.json().orElseThrow())
+        .hasSizeBetween(65_000, 64 * 1024)
+        .contains("[cut: truncated from at least ");
   }
 
   @Test
