@@ -25,11 +25,11 @@ final class HandlerThreads {
   private static final Logger log = LoggerFactory.getLogger(Worker.class);
 
   private static final long PATIENCE_NANOS = 1_000_000;
+  private static final ThreadLocal<HandlerThreads> OWNER = new ThreadLocal<>();
 
   private final WorkerSettings settings;
   private final ResultSender results;
   private final ReentrantLock lock = new ReentrantLock();
-  private final ThreadLocal<Runner> ownRunner = new ThreadLocal<>();
   private final Deque<Execution> waiting = new ArrayDeque<>();
 
   /** A stack, so that the same few threads do the work and stay in the cache. */
@@ -71,7 +71,7 @@ final class HandlerThreads {
   }
 
   boolean ownsCurrentThread() {
-    return ownRunner.get() != null;
+    return OWNER.get() == this;
   }
 
   void close() {
@@ -104,7 +104,7 @@ final class HandlerThreads {
 
     @Override
     public void run() {
-      ownRunner.set(this);
+      OWNER.set(HandlerThreads.this);
       for (Execution next = take(); next != null; next = take()) {
         startSpare();
         next.run(settings.handlerFor(next.attempt().type()));
