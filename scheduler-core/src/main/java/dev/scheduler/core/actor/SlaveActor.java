@@ -22,6 +22,7 @@ import dev.scheduler.core.pool.Attendance;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.WorkerSession;
+import dev.scheduler.core.port.Futures;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -224,7 +225,12 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
             || System.nanoTime() - silentSinceNanos > HEAR_ALL_WITHIN_NANOS)) {
       // The worker may be polling a newer incarnation of this pool (rule 17).
       fencing = true;
-      getContext().pipeToSelf(home.stillHome(), (stillOurs, error) -> new Fenced(stillOurs));
+      // The answer takes the way of polls, through the pool, so that any which wait there come
+      // first.
+      Futures.listen(
+          home.stillHome(),
+          stillOurs -> home.inbox().execute(() -> self.tell(new Fenced(stillOurs))),
+          error -> self.tell(new Fenced(false)));
     }
   }
 

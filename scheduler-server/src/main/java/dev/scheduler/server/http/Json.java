@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * JSON text already, such as a payload, and goes into the output byte for byte.
  */
 final class Json {
-  private static final ObjectMapper MAPPER =
+  static final ObjectMapper MAPPER =
       new ObjectMapper()
           .registerModule(new SimpleModule().addSerializer(Bytes.class, new Verbatim()));
 

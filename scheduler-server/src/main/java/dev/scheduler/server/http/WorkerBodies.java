@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.Limits;
@@ -12,6 +13,8 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -140,12 +143,24 @@ final class WorkerBodies {
     if (whole.length() <= Limits.RESULT_BYTES) {
       return whole;
     }
+    // A result that is a string already is cut as its text, so that it is not quoted twice.
+    Bytes text = whole.array()[0] == '"' ? Bytes.utf8(unquote(whole)) : whole;
     for (int keptBytes = KEPT_BYTES; ; keptBytes -= keptBytes / 8) {
-      char[] escaped = JsonStringEncoder.getInstance().quoteAsString(cut(whole, keptBytes));
+      char[] escaped =
+          JsonStringEncoder.getInstance()
+              .quoteAsString(text.length() <= keptBytes ? text.text() : cut(text, keptBytes));
       Bytes quoted = Bytes.utf8('"' + new String(escaped) + '"');
       if (quoted.length() <= Limits.RESULT_BYTES) {
         return quoted;
       }
+    }
+  }
+
+  private static String unquote(Bytes string) {
+    try (JsonParser parser = Json.MAPPER.createParser(string.array())) {
+      return parser.nextTextValue();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -65,6 +65,10 @@ class WorkerRoutesIT {
     String dead = worker.submit();
     worker.report(worker.take(), "'outcome':'fatal','error':'" + text + "'");
 
+    String plain = worker.submit();
+    worker.report(worker.take(), "'outcome':'succeeded','result':'" + text + "'");
+
+    assertThat(http.task(plain).path("result").asText()).startsWith("é😀").contains("120000 bytes");
     assertThat(List.of(http.state(succeeded), http.state(dead)))
         .containsExactly("succeeded", "dead");
     assertThat(List.of(http.task(succeeded).path("result"), http.task(dead).path("error")))
