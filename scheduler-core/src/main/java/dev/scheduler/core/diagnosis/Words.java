@@ -29,7 +29,7 @@ public final class Words {
   }
 
   /** Safe to paste into a shell. */
-  static String shell(String text) {
+  public static String shell(String text) {
     return text.matches("[\\w.:@=/][\\w.:@=/-]*") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
