@@ -4,34 +4,22 @@ import dev.scheduler.client.transport.Request;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "cluster",
     description = "Shows the instances, and the partitions that are not running or are behind.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ClusterCommand implements Runnable {
-  @Spec CommandSpec spec;
-
+final class ClusterCommand extends ReplyCommand {
   @Option(names = "--all", description = "Shows every partition.")
   boolean all;
 
-  @Option(names = "--json", description = "Prints the service's reply.")
-  boolean json;
-
-  @Mixin ServiceOptions options;
+  @Override
+  Request request() {
+    return Request.of("GET", "/v1/cluster");
+  }
 
   @Override
-  public void run() {
-    JsonObject cluster = options.service().call(Request.of("GET", "/v1/cluster"));
-    PrintWriter out = spec.commandLine().getOut();
-    if (json) {
-      out.println(cluster.json());
-      return;
-    }
+  void print(JsonObject cluster, PrintWriter out) {
     List<JsonObject> partitions = cluster.objects("partitions");
     Table instances = Table.headed("INSTANCE", "STATE", "SITE", "PARTITIONS", "REGISTRY");
     for (JsonObject instance : cluster.objects("instances")) {

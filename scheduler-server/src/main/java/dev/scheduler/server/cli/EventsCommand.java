@@ -6,10 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "events",
@@ -17,8 +14,7 @@ import picocli.CommandLine.Spec;
     description = "Shows the service's timeline, oldest first.",
     footerHeading = "%nExamples:%n",
     footer = {"  scheduler events", "  scheduler events --since 15m"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class EventsCommand implements Runnable {
+final class EventsCommand extends ReplyCommand {
   @Option(
       names = "--since",
       paramLabel = "WHEN",
@@ -31,28 +27,15 @@ final class EventsCommand implements Runnable {
       description = "The newest so many, up to 1000. Default: 50.")
   int limit = 50;
 
-  @Option(names = "--json", description = "Prints the service's reply.")
-  boolean json;
-
-  @Mixin ServiceOptions options;
-
-  @Spec CommandSpec spec;
+  @Override
+  Request request() {
+    return Request.of(
+        "GET",
+        "/v1/events" + Request.query(Map.of("since", since, "limit", String.valueOf(limit))));
+  }
 
   @Override
-  public void run() {
-    JsonObject page =
-        options
-            .service()
-            .call(
-                Request.of(
-                    "GET",
-                    "/v1/events"
-                        + Request.query(Map.of("since", since, "limit", String.valueOf(limit)))));
-    PrintWriter out = spec.commandLine().getOut();
-    if (json) {
-      out.println(page.json());
-      return;
-    }
+  void print(JsonObject page, PrintWriter out) {
     List<JsonObject> events = page.objects("events");
     Table table = Table.headed("AT", "INSTANCE", "KIND", "SUBJECT", "DETAIL");
     for (int index = events.size() - 1; index >= 0; index--) {
@@ -62,14 +45,12 @@ final class EventsCommand implements Runnable {
               .toArray(String[]::new));
     }
     if (events.isEmpty()) {
-      spec.commandLine().getErr().println("Nothing has happened in that time.");
+      remark("Nothing has happened in that time.");
     } else {
       table.print(out);
     }
     if (page.text("stale").equals("true")) {
-      spec.commandLine()
-          .getErr()
-          .println("Cassandra did not answer, so these are only those that the instances hold.");
+      remark("Cassandra did not answer, so these are only those that the instances hold.");
     }
   }
 }

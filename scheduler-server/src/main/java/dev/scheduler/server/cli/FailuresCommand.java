@@ -4,10 +4,7 @@ import dev.scheduler.client.transport.Request;
 import java.io.PrintWriter;
 import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "failures",
@@ -15,8 +12,7 @@ import picocli.CommandLine.Spec;
     description = "Shows failed attempts in groups, with the events before each.",
     footerHeading = "%nExamples:%n",
     footer = {"  scheduler failures", "  scheduler failures --since 1h"})
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class FailuresCommand implements Runnable {
+final class FailuresCommand extends ReplyCommand {
   @Option(
       names = "--since",
       paramLabel = "WHEN",
@@ -29,30 +25,17 @@ final class FailuresCommand implements Runnable {
       description = "The largest so many, up to 100. Default: 10.")
   int limit = 10;
 
-  @Option(names = "--json", description = "Prints the service's reply.")
-  boolean json;
-
-  @Mixin ServiceOptions options;
-
-  @Spec CommandSpec spec;
+  @Override
+  Request request() {
+    return Request.of(
+        "GET",
+        "/v1/failures" + Request.query(Map.of("since", since, "limit", String.valueOf(limit))));
+  }
 
   @Override
-  public void run() {
-    JsonObject page =
-        options
-            .service()
-            .call(
-                Request.of(
-                    "GET",
-                    "/v1/failures"
-                        + Request.query(Map.of("since", since, "limit", String.valueOf(limit)))));
-    PrintWriter out = spec.commandLine().getOut();
-    if (json) {
-      out.println(page.json());
-      return;
-    }
+  void print(JsonObject page, PrintWriter out) {
     if (page.objects("failures").isEmpty()) {
-      spec.commandLine().getErr().println("No attempt has failed in that time.");
+      remark("No attempt has failed in that time.");
     }
     for (JsonObject group : page.objects("failures")) {
       out.println(

@@ -1,12 +1,10 @@
 package dev.scheduler.server.cli;
 
+import dev.scheduler.client.transport.Request;
 import java.io.PrintWriter;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "get",
@@ -20,7 +18,7 @@ import picocli.CommandLine.Spec;
       "  scheduler get report-7 --json | jq .result"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class GetCommand implements Runnable {
+final class GetCommand extends ReplyCommand {
   private static final int VALUE_CHARACTERS = 1_000;
   private static final int DETAIL_CHARACTERS = 100;
   private static final List<String> FIELDS =
@@ -46,23 +44,15 @@ final class GetCommand implements Runnable {
           "result",
           "error");
 
-  @Spec CommandSpec spec;
-
   @Mixin OneTask which;
 
-  @Option(names = "--json", description = "Prints the service's reply, with long values whole.")
-  boolean json;
-
-  @Mixin ServiceOptions options;
+  @Override
+  Request request() {
+    return which.get("");
+  }
 
   @Override
-  public void run() {
-    JsonObject task = options.service().call(which.get(""));
-    PrintWriter out = spec.commandLine().getOut();
-    if (json) {
-      out.println(task.json());
-      return;
-    }
+  void print(JsonObject task, PrintWriter out) {
     Table fields = new Table(2);
     for (String field : FIELDS) {
       String value = field.equals("payload") ? task.json(field) : task.text(field);

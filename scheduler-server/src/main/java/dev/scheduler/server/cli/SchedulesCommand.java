@@ -48,7 +48,7 @@ final class SchedulesCommand implements Runnable {
 
   /** The service that a subcommand's flags name, or else the one named before the subcommand. */
   ScheduleApi api(ServiceOptions own) {
-    return new ScheduleApi((own.url == null ? options : own).service());
+    return new ScheduleApi(own.or(options).service());
   }
 
   PrintWriter out() {

@@ -6,6 +6,7 @@ import dev.scheduler.client.transport.NoAnswerException;
 import dev.scheduler.client.transport.Reply;
 import dev.scheduler.client.transport.Request;
 import dev.scheduler.client.transport.Transport;
+import dev.scheduler.core.diagnosis.Words;
 import java.time.Duration;
 import java.util.List;
 import javax.net.ssl.SSLHandshakeException;
@@ -90,7 +91,7 @@ final class Service {
 
   /** Quoted for a shell, since people will paste it into one. */
   private static String flagsThatPick(JsonObject task) {
-    return "--tenant %s --ordering-key '%s'"
-        .formatted(task.text("tenant"), task.text("orderingKey").replace("'", "'\\''"));
+    return "--tenant %s --ordering-key %s"
+        .formatted(task.text("tenant"), Words.shell(task.text("orderingKey")));
   }
 }

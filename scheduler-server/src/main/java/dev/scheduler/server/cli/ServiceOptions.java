@@ -43,9 +43,14 @@ final class ServiceOptions {
     return List.of((url == null && given.isBlank() ? DEFAULT_URL : given).split(","));
   }
 
-  /** It has no flag, since any user of the machine can read a command's arguments. */
+  /** The token has no flag, since any user of the machine can read a command's arguments. */
   @Nullable String token() {
     return System.getenv("SCHEDULER_TOKEN");
+  }
+
+  /** These options if they name a service, or else those given before the subcommand. */
+  ServiceOptions or(ServiceOptions parent) {
+    return url == null ? parent : this;
   }
 
   Service service() {

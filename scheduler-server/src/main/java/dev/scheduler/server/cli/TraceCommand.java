@@ -7,9 +7,7 @@ import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "trace",
@@ -18,7 +16,7 @@ import picocli.CommandLine.Spec;
     footerHeading = "%nExamples:%n",
     footer = {"  scheduler trace report-7", "  scheduler trace report-7 --messages"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class TraceCommand implements Runnable {
+final class TraceCommand extends ReplyCommand {
   private static final int BAR = 30;
   private static final int DETAIL_CHARACTERS = 80;
 
@@ -27,22 +25,13 @@ final class TraceCommand implements Runnable {
   @Option(names = "--messages", description = "Adds the actors' recent messages about it.")
   boolean messages;
 
-  @Option(names = "--json", description = "Prints the service's reply.")
-  boolean json;
-
-  @Mixin ServiceOptions options;
-
-  @Spec CommandSpec spec;
+  @Override
+  Request request() {
+    return which.get("");
+  }
 
   @Override
-  public void run() {
-    Service service = options.service();
-    JsonObject task = service.call(which.get(""));
-    PrintWriter out = spec.commandLine().getOut();
-    if (json) {
-      out.println(task.json());
-      return;
-    }
+  void print(JsonObject task, PrintWriter out) {
     out.println(
         Terminal.escape(task.text("id") + " (" + task.text("type") + ") is " + task.text("state")));
     out.println();
@@ -60,7 +49,8 @@ final class TraceCommand implements Runnable {
     history.print(out);
     if (messages) {
       printMessages(
-          service
+          options
+              .service()
               .call(
                   Request.of(
                       "GET", "/v1/traces/actors" + Request.query(Map.of("task", task.text("id")))))

@@ -1,10 +1,9 @@
 package dev.scheduler.server.cli;
 
+import dev.scheduler.client.transport.Request;
+import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "why",
@@ -13,22 +12,16 @@ import picocli.CommandLine.Spec;
     footerHeading = "%nExamples:%n",
     footer = {"  scheduler why report-7"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class WhyCommand implements Runnable {
+final class WhyCommand extends ReplyCommand {
   @Mixin OneTask which;
 
-  @Option(names = "--json", description = "Prints the service's reply.")
-  boolean json;
-
-  @Mixin ServiceOptions options;
-
-  @Spec CommandSpec spec;
+  @Override
+  Request request() {
+    return which.get("/why");
+  }
 
   @Override
-  public void run() {
-    JsonObject why = options.service().call(which.get("/why"));
-    spec.commandLine()
-        .getOut()
-        .println(
-            json ? why.json() : why.text("reason") + ": " + Terminal.escape(why.text("message")));
+  void print(JsonObject why, PrintWriter out) {
+    out.println(why.text("reason") + ": " + Terminal.escape(why.text("message")));
   }
 }

@@ -100,7 +100,7 @@ final class WorkersCommand implements Runnable {
 
     @Override
     public void run() {
-      Service service = (options.url == null ? parent.options : options).service();
+      Service service = options.or(parent.options).service();
       JsonObject reply =
           service.call(Request.of("POST", "/v1/workers/" + Request.segment(name) + "/drain"));
       print(spec.commandLine(), reply.objects("workers"), json || parent.json);
