@@ -2,13 +2,17 @@ package dev.scheduler.cassandra;
 
 import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.CqlSessionBuilder;
 import com.datastax.oss.driver.api.core.auth.AuthenticationException;
+import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
+import com.datastax.oss.driver.api.core.context.DriverContext;
+import com.datastax.oss.driver.api.core.session.ProgrammaticArguments;
 import com.datastax.oss.driver.internal.core.config.typesafe.DefaultDriverConfigLoader;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.scheduler.core.port.SetupException;
-import java.net.InetSocketAddress;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 
@@ -20,8 +24,12 @@ final class Sessions {
   private Sessions() {}
 
   static CqlSession open(CassandraSettings settings) {
+    return open(settings, InetAddress::getAllByName);
+  }
+
+  static CqlSession open(CassandraSettings settings, ContactPoints.Resolver resolver) {
     try {
-      return connect(settings);
+      return connect(settings, new ContactPoints(settings.contactPoints(), resolver));
     } catch (RuntimeException e) {
       throw classify(e);
     }
@@ -46,7 +54,7 @@ final class Sessions {
     return failure;
   }
 
-  private static CqlSession connect(CassandraSettings settings) {
+  private static CqlSession connect(CassandraSettings settings, ContactPoints contactPoints) {
     Config config =
         settings
             .driver()
@@ -64,12 +72,17 @@ final class Sessions {
                         List.of(settings.keyspace()))))
             .withFallback(ConfigFactory.defaultReference().getConfig("datastax-java-driver"))
             .resolve();
-    return CqlSession.builder()
+    CqlSessionBuilder builder =
+        new CqlSessionBuilder() {
+          @Override
+          protected DriverContext buildContext(
+              DriverConfigLoader loader, ProgrammaticArguments arguments) {
+            return new ReconnectingContext(loader, arguments, contactPoints);
+          }
+        };
+    return builder
         .withConfigLoader(new DefaultDriverConfigLoader(() -> config, false))
-        .addContactPoints(
-            settings.contactPoints().stream()
-                .map(point -> new InetSocketAddress(point.getHostString(), point.getPort()))
-                .toList())
+        .addContactPoints(contactPoints.first())
         .build();
   }
 }
