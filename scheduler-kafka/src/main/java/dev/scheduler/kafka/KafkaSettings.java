@@ -2,6 +2,8 @@ package dev.scheduler.kafka;
 
 import java.util.Map;
 import java.util.Properties;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.security.oauthbearer.ClientJwtValidator;
 
 /**
  * How to reach Kafka.
@@ -31,6 +33,12 @@ public record KafkaSettings(
     properties.put("client.id", name + "-" + role);
     properties.put("enable.metrics.push", "false");
     properties.put("metric.reporters", "");
+    if (!client.containsKey(SaslConfigs.SASL_OAUTHBEARER_JWKS_ENDPOINT_URL)) {
+      // Without such keys, Kafka's default validator only delegates to this one. But the default
+      // cannot be loaded without the library jose4j (KAFKA-20184).
+      properties.put(
+          SaslConfigs.SASL_OAUTHBEARER_JWT_VALIDATOR_CLASS, ClientJwtValidator.class.getName());
+    }
     ours.forEach((key, value) -> properties.put(key, value.toString()));
     properties.putAll(client);
     return properties;
