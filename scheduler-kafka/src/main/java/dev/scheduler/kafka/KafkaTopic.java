@@ -87,6 +87,7 @@ public final class KafkaTopic implements Topic, AutoCloseable {
 
   /** Connects, and creates the topics if they are absent. */
   public static KafkaTopic open(KafkaSettings settings, int partitions) {
+    Codecs.check();
     try {
       // The consumer is made later, by an actor that would only restart and restart.
       Properties consumer = settings.properties("consumer", Map.of());
