@@ -10,8 +10,11 @@ RUN apt-get update \
   && rm -rf /var/lib/apt/lists/*
 COPY --from=build /src/bin/scheduler /opt/scheduler/bin/
 COPY --from=build /src/scheduler-server/target/lib/*.jar /opt/scheduler/lib/
+# Jars that are mounted or copied here, such as a Kafka login module, join the class path.
+RUN mkdir /opt/scheduler/plugins
 ENV PATH=/opt/scheduler/bin:$PATH \
   JAVA_OPTS=-XX:MaxRAMPercentage=70 \
+  SCHEDULER_CLASSPATH=/opt/scheduler/plugins \
   SCHEDULER_HOST=0.0.0.0 \
   SCHEDULER_CLUSTER_PORT=2551
 USER 10001:10001

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,6 +42,28 @@ class ScriptIT {
   void aWrongJavaHomeIsNamed() throws Exception {
     assertThat(run("JAVA_HOME=nowhere ./link --version"))
         .isEqualTo(new Ended(1, "", "scheduler: JAVA_HOME is nowhere, which has no bin/java\n"));
+  }
+
+  @Test
+  void aJarInAnAddedFolderIsOnTheClassPathAfterOurOwn() throws Exception {
+    Path jar = Files.createDirectory(folder.resolve("my jars")).resolve("login.jar");
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+      out.putNextEntry(new JarEntry("nothing"));
+    }
+    Ended ended =
+        run("SCHEDULER_CLASSPATH=':my jars' JAVA_OPTS=-XshowSettings:properties ./link --version");
+
+    assertThat(ended.out()).matches("scheduler \\d\\S+\n");
+    assertThat(ended.err())
+        .containsPattern(
+            "java.class.path = .*/scheduler-server.jar\\s+my jars\\s+my jars/login.jar");
+  }
+
+  @Test
+  void anAddedJarThatIsMissingIsNamed() throws Exception {
+    Ended ended = run("SCHEDULER_CLASSPATH=login.jar ./link --version");
+    assertThat(ended.status()).isEqualTo(1);
+    assertThat(ended.err()).contains("SCHEDULER_CLASSPATH names login.jar");
   }
 
   private Ended run(String line) throws IOException, InterruptedException {
