@@ -9,6 +9,15 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot be scraped. Run: scheduler cluster"
 
+      # Where instances are found by DNS or in Kubernetes, one that is gone has no series at all, so
+      # every other rule is silent.
+      - alert: SchedulerAllInstancesDown
+        expr: absent(up{job="scheduler"} == 1)
+        for: 2m
+        labels: {severity: critical, job: scheduler}
+        annotations:
+          summary: "No instance can be scraped. If none is running, no task starts."
+
       - alert: SchedulerServerUnreachable
         expr: max by (job, cause) (scheduler_findings{cause=~"(kafka|cassandra)-unreachable"}) > 0
         for: 1m
