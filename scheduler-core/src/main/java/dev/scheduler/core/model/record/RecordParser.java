@@ -41,6 +41,14 @@ public final class RecordParser {
     if (value.length > Limits.RECORD_BYTES) {
       throw InvalidRecordException.oversized();
     }
+    try {
+      return parseJson(value);
+    } catch (InvalidRecordException e) {
+      throw Wrappings.explain(value).map(InvalidRecordException::new).orElse(e);
+    }
+  }
+
+  private static TaskRecord parseJson(byte[] value) throws InvalidRecordException {
     JsonText text = JsonText.decode(value);
     try (JsonParser parser = text.parser()) {
       return new RecordParser(text, parser).read();
