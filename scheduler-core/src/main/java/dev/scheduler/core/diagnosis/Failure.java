@@ -59,15 +59,15 @@ public record Failure(
         .text(error);
   }
 
-  /** The same for all that belong together. */
+  /** A key that is equal for failures of the same pool, type and signature. */
   public String group() {
     return work.pool() + '\0' + work.type() + '\0' + signature;
   }
 
-  /** As one of the failures that there is no room to tell apart. */
-  public Failure lumped() {
+  /** The same failures without their signature, for when there is no room to tell them apart. */
+  Failure lumpedUnder(Work wider) {
     return new Failure(
-        Work.OTHERS, Work.OTHERS.type(), "", count, dead, firstAtMs, lastAtMs, task, error);
+        wider, Work.OTHERS.type(), "", count, dead, firstAtMs, lastAtMs, task, error);
   }
 
   public Failure plus(Failure other) {

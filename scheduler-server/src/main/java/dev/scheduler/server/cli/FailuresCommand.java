@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     description = "Shows failed attempts in groups, with the events before each.",
     footerHeading = "%nExamples:%n",
-    footer = {"  scheduler failures", "  scheduler failures --since 1h"})
+    footer = {"  scheduler failures", "  scheduler failures --since 1h --pool pdf"})
 final class FailuresCommand extends ReplyCommand {
   @Option(
       names = "--since",
@@ -25,11 +25,20 @@ final class FailuresCommand extends ReplyCommand {
       description = "The largest so many, up to 100. Default: 10.")
   int limit = 10;
 
+  @Option(names = "--pool", paramLabel = "NAME", description = "Only this pool's.")
+  String pool = "";
+
+  @Option(names = "--type", paramLabel = "TYPE", description = "Only of this type.")
+  String type = "";
+
   @Override
   Request request() {
     return Request.of(
         "GET",
-        "/v1/failures" + Request.query(Map.of("since", since, "limit", String.valueOf(limit))));
+        "/v1/failures"
+            + Request.query(
+                Map.of(
+                    "since", since, "limit", String.valueOf(limit), "pool", pool, "type", type)));
   }
 
   @Override

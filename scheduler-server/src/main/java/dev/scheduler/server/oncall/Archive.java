@@ -6,6 +6,7 @@ import dev.scheduler.core.actor.metrics.Timeline;
 import dev.scheduler.core.diagnosis.Baseline;
 import dev.scheduler.core.diagnosis.Effort;
 import dev.scheduler.core.diagnosis.Failure;
+import dev.scheduler.core.diagnosis.FailureGroups;
 import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.diagnosis.Work;
 import dev.scheduler.core.diagnosis.tables.BaselineTable;
@@ -36,10 +37,12 @@ final class Archive {
   private final Timeline timeline;
   private final String writer = UUID.randomUUID().toString();
 
-  /** This hour's groups, and those that have changed since they were stored. */
-  private final Map<String, Failure> failures = new HashMap<>();
+  /** The groups of the present hour. */
+  private final FailureGroups failures = new FailureGroups(MOST_GROUPS);
 
+  /** The sums that have changed since they were stored, in this hour or an earlier one. */
   private final Set<Failure> unsaved = new HashSet<>();
+
   private final Map<Work, Baseline> baselines = new HashMap<>();
   private final Set<Work> learned = new HashSet<>();
   private final Map<Work, Long> learnedAtMs = new HashMap<>();
@@ -57,15 +60,11 @@ final class Archive {
   synchronized void add(Failure failure) {
     if (failure.lastAtMs() / FailureTable.HOUR_MS > hour) {
       hour = failure.lastAtMs() / FailureTable.HOUR_MS;
-      failures.clear();
+      failures.take();
     }
-    Failure kept =
-        failures.size() >= MOST_GROUPS && !failures.containsKey(failure.group())
-            ? failure.lumped()
-            : failure;
-    unsaved.remove(failures.get(kept.group()));
-    Failure sum = failures.merge(kept.group(), kept, Failure::plus);
-    if (unsaved.size() < 2 * MOST_GROUPS) {
+    unsaved.remove(failures.sumFor(failure));
+    Failure sum = failures.add(failure);
+    if (unsaved.size() < 2 * failures.capacity()) {
       unsaved.add(sum);
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.diagnosis.Effort;
 import dev.scheduler.core.diagnosis.Failure;
+import dev.scheduler.core.diagnosis.FailureGroups;
 import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.diagnosis.Measure;
 import dev.scheduler.core.diagnosis.Punctuality;
@@ -19,14 +20,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** What an instance's actors count for its diagnosis, until that takes it. All of it is bounded. */
+/** Holds what an instance's actors count until the diagnosis takes it. Every map has a bound. */
 public final class Vitals {
   private static final int MOST_GROUPS = 1_000;
 
   /** A pool that lives here, as of its last tick. */
   public record PoolState(Usage usage, List<HoldUp> holdUps) {}
 
-  /** All that has been counted since the last time. */
+  /** All that has been counted since the last call of {@link #take}. */
   public record Taken(
       Map<Measure, Long> measures,
       Map<Work, Effort> efforts,
@@ -35,7 +36,7 @@ public final class Vitals {
 
   private final Map<Measure, LongAdder> measures = new EnumMap<>(Measure.class);
   private final Map<Work, Effort> efforts = new ConcurrentHashMap<>();
-  private final Map<String, Failure> failures = new ConcurrentHashMap<>();
+  private final FailureGroups failures = new FailureGroups(MOST_GROUPS);
   private final Map<List<String>, Punctuality> punctuality = new ConcurrentHashMap<>();
   private final Map<String, PoolState> pools = new ConcurrentHashMap<>();
 
@@ -60,7 +61,11 @@ public final class Vitals {
             sums.put(measure, sum);
           }
         });
-    return new Taken(sums, drain(efforts), drain(failures).values(), drain(punctuality).values());
+    List<Failure> failed;
+    synchronized (failures) {
+      failed = failures.take();
+    }
+    return new Taken(sums, drain(efforts), failed, drain(punctuality).values());
   }
 
   public void pool(String name, @Nullable PoolState state) {
@@ -72,8 +77,9 @@ public final class Vitals {
   }
 
   void failed(Failure failure) {
-    Failure kept = full(failures, failure.group()) ? failure.lumped() : failure;
-    failures.merge(kept.group(), kept, Failure::plus);
+    synchronized (failures) {
+      failures.add(failure);
+    }
   }
 
   void started(String pool, String tenant, boolean onTime) {

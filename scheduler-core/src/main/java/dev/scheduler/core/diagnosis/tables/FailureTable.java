@@ -4,6 +4,7 @@ import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.diagnosis.Failure;
+import dev.scheduler.core.diagnosis.FailureGroups;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Change;
 import dev.scheduler.core.port.store.Shelf;
@@ -15,7 +16,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
@@ -26,7 +26,10 @@ public record FailureTable(Store store) {
   public static final long KEEP_MS = Duration.ofDays(7).toMillis();
   public static final long HOUR_MS = Duration.ofHours(1).toMillis();
 
-  private static final int ROWS_PER_HOUR = 5_000;
+  private static final int PAGE_ROWS = 1_000;
+
+  /** Past so many groups in one answer, further ones are added up by pool. */
+  private static final int MOST_GROUPS = 20_000;
 
   /** Each failure holds all that the writer has counted in its hour. */
   public CompletableFuture<Void> put(String writer, Collection<Failure> failures, long nowMs) {
@@ -51,28 +54,33 @@ public record FailureTable(Store store) {
         LongStream.rangeClosed(Math.max(sinceMs, nowMs - KEEP_MS) / HOUR_MS, nowMs / HOUR_MS)
             .boxed()
             .toList();
-    return Futures.each(
-            hours,
-            hour ->
-                store.scan(
-                    shelf(hour),
-                    Bytes.wrap(new byte[] {0}),
-                    Bytes.wrap(new byte[] {1}),
-                    ROWS_PER_HOUR))
+    FailureGroups groups = new FailureGroups(MOST_GROUPS);
+    return Futures.each(hours, hour -> read(hour, Bytes.wrap(new byte[] {0}), groups))
         .thenApply(
-            shelves ->
-                shelves.stream()
-                    .flatMap(List::stream)
-                    .map(row -> Failure.read(new ByteReader(row.value())))
-                    .collect(Collectors.toMap(Failure::group, failure -> failure, Failure::plus))
-                    .values()
-                    .stream()
+            read ->
+                groups.take().stream()
                     .filter(failure -> failure.lastAtMs() >= sinceMs)
                     .sorted(
                         Comparator.comparingLong(Failure::count)
                             .reversed()
                             .thenComparing(Failure::group))
                     .toList());
+  }
+
+  /** Adds an hour's rows to the groups, a page at a time, from a key to the end. */
+  private CompletableFuture<Void> read(long hour, Bytes from, FailureGroups groups) {
+    return store
+        .scan(shelf(hour), from, Bytes.wrap(new byte[] {1}), PAGE_ROWS)
+        .thenCompose(
+            rows -> {
+              // The hours are read side by side.
+              synchronized (groups) {
+                rows.forEach(row -> groups.add(Failure.read(new ByteReader(row.value()))));
+              }
+              return rows.size() < PAGE_ROWS
+                  ? Futures.done()
+                  : read(hour, rows.get(rows.size() - 1).key().successor(), groups);
+            });
   }
 
   private static Shelf shelf(long hour) {
