@@ -13,7 +13,7 @@ async function retryDead(filter) {
 
 function group(one) {
   const filter = { pool: one.pool, type: one.type, signature: one.signature };
-  const lumped = one.pool === "(others)";
+  const lumped = one.signature === "(others)";
   return h(`section.card.toned.stack.${one.dead ? "red" : "amber"}`,
     h("div.row", h("span.figure", number(one.count)), h("h2", one.signature), one.label && badge(one.label, "amber"),
       !lumped && h("span.end.row",
