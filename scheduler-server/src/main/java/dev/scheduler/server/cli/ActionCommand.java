@@ -44,6 +44,16 @@ abstract class ActionCommand implements Runnable {
   /** The action in the past tense. */
   abstract String done();
 
+  /** The filter to act on, after any check that the action needs before it touches many tasks. */
+  Map<String, String> approved(Map<String, String> parameters) {
+    return parameters;
+  }
+
+  /** How many tasks the action would apply to. */
+  final long count(Map<String, String> parameters) {
+    return callBulk(parameters, /* onlyCount= */ true);
+  }
+
   @Override
   public final void run() {
     spec.commandLine().getOut().println(id == null ? actOnMatches() : actOnOne(id));
@@ -67,30 +77,37 @@ abstract class ActionCommand implements Runnable {
     if (parameters.isEmpty()) {
       throw new ParameterException(spec.commandLine(), "give an id, or a filter such as --state");
     }
+    long count = callBulk(approved(parameters), dryRun);
+    return json ? "{\"count\":" + count + ",\"dryRun\":" + dryRun + "}" : summary(count, dryRun);
+  }
+
+  /** Follows the cursor to its end, and gives the number of tasks. */
+  private long callBulk(Map<String, String> parameters, boolean onlyCount) {
     Service service = options.service();
     long count = 0;
     String cursor = "";
     try (Progress progress = new Progress(spec.commandLine().getErr())) {
       do {
-        progress.show(summary(count) + " so far");
-        JsonObject reply = service.call(bulk(parameters, cursor), Service.LONG_PATIENCE);
+        progress.show(summary(count, onlyCount) + " so far");
+        JsonObject reply = service.call(bulk(parameters, onlyCount, cursor), Service.LONG_PATIENCE);
         count += reply.number("count");
         cursor = reply.text("cursor");
       } while (!cursor.isEmpty());
     } catch (CommandFailure e) {
-      if (dryRun || count == 0) {
+      if (onlyCount || count == 0) {
         throw e;
       }
-      throw new CommandFailure(e.getMessage() + "; " + summary(count) + " before that", e);
+      throw new CommandFailure(
+          e.getMessage() + "; " + summary(count, onlyCount) + " before that", e);
     }
-    return json ? "{\"count\":" + count + ",\"dryRun\":" + dryRun + "}" : summary(count);
+    return count;
   }
 
-  private String summary(long count) {
-    return Progress.count(count, "task") + (dryRun ? " would be " : " ") + done();
+  private String summary(long count, boolean onlyCount) {
+    return Progress.count(count, "task") + (onlyCount ? " would be " : " ") + done();
   }
 
-  private Request bulk(Map<String, String> parameters, String cursor) {
+  private Request bulk(Map<String, String> parameters, boolean onlyCount, String cursor) {
     byte[] body =
         JsonObject.write(
             out -> {
@@ -100,7 +117,7 @@ abstract class ActionCommand implements Runnable {
                 out.writeStringField(parameter.getKey(), parameter.getValue());
               }
               out.writeEndObject();
-              out.writeBooleanField("dryRun", dryRun);
+              out.writeBooleanField("dryRun", onlyCount);
               if (!cursor.isEmpty()) {
                 out.writeStringField("cursor", cursor);
               }

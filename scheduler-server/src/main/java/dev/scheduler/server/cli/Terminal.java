@@ -1,10 +1,14 @@
 package dev.scheduler.server.cli;
 
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Optional;
 
-/** Knows a terminal when it sees one, and makes users' text safe to show there. */
+/** Tells whether a stream is a terminal, and makes users' text safe to show there. */
 final class Terminal {
   private Terminal() {}
 
@@ -21,6 +25,13 @@ final class Terminal {
     }
   }
 
+  /** Standard input, if a person types it. */
+  static Optional<Reader> keyboard() {
+    return isAt("/dev/stdin")
+        ? Optional.of(new InputStreamReader(System.in, StandardCharsets.UTF_8))
+        : Optional.empty();
+  }
+
   /** Spells out what would break a line, steer a terminal or reorder the text around it. */
   static String escape(String text) {
     StringBuilder shown = new StringBuilder(text.length());
@@ -28,7 +39,7 @@ final class Terminal {
     return shown.toString();
   }
 
-  /** The same, cut to so many characters. */
+  /** As {@link #escape}, but cuts the text to the given number of characters. */
   static String brief(String text, int characters) {
     return text.codePointCount(0, text.length()) <= characters
         ? escape(text)

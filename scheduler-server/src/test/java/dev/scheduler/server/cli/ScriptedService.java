@@ -6,17 +6,20 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 
 /** An HTTP server on loopback with queued answers, and a way to run commands against it. */
 final class ScriptedService implements AutoCloseable {
@@ -50,10 +53,18 @@ final class ScriptedService implements AutoCloseable {
   }
 
   Run run(String... arguments) {
+    return runTyping(null, arguments);
+  }
+
+  /** Runs a command for a person who types this at a question, or with null, for a script. */
+  Run runTyping(String typed, String... arguments) {
+    CommandLine command = Main.commandLine();
+    command.getSubcommands().get("retry").<RetryCommand>getCommand().keyboard =
+        () -> Optional.ofNullable(typed).map(StringReader::new);
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
-        Main.commandLine()
+        command
             .setOut(new PrintWriter(out, true))
             .setErr(new PrintWriter(err, true))
             .execute(
