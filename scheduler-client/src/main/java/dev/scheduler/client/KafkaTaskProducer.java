@@ -97,6 +97,14 @@ public final class KafkaTaskProducer implements AutoCloseable {
 
     /** Makes the producer. */
     public KafkaTaskProducer build() {
+      if ("OAUTHBEARER".equals(settings.get("sasl.mechanism"))
+          && !settings.containsKey("sasl.oauthbearer.jwks.endpoint.url")) {
+        // Kafka's default cannot be loaded without jose4j (KAFKA-20184), and would only delegate to
+        // this one.
+        settings.putIfAbsent(
+            "sasl.oauthbearer.jwt.validator.class",
+            "org.apache.kafka.common.security.oauthbearer.ClientJwtValidator");
+      }
       return new KafkaTaskProducer(
           new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()),
           name + "-tasks");
