@@ -89,6 +89,13 @@ final class ServerCommand implements Callable<Integer> {
           "Counts only when the keyspace is made; a later mismatch is refused. Default: 32.")
   @Nullable Integer partitions;
 
+  @Option(
+      names = "--hold-format",
+      paramLabel = "N",
+      description =
+          "Keeps the stored format at this version, so that you can return to an older release.")
+  @Nullable Integer holdFormat;
+
   @Option(names = "--log-format", paramLabel = "text|json", description = "Default: text.")
   @Nullable String logFormat;
 

@@ -7,6 +7,7 @@ import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigUtil;
 import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.core.actor.PoolSetup;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.kafka.KafkaSettings;
@@ -60,6 +61,7 @@ public record Settings(
           "kafka",
           "cassandra",
           "partitions",
+          "hold-format",
           "log-format",
           "otlp-endpoint");
   private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,47}");
@@ -176,7 +178,10 @@ public record Settings(
             name,
             config.hasPath("datacenter") ? config.getString("datacenter") : "",
             copies(config.getConfig("keyspace-replication")),
-            config.getConfig("cassandra-driver")),
+            config.getConfig("cassandra-driver"),
+            config.hasPath("hold-format")
+                ? all.number("hold-format", 1, FormatGate.NEWEST)
+                : FormatGate.NEWEST),
         config.hasPath("partitions") ? all.number("partitions", 1, 4_096) : null,
         all.number("buckets", 1, 4_096),
         memoryBytes,
