@@ -55,16 +55,18 @@ public final class CassandraStore implements Store, AutoCloseable {
   private final Throttle checkpointWrites;
   private final Shape shape;
   private final Members members;
+  private final StoredFormat format;
   private final List<ShelfStatements> tables;
   private final PreparedStatement readEpoch;
   private final PreparedStatement firstClaim;
   private final PreparedStatement raiseEpoch;
   private final PreparedStatement seal;
 
-  private CassandraStore(CqlSession session, String keyspace, Shape shape) {
+  private CassandraStore(CqlSession session, String keyspace, Shape shape, int formatLimit) {
     this.session = session;
     this.shape = shape;
     members = new Members(session, keyspace);
+    format = StoredFormat.open(session, keyspace, members, formatLimit);
     checkpointWrites =
         new Throttle(CHECKPOINT_WRITES_PER_NODE * session.getMetadata().getNodes().size());
     tables =
@@ -101,7 +103,7 @@ public final class CassandraStore implements Store, AutoCloseable {
       Shape shape = new Migrations(session, keyspace).run(settings, wanted, early);
       // The driver routes by token only for keyspaces whose metadata it has.
       session.setSchemaMetadataEnabled(true);
-      return new CassandraStore(session, keyspace, shape);
+      return new CassandraStore(session, keyspace, shape, settings.formatLimit());
     } catch (RuntimeException e) {
       session.close();
       throw Sessions.classify(e);
@@ -114,6 +116,10 @@ public final class CassandraStore implements Store, AutoCloseable {
 
   public Members members() {
     return members;
+  }
+
+  public StoredFormat format() {
+    return format;
   }
 
   CqlSession session() {
@@ -186,7 +192,9 @@ public final class CassandraStore implements Store, AutoCloseable {
                                     + " at the same time");
                           }
                           return epoch + 1;
-                        }));
+                        }))
+        // The new owner must not write an older format than the owner before it did.
+        .thenCompose(epoch -> format.refresh().thenApply(done -> epoch));
   }
 
   @Override

@@ -11,6 +11,7 @@ import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.Receive;
 import dev.scheduler.core.actor.routing.Peers;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.pool.WorkerSession;
 import dev.scheduler.core.port.SetupException;
@@ -215,7 +216,11 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
             leaving,
             assigned.inGroup(),
             actors.reachesStore,
-            holdings);
+            holdings,
+            FormatGate.NEWEST,
+            environment.settings().format().limit(),
+            actors.reachesKafka,
+            mine.size());
     Peers peers = actors.directory.peers;
     peers.announce(own, again);
     actors.readiness.update(

@@ -44,7 +44,16 @@ class WireTest {
   void aMessageThatIsCutShortIsMalformed() {
     Message presence =
         new Message.Presence(
-            "here", "", false, true, true, List.of(new Holding(3, 9, Holding.Phase.RUNNING)));
+            "here",
+            "",
+            false,
+            true,
+            true,
+            List.of(new Holding(3, 9, Holding.Phase.RUNNING)),
+            2,
+            1,
+            true,
+            1);
     byte[] whole = Wire.write(presence).array();
 
     assertThat(Wire.read(Bytes.wrap(whole))).isEqualTo(presence);

@@ -8,6 +8,7 @@ import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.cassandra.CassandraStore;
 import dev.scheduler.cassandra.Shape;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.port.store.Change;
@@ -98,6 +99,11 @@ class CassandraStoreIT extends StoreContract {
 
     assertThat(found).containsExactly(live);
     assertThat(narrowed).hasPositiveValue();
+  }
+
+  @Test
+  void aNewKeyspaceStartsAtTheNewestFormat() {
+    assertThat(stores).allMatch(store -> store.format().gate().allows(FormatGate.NEWEST));
   }
 
   @Test
