@@ -37,6 +37,10 @@ final class ClusterCommand extends ReplyCommand {
 
     long running = partitions.stream().filter(ClusterCommand::running).count();
     out.println("\n" + running + " of " + partitions.size() + " partitions are running.");
+    // An instance of the first release says nothing of the format.
+    if (!cluster.json("format").isEmpty()) {
+      printFormat(cluster.object("format"), out);
+    }
     List<JsonObject> shown =
         partitions.stream()
             .filter(partition -> all || !running(partition) || !partition.text("lag").equals("0"))
@@ -51,6 +55,17 @@ final class ClusterCommand extends ReplyCommand {
             partition.text("owner"),
             lag.isEmpty() ? "unknown" : lag);
       }
+      out.println();
+      table.print(out);
+    }
+  }
+
+  private static void printFormat(JsonObject format, PrintWriter out) {
+    out.println("The stored format is at version " + format.number("version") + ".");
+    List<JsonObject> holdouts = format.objects("heldBackBy");
+    if (!holdouts.isEmpty()) {
+      Table table = Table.headed("VERSION " + format.number("newest") + " WAITS FOR", "REASON");
+      holdouts.forEach(holdout -> table.add(holdout.text("name"), holdout.text("reason")));
       out.println();
       table.print(out);
     }

@@ -21,7 +21,21 @@ import org.jspecify.annotations.Nullable;
 record ClusterRoute(Actors actors, Topic topic) {
   private static final long LAG_WAIT_MS = 1_000;
 
-  record ClusterJson(List<InstanceJson> instances, List<PartitionJson> partitions) {}
+  record ClusterJson(
+      List<InstanceJson> instances, List<PartitionJson> partitions, FormatJson format) {}
+
+  record HoldoutJson(String name, String reason) {}
+
+  record FormatJson(int version, int newest, List<HoldoutJson> heldBackBy) {
+    static FormatJson of(FormatView format) {
+      return new FormatJson(
+          format.version(),
+          format.newest(),
+          format.heldBackBy().stream()
+              .map(holdout -> new HoldoutJson(holdout.name(), holdout.reason().label()))
+              .toList());
+    }
+  }
 
   record InstanceJson(
       String name,
@@ -58,7 +72,10 @@ record ClusterRoute(Actors actors, Topic topic) {
             view.partitions(),
             partition ->
                 lag(partition.id(), ends).thenApply(lag -> PartitionJson.of(partition, lag)))
-        .thenApply(partitions -> Reply.json(200, new ClusterJson(instances, partitions)));
+        .thenApply(
+            partitions ->
+                Reply.json(
+                    200, new ClusterJson(instances, partitions, FormatJson.of(actors.format()))));
   }
 
   private CompletableFuture<Optional<Long>> lag(

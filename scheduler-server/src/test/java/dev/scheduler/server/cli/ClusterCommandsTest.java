@@ -35,6 +35,23 @@ class ClusterCommandsTest {
   }
 
   @Test
+  void theClusterNamesWhoHoldsTheFormatBack() {
+    service.answer(
+        200,
+        Http.json(
+            """
+        {'instances':[],'partitions':[],
+         'format':{'version':1,'newest':2,'heldBackBy':[{'name':'a:1','reason':'older-release'}]}}"""));
+
+    assertThat(service.run("cluster").out())
+        .containsIgnoringWhitespaces(
+            """
+        The stored format is at version 1.
+        VERSION 2 WAITS FOR REASON
+        a:1 older-release""");
+  }
+
+  @Test
   void assignmentsBecomeAMergePatchEvenWhereNamesHaveDots() {
     service.answer(200, "{}");
 
