@@ -6,6 +6,7 @@ import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import dev.scheduler.core.port.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,10 +23,23 @@ public final class Members {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
+  /** The lease that holds the cluster's id at format version 1. */
+  private static final String FIRST_CLUSTER = "cluster";
+
+  /** The lease that holds it from then on. See {@link #shutOutFirstRelease}. */
+  private static final String LATER_CLUSTER = "cluster 2";
+
+  private static final String MOVED = "moved";
+  private static final String NOTICE =
+      "the keyspace has been raised to a format that this release cannot read; run a newer release";
+
+  /** The cluster's id, or empty if none was ever founded, and the lease that it was read from. */
+  public record ClusterId(String id, String lease) {}
+
   /**
    * One heartbeat.
    *
-   * @param id another each time that an instance joins
+   * @param id a new one each time that an instance joins
    * @param side ranks the members that it reaches, for when one cluster id has come to name two
    *     groups
    */
@@ -42,8 +56,8 @@ public final class Members {
     this.session = session;
     beat =
         session.prepare(
-            "INSERT INTO %s.members (part, id, cluster, address, side) VALUES (0, ?, ?, ?, ?) USING TTL %d"
-                .formatted(keyspace, FRESH.toSeconds()));
+            "INSERT INTO %s.members (part, id, cluster, address, side) VALUES (0, ?, ?, ?, ?) USING TTL ?"
+                .formatted(keyspace));
     remove =
         session.prepare("DELETE FROM %s.members WHERE part = 0 AND id = ?".formatted(keyspace));
     fresh =
@@ -57,9 +71,7 @@ public final class Members {
   }
 
   public CompletableFuture<Void> beat(Beat own) {
-    return execute(
-            beat.bind(own.id(), own.cluster(), own.address(), own.side()).setIdempotent(true))
-        .thenAccept(result -> {});
+    return write(own, FRESH);
   }
 
   public CompletableFuture<Void> remove(String id) {
@@ -79,12 +91,62 @@ public final class Members {
                         text(row.getString(2)),
                         text(row.getString(3))));
               }
+              beats.removeIf(one -> one.id().equals(MOVED));
               return beats;
             });
   }
 
+  public CompletableFuture<ClusterId> cluster() {
+    return holder(FIRST_CLUSTER)
+        .thenCompose(
+            id ->
+                id.equals(MOVED)
+                    ? holder(LATER_CLUSTER).thenApply(later -> new ClusterId(later, LATER_CLUSTER))
+                    : CompletableFuture.completedFuture(new ClusterId(id, FIRST_CLUSTER)));
+  }
+
+  /** Replaces the cluster's id unless it has changed meanwhile, and says whether it did. */
+  public CompletableFuture<Boolean> replace(ClusterId stale, String id) {
+    return swap(stale.lease(), stale.id(), id, Duration.ZERO).thenApply(id::equals);
+  }
+
+  /**
+   * Keeps instances of the first release out of any cluster for good. This is safe to repeat.
+   *
+   * <p>That release checks the format version only when it starts. One that was frozen or starting
+   * during the raise would join again and take partitions that it cannot read. But it reads the
+   * cluster's id every second and leaves when that changes, and it founds no cluster while the id
+   * has a heartbeat. So the real id moves to another lease, and the old lease names a cluster whose
+   * only heartbeat never expires. That heartbeat has a notice where its address should be. The old
+   * instance fails to parse it, and exits with the notice as its error.
+   *
+   * <p>Later releases need none of this, because they keep reading the format version.
+   */
+  CompletableFuture<Void> shutOutFirstRelease() {
+    return write(new Beat(MOVED, MOVED, NOTICE, ""), Duration.ZERO)
+        .thenCompose(done -> holder(FIRST_CLUSTER))
+        .thenCompose(this::moveClusterId);
+  }
+
+  /** The id is copied first, so that the members which stay see no change. */
+  private CompletableFuture<Void> moveClusterId(String id) {
+    return id.equals(MOVED)
+        ? Futures.done()
+        : swap(LATER_CLUSTER, "", id, Duration.ZERO)
+            .thenCompose(copied -> swap(FIRST_CLUSTER, id, MOVED, Duration.ZERO))
+            .thenCompose(this::moveClusterId);
+  }
+
+  /** Writes a heartbeat that lasts so long, or for ever if that is zero. */
+  private CompletableFuture<Void> write(Beat one, Duration lasts) {
+    return execute(
+            beat.bind(one.id(), one.cluster(), one.address(), one.side(), (int) lasts.toSeconds())
+                .setIdempotent(true))
+        .thenAccept(result -> {});
+  }
+
   /** Who holds a lease, or empty for nobody. */
-  public CompletableFuture<String> holder(String lease) {
+  private CompletableFuture<String> holder(String lease) {
     return execute(holder.bind(lease).setIdempotent(true)).thenApply(Members::holderIn);
   }
 

@@ -18,7 +18,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Brings a keyspace up to this version's schema.
+ * Makes the keyspace and the tables that this release needs. It gives a format version only to a
+ * new keyspace. That of an existing one is raised later, through {@link StoredFormat}.
  *
  * <p>Instances may do so at the same time with no lock. Every statement can be repeated, and each
  * table gets an id derived from its name, so two nodes that create it at once create the same
@@ -45,51 +46,58 @@ final class Migrations {
     this.keyspace = keyspace;
   }
 
-  /** The statements that make each version from the one before. Released ones never change. */
-  private List<List<String>> versions() {
+  /** The tables of format version 1. They are released, so these statements never change. */
+  private List<String> firstTables() {
     return List.of(
-        List.of(
-            table("owners", "part int PRIMARY KEY, epoch bigint, owner text", TRUTH),
-            table(
-                "seals", "part int, epoch bigint, length bigint, PRIMARY KEY (part, epoch)", TRUTH),
-            shelves("log", SPENT),
-            shelves("snapshots", SPENT),
-            shelves("tasks", TRUTH),
-            shelves("large_tasks", TRUTH),
-            shelves("due", HINTS),
-            shelves("lines", HINTS),
-            shelves("line_heads", TRUTH),
-            shelves("finished", SPENT),
-            shelves("schedules", HINTS),
-            shelves("rejections", SPENT),
-            shelves("settings", TRUTH),
-            shelves("events", SPENT),
-            shelves("failures", SPENT),
-            table("leases", "name text PRIMARY KEY, holder text", TRUTH),
-            table(
-                "members",
-                "part int, id text, cluster text, address text, side text, PRIMARY KEY (part, id)",
-                HINTS),
-            // These three are as Akka Persistence's Cassandra plugin needs them.
-            table(
-                "registry_events",
-                """
+        table("owners", "part int PRIMARY KEY, epoch bigint, owner text", TRUTH),
+        table("seals", "part int, epoch bigint, length bigint, PRIMARY KEY (part, epoch)", TRUTH),
+        shelves("log", SPENT),
+        shelves("snapshots", SPENT),
+        shelves("tasks", TRUTH),
+        shelves("large_tasks", TRUTH),
+        shelves("due", HINTS),
+        shelves("lines", HINTS),
+        shelves("line_heads", TRUTH),
+        shelves("finished", SPENT),
+        shelves("schedules", HINTS),
+        shelves("rejections", SPENT),
+        shelves("settings", TRUTH),
+        shelves("events", SPENT),
+        shelves("failures", SPENT),
+        table("leases", "name text PRIMARY KEY, holder text", TRUTH),
+        table(
+            "members",
+            "part int, id text, cluster text, address text, side text, PRIMARY KEY (part, id)",
+            HINTS),
+        // These three are as Akka Persistence's Cassandra plugin needs them.
+        table(
+            "registry_events",
+            """
                 persistence_id text, partition_nr bigint, sequence_nr bigint, timestamp timeuuid,
                 timebucket text, writer_uuid text, ser_id int, ser_manifest text, event_manifest text,
                 event blob, meta_ser_id int, meta_ser_manifest text, meta blob, tags set<text>,
                 PRIMARY KEY ((persistence_id, partition_nr), sequence_nr, timestamp)""",
-                SPENT),
-            table(
-                "registry_metadata",
-                "persistence_id text PRIMARY KEY, deleted_to bigint, properties map<text, text>",
-                TRUTH),
-            table(
-                "registry_snapshots",
-                """
+            SPENT),
+        table(
+            "registry_metadata",
+            "persistence_id text PRIMARY KEY, deleted_to bigint, properties map<text, text>",
+            TRUTH),
+        table(
+            "registry_snapshots",
+            """
                 persistence_id text, sequence_nr bigint, timestamp bigint, ser_id int, ser_manifest text,
                 snapshot_data blob, snapshot blob, meta_ser_id int, meta_ser_manifest text, meta blob,
                 PRIMARY KEY (persistence_id, sequence_nr)""",
-                SPENT + " AND CLUSTERING ORDER BY (sequence_nr DESC)")));
+            SPENT + " AND CLUSTERING ORDER BY (sequence_nr DESC)"));
+  }
+
+  /**
+   * What later versions add. Every start runs all of these, whatever version is stored, so the list
+   * can grow within a version. Each statement must be safe to repeat, and harmless to an older
+   * release that is still running.
+   */
+  private List<String> additions() {
+    return List.of(shelves("fingerprints", SPENT));
   }
 
   /**
@@ -125,28 +133,24 @@ final class Migrations {
           "keyspace %s belongs to the service %s; pick another name"
               .formatted(keyspace, service.getString("name")));
     }
-    List<List<String>> versions = versions();
     int stored = service.getInt("schema_version");
-    if (stored > versions.size()) {
-      throw new SetupException(
-          "keyspace %s has schema version %d, but this release knows only up to %d; run a newer release"
-              .formatted(keyspace, stored, versions.size()));
-    }
+    StoredFormat.requireReadable(keyspace, stored);
     Shape shape = new Shape(service.getInt("partitions"), service.getInt("buckets"));
     early.accept(shape);
-    ddl(shelves("fingerprints", SPENT));
-    for (int version = stored; version < versions.size(); version++) {
-      versions.get(version).forEach(this::ddl);
+    if (stored == 0) {
+      firstTables().forEach(this::ddl);
+    }
+    additions().forEach(this::ddl);
+    if (stored == 0) {
       session.execute(
-          "UPDATE %s.service SET schema_version = ? WHERE id = 0 IF schema_version = ?"
+          "UPDATE %s.service SET schema_version = ? WHERE id = 0 IF schema_version = 0"
               .formatted(keyspace),
-          version + 1,
-          version);
+          settings.formatLimit());
     }
     return shape;
   }
 
-  /** This strategy also puts the copies in different racks. */
+  /** The keyspace's replication. NetworkTopologyStrategy also puts copies in different racks. */
   private String replication(Map<String, Integer> wanted) {
     Map<String, Integer> nodes = new TreeMap<>();
     session

@@ -2,6 +2,7 @@ package dev.scheduler.core.actor;
 
 import akka.actor.typed.ActorRef;
 import dev.scheduler.core.actor.routing.ClusterView;
+import dev.scheduler.core.actor.routing.FormatView;
 import dev.scheduler.core.actor.routing.Peers;
 import dev.scheduler.core.actor.routing.Routes;
 import dev.scheduler.core.port.SetupException;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An instance's running actors, as the world outside them sees them. */
@@ -20,11 +20,14 @@ public final class Actors {
   final Readiness readiness = new Readiness();
   final CompletableFuture<SetupException> fatal = new CompletableFuture<>();
   volatile boolean reachesStore = true;
+  volatile boolean reachesKafka;
 
   private final ActorRef<Guardian.Command> guardian;
+  private final Environment environment;
 
   Actors(ActorRef<Guardian.Command> guardian, Environment environment) {
     this.guardian = guardian;
+    this.environment = environment;
     directory = new Directory(guardian, environment);
   }
 
@@ -42,16 +45,19 @@ public final class Actors {
     return Optional.ofNullable(fatal.getNow(null));
   }
 
-  /** Once they have, they hear nobody, and what they know is old. */
+  /** Whether the actors have stopped. They then hear nobody, so what they know is out of date. */
   public boolean stopped() {
     return directory.peers.closed();
   }
 
   public ClusterView cluster() {
     Peers peers = directory.peers;
-    List<Message.Presence> heard =
-        Stream.concat(peers.own().stream(), peers.others(false).stream()).toList();
-    return ClusterView.of(directory.count(), heard, peers.others(true));
+    return ClusterView.of(directory.count(), peers.speaking(), peers.others(true));
+  }
+
+  /** The format version, and the members that hold it back. */
+  public FormatView format() {
+    return directory.peers.format(environment.settings().format().version());
   }
 
   /** The names of the instances that have fallen silent without leaving. */

@@ -10,9 +10,23 @@ public final class FormatGate {
   public static final int NEWEST = 2;
 
   private final AtomicInteger version;
+  private final int limit;
 
   public FormatGate(int version) {
+    this(version, NEWEST);
+  }
+
+  public FormatGate(int version, int limit) {
     this.version = new AtomicInteger(version);
+    this.limit = limit;
+  }
+
+  /**
+   * The highest version that this instance agrees to raise the keyspace to. It does not keep the
+   * instance from writing a version that the keyspace has already.
+   */
+  public int limit() {
+    return limit;
   }
 
   public int version() {

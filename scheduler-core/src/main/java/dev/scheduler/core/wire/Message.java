@@ -10,6 +10,12 @@ public sealed interface Message {
    * All that an instance holds. It is sent at each change and every second.
    *
    * @param consuming whether it is in the consumer group, and so can be given partitions
+   * @param readsFormat the newest format version that it reads (rule 23). A release that does not
+   *     send this arrives as 0, and reads version 1.
+   * @param formatLimit the highest format version that it agrees to raise the keyspace to
+   * @param reachesKafka whether Kafka answered its last probe
+   * @param assigned how many partitions Kafka has given it. It may hold more, since a partition
+   *     runs on until its next owner has it.
    */
   record Presence(
       String name,
@@ -17,7 +23,11 @@ public sealed interface Message {
       boolean leaving,
       boolean consuming,
       boolean reachesStore,
-      List<Holding> holdings)
+      List<Holding> holdings,
+      int readsFormat,
+      int formatLimit,
+      boolean reachesKafka,
+      int assigned)
       implements Message {}
 
   record ToPartition(int partition, PoolRequest request) implements Message {}

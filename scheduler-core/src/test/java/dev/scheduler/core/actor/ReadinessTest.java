@@ -33,7 +33,9 @@ class ReadinessTest {
   private Optional<String> obstacleWith(Holding.Phase first, Holding.Phase second) {
     List<Holding> assigned = List.of(holding(0, first), holding(1, second));
     readiness.update(
-        new Message.Presence("here", "", false, true, true, assigned), assigned, false);
+        new Message.Presence("here", "", false, true, true, assigned, 2, 2, true, 2),
+        assigned,
+        false);
     return readiness.notReady();
   }
 

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,7 +21,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Discovery {
   private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
-  private static final String CLUSTER = "cluster";
   private static final int MOST_JOINS = 10;
   private static final Duration JOIN_AGAIN = Duration.ofSeconds(3);
 
@@ -45,6 +43,7 @@ final class Discovery {
   private String cluster = "";
   private int joinsAsked;
   private boolean hadCompany;
+  private boolean answered;
 
   Discovery(Node node, Members members) {
     this.node = node;
@@ -62,15 +61,16 @@ final class Discovery {
       return false;
     }
     try {
-      String current = members.holder(CLUSTER).join();
+      Members.ClusterId current = members.cluster().join();
       // A heartbeat from this node's own address is its predecessor's.
       List<Members.Beat> others =
           members.fresh().join().stream()
               .filter(
-                  beat -> beat.cluster().equals(current) && !beat.address().equals(node.address()))
+                  beat ->
+                      beat.cluster().equals(current.id()) && !beat.address().equals(node.address()))
               .toList();
       if (!others.isEmpty()) {
-        askToJoin(current, others.get(joinsAsked % others.size()).address());
+        askToJoin(current.id(), others.get(joinsAsked % others.size()).address());
       } else if (!sinceFailure.within(Members.FRESH)) {
         // While Cassandra was away all heartbeats went stale, so their members get time to beat
         // again.
@@ -102,9 +102,9 @@ final class Discovery {
     }
 
     Members.Beat own = own(cluster);
-    CompletableFuture<String> current = members.holder(CLUSTER);
+    CompletableFuture<Members.ClusterId> current = members.cluster();
     CompletableFuture<List<Members.Beat>> fresh = members.fresh();
-    boolean answered =
+    answered =
         CompletableFuture.allOf(members.beat(own), current, fresh)
             .handle((done, error) -> error == null)
             .join();
@@ -114,7 +114,7 @@ final class Discovery {
       return Optional.of(new Exit("it cannot reach Cassandra, and others can", true));
     } else if (!answered) {
       return Optional.empty();
-    } else if (!current.join().equals(cluster)) {
+    } else if (!current.join().id().equals(cluster)) {
       return Optional.of(new Exit("another cluster has been founded", false));
     }
 
@@ -133,17 +133,24 @@ final class Discovery {
   }
 
   /**
+   * Whether Cassandra answered the last check. If not, the node may have been replaced unawares.
+   */
+  boolean answered() {
+    return answered;
+  }
+
+  /**
    * Lets a successor found a cluster at once. If this fails, the heartbeat goes stale by itself.
    */
   void retire() {
     members.remove(node.id).exceptionally(error -> null).join();
   }
 
-  private void found(String stale) {
+  private void found(Members.ClusterId stale) {
     String founded = UUID.randomUUID().toString();
     // The heartbeat comes first, so that nobody sees the new id without a member.
     members.beat(own(founded)).join();
-    if (members.swap(CLUSTER, stale, founded, Duration.ZERO).join().equals(founded)) {
+    if (members.replace(stale, founded).join()) {
       askToJoin(founded, node.address());
     }
   }
@@ -165,28 +172,5 @@ final class Discovery {
         id,
         node.address(),
         String.format(Locale.ROOT, "%05d %s", side.size(), side.first()));
-  }
-
-  /** Times how long something has gone on. */
-  private static final class Spell {
-    private @Nullable Long sinceNanos;
-
-    void restart() {
-      sinceNanos = System.nanoTime();
-    }
-
-    boolean within(Duration span) {
-      return sinceNanos != null && System.nanoTime() - sinceNanos < span.toNanos();
-    }
-
-    /** Whether a condition has held at every call for a whole span. */
-    boolean lasted(boolean holds, Duration span) {
-      if (!holds) {
-        sinceNanos = null;
-      } else if (sinceNanos == null) {
-        restart();
-      }
-      return holds && !within(span);
-    }
   }
 }

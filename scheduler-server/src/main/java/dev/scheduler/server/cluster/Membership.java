@@ -99,9 +99,12 @@ public final class Membership implements AutoCloseable {
         }
       }
       LOG.info("Joined the cluster as {}", node.address());
-      Actors actors = node.start(with.environment().apply(node.gateway));
+      Environment environment = with.environment().apply(node.gateway);
+      FormatUpgrade upgrade =
+          new FormatUpgrade(store.join().format(), environment.meters().timeline());
+      Actors actors = node.start(environment);
       with.started().accept(actors);
-      if (stay(discovery, actors)) {
+      if (stay(discovery, upgrade, actors)) {
         handOver(discovery, actors);
         node.leave();
       }
@@ -111,7 +114,7 @@ public final class Membership implements AutoCloseable {
   }
 
   /** Returns when the node must go, with whether it can do so in good order. */
-  private boolean stay(Discovery discovery, Actors actors) {
+  private boolean stay(Discovery discovery, FormatUpgrade upgrade, Actors actors) {
     do {
       Optional<Discovery.Exit> exit = discovery.check(actors);
       actors
@@ -125,6 +128,7 @@ public final class Membership implements AutoCloseable {
             "This instance leaves the cluster and joins again, because {}", exit.get().reason());
         return exit.get().heard();
       }
+      upgrade.step(discovery.answered() && actors.format().mayRise());
     } while (!closesWithin(BEAT));
     return true;
   }

@@ -9,7 +9,6 @@ import dev.scheduler.core.actor.Environment;
 import dev.scheduler.core.actor.Supervision;
 import dev.scheduler.core.actor.metrics.MeteredStore;
 import dev.scheduler.core.actor.metrics.Meters;
-import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.port.Futures;
@@ -138,7 +137,7 @@ public final class Instance implements AutoCloseable {
             settings.checkpointEveryMs(),
             settings.keepFinishedMs(),
             settings.keepDeadMs(),
-            new FormatGate(1),
+            store.format().gate(),
             new NameLimits(settings.names(), settings.pools().defaults().keySet()));
     MeteredTopic timed = new MeteredTopic(topic, registry);
     monitor.opened(timed);

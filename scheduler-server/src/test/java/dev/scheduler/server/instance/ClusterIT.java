@@ -173,16 +173,17 @@ class ClusterIT {
 
     try (CqlSession session = PlainCassandra.connect()) {
       session.execute(
-          "UPDATE spare.leases SET holder = 'another' WHERE name = 'cluster' IF EXISTS");
+          "UPDATE spare.leases SET holder = 'another' WHERE name = 'cluster 2' IF EXISTS");
       eventually()
           .untilAsserted(
               () ->
                   assertThat(session.execute("SELECT cluster FROM spare.members").all())
                       .extracting(row -> row.getString(0))
+                      .filteredOn(cluster -> !cluster.equals("moved"))
                       .hasSize(3)
                       .containsOnly(
                           session
-                              .execute("SELECT holder FROM spare.leases WHERE name = 'cluster'")
+                              .execute("SELECT holder FROM spare.leases WHERE name = 'cluster 2'")
                               .one()
                               .getString(0)));
     }

@@ -3,6 +3,7 @@ package dev.scheduler.core.actor.routing;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Message;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +90,23 @@ public final class Peers {
         .filter(peer -> !peer.getValue().silent())
         .map(Map.Entry::getKey)
         .toList();
+  }
+
+  /** Judges the format version against every member, including those that were never heard. */
+  public synchronized FormatView format(int version) {
+    List<String> unheard = new ArrayList<>();
+    for (String address : network.members()) {
+      Heard peer = heard.get(address);
+      if (peer == null || peer.silent()) {
+        unheard.add(peer == null ? address : peer.presence().name());
+      }
+    }
+    return FormatView.of(version, speaking(), unheard);
+  }
+
+  /** This instance and the others that have spoken lately. */
+  public synchronized List<Message.Presence> speaking() {
+    return Stream.concat(own().stream(), others(false).stream()).toList();
   }
 
   public synchronized boolean allHeardSince(long nanos) {
