@@ -73,6 +73,38 @@ public final class Actors {
     reachesStore = reaches;
   }
 
+  /** Lets the other instances know whether Kafka answers this one. */
+  public void reachesKafka(boolean reaches) {
+    reachesKafka = reaches;
+    readiness.kafkaProbed(
+        reaches,
+        directory.peers.others(false).stream().anyMatch(Message.Presence::reachesKafka),
+        System.nanoTime());
+  }
+
+  /**
+   * Whether Kafka shows that no instance consumes but this one and those that it hears. It is false
+   * if Kafka does not answer.
+   */
+  public CompletableFuture<Boolean> sideHasWholeTopic() {
+    return stopped()
+        ? CompletableFuture.completedFuture(false)
+        : environment
+            .topic()
+            .ends()
+            .thenApply(ends -> leaveNoneForOthers(directory.peers.speaking(), ends.size()))
+            .exceptionally(error -> false);
+  }
+
+  /**
+   * Kafka spreads partitions evenly, so another consumer would have one, unless these instances are
+   * as many as the partitions.
+   */
+  static boolean leaveNoneForOthers(List<Message.Presence> side, int partitions) {
+    return side.size() < partitions
+        && side.stream().mapToInt(Message.Presence::assigned).sum() >= partitions;
+  }
+
   public boolean anotherReachesStore() {
     return directory.peers.others(false).stream()
         .anyMatch(peer -> peer.reachesStore() && !peer.leaving());

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Readiness {
   private static final long INTAKE_STALLED_NANOS = Duration.ofSeconds(10).toNanos();
 
+  /** When Kafka itself fails or returns, the instances notice that within this of each other. */
+  private static final long ALONE_WITHOUT_KAFKA_NANOS = Duration.ofSeconds(6).toNanos();
+
   volatile long intakePolledAtNanos = System.nanoTime();
 
   private volatile @Nullable String obstacle =
@@ -18,6 +21,9 @@ final class Readiness {
 
   /** One partition that moves here later must not take the whole instance out of service. */
   private boolean loadedOnce;
+
+  private @Nullable Long aloneWithoutKafkaSinceNanos;
+  private volatile boolean cutFromKafka;
 
   Optional<String> notReady() {
     return Optional.ofNullable(obstacle)
@@ -30,12 +36,27 @@ final class Readiness {
     return System.nanoTime() - intakePolledAtNanos > INTAKE_STALLED_NANOS;
   }
 
+  /**
+   * Notes a probe of Kafka. An instance with no partitions loses none when it is cut off, so only
+   * this shows it. While Kafka is down for all, all stay ready, because stored tasks still run.
+   */
+  synchronized void kafkaProbed(boolean reached, boolean reachedByAnother, long nowNanos) {
+    if (reached || !reachedByAnother) {
+      aloneWithoutKafkaSinceNanos = null;
+    } else if (aloneWithoutKafkaSinceNanos == null) {
+      aloneWithoutKafkaSinceNanos = nowNanos;
+    }
+    cutFromKafka =
+        aloneWithoutKafkaSinceNanos != null
+            && nowNanos - aloneWithoutKafkaSinceNanos >= ALONE_WITHOUT_KAFKA_NANOS;
+  }
+
   void stopped() {
     obstacle = "this instance is out of the cluster";
   }
 
   /**
-   * Judges anew.
+   * Works out from the instance's present state whether it is ready.
    *
    * @param assigned the partitions that Kafka has given this instance
    * @param cutOff whether the rest of a cluster of three or more has fallen silent, and still has
@@ -55,6 +76,8 @@ final class Readiness {
       obstacle = "this instance has lost all its partitions, as when it is cut off from Kafka";
     } else if (!loadedOnce) {
       obstacle = recovering + " of " + assigned.size() + " partitions are recovering";
+    } else if (cutFromKafka) {
+      obstacle = "this instance cannot reach Kafka, and others can";
     } else {
       obstacle = cutOff ? "this instance hears none of the others" : null;
     }
