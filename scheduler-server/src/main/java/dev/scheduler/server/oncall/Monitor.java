@@ -303,6 +303,7 @@ public final class Monitor implements AutoCloseable {
       peers.outside();
       partitions.step(current.directory(), List.of(), Set.of(), atMs);
     } else if (current != null) {
+      current.reachesKafka(kafka.silentSteps() == 0);
       ClusterView view = current.cluster();
       peers.step(current, view);
       partitions.step(
