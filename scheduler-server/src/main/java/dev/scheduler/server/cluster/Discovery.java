@@ -24,14 +24,30 @@ final class Discovery {
   private static final int MOST_JOINS = 10;
   private static final Duration JOIN_AGAIN = Duration.ofSeconds(3);
 
-  /** By then the others have put this member down, and it must not try the same on them. */
+  /**
+   * After a pause this long the others have put this member out. It must go at once, before it
+   * takes them for unreachable and puts them out in turn.
+   */
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
   private static final Duration LONGEST_WITHOUT_STORE = Duration.ofSeconds(8);
   private static final Duration LONGEST_SPLIT = Duration.ofSeconds(15);
 
-  /** Why a node must go, and whether the others can still hear its goodbye. */
-  record Exit(String reason, boolean heard) {}
+  /** With the time for gossip, this must stay below the resolver's stable-after in akka.conf. */
+  private static final Duration LONGEST_BROKEN_LINK = Duration.ofMillis(1_500);
+
+  /** How a node goes, which depends on who can still hear it. */
+  enum Parting {
+    /** All can, so it hands its partitions over and leaves in good order. */
+    HAND_OVER,
+    /** Only some can, so it tells them that it is down. */
+    RESIGN,
+    /** None can, or they no longer count it as a member, so it just stops. */
+    STOP
+  }
+
+  /** Why a node must go, and how. */
+  record Exit(String reason, Parting parting) {}
 
   private final Node node;
   private final Members members;
@@ -40,12 +56,16 @@ final class Discovery {
   private final Spell sinceCheck = new Spell();
   private final Spell aloneWithoutStore = new Spell();
   private final Spell outranked = new Spell();
+  private final Spell yielding = new Spell();
+  private Set<String> cutFrom;
   private String cluster = "";
   private int joinsAsked;
   private boolean hadCompany;
   private boolean answered;
 
-  Discovery(Node node, Members members) {
+  /** Takes what {@link #cutFrom} gave for the instance's previous node. */
+  Discovery(Node node, Members members, Set<String> cutFrom) {
+    this.cutFrom = cutFrom;
     this.node = node;
     this.members = members;
   }
@@ -53,6 +73,7 @@ final class Discovery {
   /** Takes a step towards membership, and returns whether the node has it. */
   boolean join() {
     if (node.member()) {
+      cutFrom = Set.of();
       node.seat.member.complete(
           new SplitLease.Seat.Member(members, node.id, cluster, node::inMajority));
       return true;
@@ -70,7 +91,7 @@ final class Discovery {
                       beat.cluster().equals(current.id()) && !beat.address().equals(node.address()))
               .toList();
       if (!others.isEmpty()) {
-        askToJoin(current.id(), others.get(joinsAsked % others.size()).address());
+        askToJoin(current.id(), nextToAsk(others));
       } else if (!sinceFailure.within(Members.FRESH)) {
         // While Cassandra was away all heartbeats went stale, so their members get time to beat
         // again.
@@ -85,6 +106,11 @@ final class Discovery {
     return false;
   }
 
+  /** The members whose broken links made this instance go, until it has joined again. */
+  Set<String> cutFrom() {
+    return cutFrom;
+  }
+
   /** Whether the others may have shut this node out before it knew that it had joined. */
   boolean hopeless() {
     return node.ended() || joinsAsked > MOST_JOINS;
@@ -96,9 +122,16 @@ final class Discovery {
     sinceCheck.restart();
     hadCompany = !node.gateway.members().isEmpty();
     if (paused) {
-      return Optional.of(new Exit("it was paused for too long", false));
+      return Optional.of(new Exit("it was paused for too long", Parting.STOP));
     } else if (!node.member()) {
-      return Optional.of(new Exit("it lost a split of the cluster", false));
+      return Optional.of(new Exit("it lost a split of the cluster", Parting.STOP));
+    }
+
+    Set<String> unlinked = node.mustYieldTo();
+    if (yielding.lasted(!unlinked.isEmpty(), LONGEST_BROKEN_LINK)) {
+      cutFrom = unlinked;
+      return Optional.of(
+          new Exit("it has no link to " + String.join(", ", unlinked), Parting.RESIGN));
     }
 
     Members.Beat own = own(cluster);
@@ -111,11 +144,11 @@ final class Discovery {
     actors.reachesStore(answered);
     if (aloneWithoutStore.lasted(
         !answered && actors.anotherReachesStore(), LONGEST_WITHOUT_STORE)) {
-      return Optional.of(new Exit("it cannot reach Cassandra, and others can", true));
+      return Optional.of(new Exit("it cannot reach Cassandra, and others can", Parting.HAND_OVER));
     } else if (!answered) {
       return Optional.empty();
     } else if (!current.join().id().equals(cluster)) {
-      return Optional.of(new Exit("another cluster has been founded", false));
+      return Optional.of(new Exit("another cluster has been founded", Parting.STOP));
     }
 
     Set<String> known = node.gateway.members();
@@ -128,7 +161,7 @@ final class Discovery {
                         && !beat.address().equals(own.address())
                         && beat.side().compareTo(own.side()) > 0);
     return outranked.lasted(strangerAhead, LONGEST_SPLIT)
-        ? Optional.of(new Exit("the cluster has gone on without it", false))
+        ? Optional.of(new Exit("the cluster has gone on without it", Parting.STOP))
         : Optional.empty();
   }
 
@@ -144,6 +177,17 @@ final class Discovery {
    */
   void retire() {
     members.remove(node.id).exceptionally(error -> null).join();
+  }
+
+  /**
+   * Members are asked in turn. After a broken link, only those at its other end are asked while
+   * they live, so that the instance stays out until the link works.
+   */
+  private String nextToAsk(List<Members.Beat> others) {
+    List<String> all = others.stream().map(Members.Beat::address).toList();
+    List<String> unlinked = all.stream().filter(cutFrom::contains).toList();
+    List<String> choice = unlinked.isEmpty() ? all : unlinked;
+    return choice.get(joinsAsked % choice.size());
   }
 
   private void found(Members.ClusterId stale) {

@@ -8,6 +8,7 @@ import dev.scheduler.core.actor.routing.Network;
 import dev.scheduler.core.port.Futures;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +35,7 @@ public final class Membership implements AutoCloseable {
   private final CompletableFuture<Boolean> closing = new CompletableFuture<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private Endpoint endpoint;
+  private Set<String> cutFrom = Set.of();
 
   private Membership(Endpoint endpoint, CassandraSettings cassandra) {
     this.endpoint = endpoint;
@@ -91,7 +93,7 @@ public final class Membership implements AutoCloseable {
   }
 
   private void live(Node node, Start with) {
-    Discovery discovery = new Discovery(node, store.join().members());
+    Discovery discovery = new Discovery(node, store.join().members(), cutFrom);
     try {
       while (!discovery.join()) {
         if (closesWithin(JOIN_STEP) || discovery.hopeless()) {
@@ -104,17 +106,21 @@ public final class Membership implements AutoCloseable {
           new FormatUpgrade(store.join().format(), environment.meters().timeline());
       Actors actors = node.start(environment);
       with.started().accept(actors);
-      if (stay(discovery, upgrade, actors)) {
+      Discovery.Parting parting = stay(discovery, upgrade, actors);
+      if (parting == Discovery.Parting.HAND_OVER) {
         handOver(discovery, actors);
         node.leave();
+      } else if (parting == Discovery.Parting.RESIGN) {
+        node.resign();
       }
     } finally {
+      cutFrom = discovery.cutFrom();
       discovery.retire();
     }
   }
 
-  /** Returns when the node must go, with whether it can do so in good order. */
-  private boolean stay(Discovery discovery, FormatUpgrade upgrade, Actors actors) {
+  /** Returns when the node must go, and says how. */
+  private Discovery.Parting stay(Discovery discovery, FormatUpgrade upgrade, Actors actors) {
     do {
       Optional<Discovery.Exit> exit = discovery.check(actors);
       actors
@@ -126,11 +132,11 @@ public final class Membership implements AutoCloseable {
       if (exit.isPresent()) {
         LOG.warn(
             "This instance leaves the cluster and joins again, because {}", exit.get().reason());
-        return exit.get().heard();
+        return exit.get().parting();
       }
       upgrade.step(discovery.answered() && actors.format().mayRise());
     } while (!closesWithin(BEAT));
-    return true;
+    return Discovery.Parting.HAND_OVER;
   }
 
   private static void handOver(Discovery discovery, Actors actors) {

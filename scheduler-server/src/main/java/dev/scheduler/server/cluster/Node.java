@@ -2,15 +2,19 @@ package dev.scheduler.server.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import akka.actor.Address;
 import akka.actor.AddressFromURIString;
 import akka.actor.BootstrapSetup;
 import akka.actor.CoordinatedShutdown;
 import akka.actor.setup.ActorSystemSetup;
 import akka.actor.typed.ActorSystem;
 import akka.actor.typed.javadsl.AskPattern;
+import akka.cluster.ClusterReadView;
+import akka.cluster.Member;
 import akka.cluster.MemberStatus;
 import akka.cluster.typed.Cluster;
 import akka.cluster.typed.ClusterSingleton;
+import akka.cluster.typed.Down;
 import akka.cluster.typed.Join;
 import akka.cluster.typed.SingletonActor;
 import akka.remote.artery.tcp.SSLEngineProviderSetup;
@@ -23,6 +27,7 @@ import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Environment;
 import dev.scheduler.core.actor.Guardian;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -33,8 +38,10 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** One life of an instance in the cluster: an actor system, which can join only once. */
 final class Node {
@@ -114,6 +121,37 @@ final class Node {
     return side;
   }
 
+  /**
+   * The members that this node has no link to, if it is the end that must go for that. Otherwise
+   * none.
+   */
+  Set<String> mustYieldTo() {
+    // Only this view says who has lost whom. A member that has seen the gossip which says so is
+    // alive, and connected through others.
+    ClusterReadView view = akka.cluster.Cluster.get(system).readView();
+    List<Set<String>> links =
+        CollectionConverters.asJava(view.reachability().records()).stream()
+            .filter(record -> !view.reachability().isReachable(record.observer(), record.subject()))
+            .map(record -> List.of(record.observer().address(), record.subject().address()))
+            .filter(ends -> ends.stream().allMatch(view.seenBy()::contains))
+            .map(ends -> ends.stream().map(Address::toString).collect(Collectors.toSet()))
+            .filter(ends -> ends.size() == 2)
+            .toList();
+    List<String> oldestFirst =
+        CollectionConverters.asJava(view.members()).stream()
+            .filter(member -> !member.status().equals(MemberStatus.down()))
+            .sorted(Member.ageOrdering())
+            .map(member -> member.address().toString())
+            .toList();
+    return BrokenLinks.whoMustGo(oldestFirst, links).contains(address())
+        ? links.stream()
+            .filter(link -> link.contains(address()))
+            .flatMap(Set::stream)
+            .filter(end -> !end.equals(address()))
+            .collect(Collectors.toSet())
+        : Set.of();
+  }
+
   Actors start(Environment environment) {
     Actors actors =
         AskPattern.<Guardian.Command, Actors>ask(
@@ -124,18 +162,28 @@ final class Node {
             .toCompletableFuture()
             .join();
     seat.ownsPartitions = actors::ownsPartitions;
+    seat.hasWholeTopic = actors::sideHasWholeTopic;
     ClusterSingleton.get(system)
         .init(SingletonActor.of(RegistryHost.create(environment, actors), "SlaveRegistry"));
     return actors;
   }
 
-  /** Says goodbye, which spares the others from finding out. */
+  /** Leaves in good order, so that the others need not wait to find out that it is gone. */
   void leave() {
     if (member() && !gateway.members().isEmpty()) {
       await(
           CoordinatedShutdown.get(system).runAll(CoordinatedShutdown.clusterLeavingReason()),
           LEAVE_LIMIT);
     }
+  }
+
+  /**
+   * Marks itself as down, and waits while Akka tells those that it reaches. Unlike leaving, this
+   * needs no agreement from all members.
+   */
+  void resign() {
+    cluster.manager().tell(new Down(cluster.selfMember().address()));
+    await(system.getWhenTerminated(), STOP_LIMIT);
   }
 
   void stop() {

@@ -13,6 +13,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Decides which side of a split carries on: the one that gets this. Akka makes it by its name in
@@ -22,8 +23,10 @@ public final class SplitLease extends Lease {
   private static final Duration LASTS = Duration.ofMinutes(1);
 
   /**
-   * To fail is to go down, so Cassandra is given this long. A majority waits for ever, but a
-   * minority may be the side that is cut off from Cassandra, and must give its partitions up.
+   * A side that fails to get the lease is put out, so Cassandra is given this long to answer. A
+   * minority then gives up, because it may be cut off from Cassandra and hold partitions that
+   * others could run. A majority waits for ever. So does a side to which Kafka has given the whole
+   * topic, since that shows that there are no others.
    */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
@@ -43,6 +46,8 @@ public final class SplitLease extends Lease {
 
     final CompletableFuture<Member> member = new CompletableFuture<>();
     volatile BooleanSupplier ownsPartitions = () -> false;
+    volatile Supplier<CompletableFuture<Boolean>> hasWholeTopic =
+        () -> CompletableFuture.completedFuture(false);
   }
 
   private final LeaseSettings settings;
@@ -88,7 +93,7 @@ public final class SplitLease extends Lease {
     return held;
   }
 
-  private static CompletableFuture<Boolean> acquire(Seat.Member member, long deadline) {
+  private CompletableFuture<Boolean> acquire(Seat.Member member, long deadline) {
     Members members = member.members();
     return members
         .swap(member.lease(), "", member.id(), LASTS)
@@ -100,13 +105,22 @@ public final class SplitLease extends Lease {
         .thenApply(member.id()::equals)
         .exceptionallyComposeAsync(
             error ->
-                System.nanoTime() - deadline < 0 || member.inMajority().getAsBoolean()
-                    ? acquire(member, deadline)
-                    : CompletableFuture.failedFuture(error),
+                mayWait(member, deadline)
+                    .thenCompose(
+                        waits ->
+                            waits
+                                ? acquire(member, deadline)
+                                : CompletableFuture.failedFuture(error)),
             SOON);
   }
 
-  /** The winner of an earlier split may have died with the lease. */
+  private CompletableFuture<Boolean> mayWait(Seat.Member member, long deadline) {
+    return System.nanoTime() - deadline < 0 || member.inMajority().getAsBoolean()
+        ? CompletableFuture.completedFuture(true)
+        : seat.hasWholeTopic.get();
+  }
+
+  /** Takes the lease from a holder with no heartbeat, which won an earlier split and then died. */
   private static CompletableFuture<String> inherit(Seat.Member member, String holder) {
     return member
         .members()

@@ -4,6 +4,11 @@ import static dev.scheduler.server.rig.TestService.eventually;
 import static dev.scheduler.server.rig.TestService.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import akka.actor.Address;
+import akka.actor.ExtendedActorSystem;
+import akka.cluster.Cluster;
+import akka.cluster.Member;
+import akka.cluster.MemberStatus;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.scheduler.server.rig.Http;
@@ -11,6 +16,7 @@ import dev.scheduler.server.rig.PlainWorker;
 import dev.scheduler.server.rig.TestService;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +33,7 @@ class ClusterIT {
 
   @BeforeAll
   static void start() {
+    AkkaLinks.install();
     for (int i = 0; i < TestService.PARTITIONS; i++) {
       instances.add(instance());
     }
@@ -50,6 +57,7 @@ class ClusterIT {
   @AfterAll
   static void stop() {
     instances.forEach(TestService::close);
+    AkkaLinks.uninstall();
   }
 
   @Test
@@ -190,6 +198,37 @@ class ClusterIT {
     awaitBalance();
 
     worker.finish(task, "succeeded");
+  }
+
+  @Test
+  void aCutBetweenTwoInstancesPutsOutOnlyTheYoungerUntilItHeals() {
+    eventually().until(() -> AkkaLinks.running().stream().allMatch(ClusterIT::allAreUp));
+    List<ExtendedActorSystem> byAge =
+        AkkaLinks.running().stream()
+            .sorted(
+                Comparator.comparing(
+                    system -> Cluster.get(system).selfMember(), Member.ageOrdering()))
+            .toList();
+    ExtendedActorSystem older = byAge.get(0);
+    Address younger = Cluster.get(byAge.get(1)).selfAddress();
+
+    AkkaLinks.cut(older, younger, true);
+    try {
+      eventually().until(() -> byAge.get(1).whenTerminated().isCompleted());
+      eventually().until(() -> Cluster.get(byAge.get(2)).state().members().size() < 3);
+      assertThat(Cluster.get(older).selfMember().status()).isEqualTo(MemberStatus.up());
+    } finally {
+      AkkaLinks.cut(older, younger, false);
+    }
+
+    awaitBalance();
+    assertThat(AkkaLinks.running()).contains(older, byAge.get(2));
+  }
+
+  private static boolean allAreUp(ExtendedActorSystem system) {
+    var members = Cluster.get(system).state().members();
+    return members.size() == instances.size()
+        && members.forall(member -> member.status().equals(MemberStatus.up()));
   }
 
   private static TestService instance() {
