@@ -35,7 +35,11 @@ final class Migrations {
   /** Nothing reads a dropped row again, so its tombstone need only outlast Cassandra's hints. */
   private static final String SPENT = "gc_grace_seconds = 10800";
 
-  /** A stale entry is harmless, and tombstones that may be purged do not count against a read. */
+  /**
+   * For indexes, where an entry that comes back is harmless. With no grace, their many tombstones
+   * do not count towards the limit at which Cassandra aborts a read. The price is that hinted
+   * handoff skips these tables, so docs/operating.md says when to repair them.
+   */
   private static final String HINTS = "gc_grace_seconds = 0";
 
   private final CqlSession session;
