@@ -55,7 +55,13 @@ class FormatUpgradeIT {
       assertThat(worker.runNext()).isEqualTo(id);
       assertThat(bystander.members().cluster().join().id()).isEqualTo(cluster);
       assertTheFirstReleaseIsShutOut(cassandra, cluster);
-      assertAnOwnerFollowsTheStoredVersion(cassandra, bystander);
+      assertAnOwnerFollowsTheStoredVersion(bystander);
+
+      cassandra.execute(
+          "UPDATE upgrade.service SET schema_version = ? WHERE id = 0 IF EXISTS", NEWEST + 1);
+      assertThatThrownBy(bystander.claim(SPARE_PARTITION, "bystander")::join)
+          .hasCauseInstanceOf(SetupException.class);
+      eventually().until(() -> free.http().get("/health/ready").status() == 503);
     }
   }
 
@@ -74,16 +80,10 @@ class FormatUpgradeIT {
             });
   }
 
-  private static void assertAnOwnerFollowsTheStoredVersion(
-      CqlSession cassandra, CassandraStore store) {
+  private static void assertAnOwnerFollowsTheStoredVersion(CassandraStore store) {
     assertThat(store.format().gate().version()).isEqualTo(1);
     store.claim(SPARE_PARTITION, "bystander").join();
     assertThat(store.format().gate().version()).isEqualTo(NEWEST);
-
-    cassandra.execute(
-        "UPDATE upgrade.service SET schema_version = ? WHERE id = 0 IF EXISTS", NEWEST + 1);
-    assertThatThrownBy(store.claim(SPARE_PARTITION, "bystander")::join)
-        .hasCauseInstanceOf(SetupException.class);
   }
 
   private static JsonNode format(TestService instance) {
