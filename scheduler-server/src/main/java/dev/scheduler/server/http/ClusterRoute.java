@@ -2,6 +2,7 @@ package dev.scheduler.server.http;
 
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.routing.ClusterView;
+import dev.scheduler.core.actor.routing.FormatView;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
