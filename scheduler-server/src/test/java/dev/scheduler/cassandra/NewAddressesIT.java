@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import com.typesafe.config.ConfigFactory;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.server.local.SharedServers;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,7 +33,8 @@ class NewAddressesIT {
             "moving",
             "",
             Map.of(),
-            ConfigFactory.empty());
+            ConfigFactory.empty(),
+            FormatGate.NEWEST);
     try (CqlSession session = Sessions.open(settings, name -> new InetAddress[] {address.get()})) {
       for (String next : List.of("127.0.0.22", "127.0.0.23")) {
         relay.close();

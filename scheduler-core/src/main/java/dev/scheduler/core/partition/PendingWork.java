@@ -27,7 +27,6 @@ final class PendingWork {
   private static final long SLOW_COMMIT_MS = 1_000;
 
   private static final int LOOK_AHEAD = 200;
-  private static final BooleanSupplier ALWAYS = () -> true;
 
   private record Job(Supplier<Step> work, BooleanSupplier wanted) {}
 
@@ -35,7 +34,11 @@ final class PendingWork {
   private final Journal journal;
   private final Deque<Job> runnable = new ArrayDeque<>();
   private final Deque<Job> blocked = new ArrayDeque<>();
-  private BooleanSupplier wanted = ALWAYS;
+
+  /**
+   * Whether anyone waits for the jobs that are being added. Those of no caller are always wanted.
+   */
+  private BooleanSupplier wanted = () -> true;
 
   PendingWork(Loader loader, Journal journal) {
     this.loader = loader;
@@ -48,9 +51,10 @@ final class PendingWork {
 
   /** Runs a call. The jobs that it adds are dropped as soon as its caller has stopped waiting. */
   void onBehalfOf(BooleanSupplier waits, Runnable call) {
+    BooleanSupplier before = wanted;
     wanted = waits;
     call.run();
-    wanted = ALWAYS;
+    wanted = before;
   }
 
   /** Tells whether the caller of the call that is being run still waits. */

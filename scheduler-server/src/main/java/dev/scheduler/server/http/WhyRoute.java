@@ -18,6 +18,7 @@ import dev.scheduler.server.access.Need;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -39,14 +40,14 @@ record WhyRoute(Directory directory, Clock clock) {
     TaskQuery query = TaskQuery.of(exchange);
     return CaughtUp.withTask(directory, exchange, ends -> query.act(directory, Action.READ, ends))
         .orTimeout(CATCH_UP_MS, TimeUnit.MILLISECONDS)
-        .handle(
-            (answer, behind) ->
-                answer != null
-                    ? explain(query, answer, false)
+        .handle((answer, behind) -> Optional.ofNullable(answer))
+        .thenCompose(
+            answer ->
+                answer.isPresent()
+                    ? explain(query, answer.get(), false)
                     : query
                         .act(directory, Action.READ, Map.of())
                         .thenCompose(stored -> explain(query, stored, true)))
-        .thenCompose(reply -> reply)
         .exceptionally(
             error ->
                 reply(

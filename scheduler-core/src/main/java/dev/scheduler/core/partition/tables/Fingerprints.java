@@ -190,7 +190,10 @@ public final class Fingerprints {
                       shelf(start),
                       new Change.Put(
                           key(start),
-                          new ByteWriter().tag(VERSION).raw(page.array()).toBytes(),
+                          new ByteWriter()
+                              .tag(VERSION)
+                              .raw(slice(page, 0, page.capacity()))
+                              .toBytes(),
                           KEEP_SECONDS)));
     }
   }
@@ -207,7 +210,7 @@ public final class Fingerprints {
         (start, page) -> {
           long first = Math.max(start, from);
           int to = (int) Math.min(PAGE_OFFSETS, end - start) * Integer.BYTES;
-          out.number(first).bytes(Bytes.wrap(Arrays.copyOfRange(page.array(), index(first), to)));
+          out.number(first).bytes(Bytes.wrap(slice(page, index(first), to)));
         });
   }
 
@@ -217,6 +220,12 @@ public final class Fingerprints {
 
   private ByteBuffer page(long offset) {
     return pages.computeIfAbsent(start(offset), any -> emptyPage());
+  }
+
+  private static byte[] slice(ByteBuffer page, int from, int to) {
+    byte[] bytes = new byte[to - from];
+    page.get(from, bytes);
+    return bytes;
   }
 
   private static ByteBuffer emptyPage() {
