@@ -17,6 +17,7 @@ import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Applies the Kafka partition's records in order: schedule, replace and cancel (G1, G6). */
 final class RecordApplier {
@@ -36,6 +37,9 @@ final class RecordApplier {
   private final Outbox outbox;
   private final IntakeState state;
   private final List<Waiter> waiters = new ArrayList<>();
+
+  /** The report that the next forward waits for. */
+  private Publisher.@Nullable Item lossReport;
 
   RecordApplier(
       PartitionContext context,
@@ -126,7 +130,7 @@ final class RecordApplier {
                 state.moveTo(local.next());
               });
     } else if (arrival instanceof Arrivals.Sent sent && sent.item().published()) {
-      pass(sent);
+      return admit(sent.origin(), sent.next()).thenDo(() -> pass(sent));
     } else if (arrival instanceof Arrivals.Gap gap && gap.report().published()) {
       state.moveTo(gap.next());
       state.recordsExpired();
@@ -155,18 +159,30 @@ final class RecordApplier {
     context.observer().rejected(requireNonNull(sent.item().rejection()));
     // The origin's next forward names this one, and would be ignored if this one did not count.
     if (sent.origin() != null && state.expects(sent.origin())) {
-      took(sent.origin(), sent.next());
+      took(sent.origin());
     }
   }
 
-  private void took(Origin origin, TopicPosition next) {
-    if (state.followsLostForwards(origin)) {
+  /**
+   * Makes ready to take a forward. If it skips some that Kafka has lost, that is listed first,
+   * since nobody would find it out again after a crash.
+   */
+  private Step admit(@Nullable Origin origin, TopicPosition next) {
+    if (origin == null || !state.expects(origin)) {
+      return Step.DONE;
+    }
+    if (lossReport == null && state.followsLostForwards(origin)) {
       String report =
           "records-lost: Kafka acknowledged and then lost records that were forwarded here from partition %d, where the last of them has offset %d"
               .formatted(origin.partition(), origin.previousOffset());
-      publisher.report(next.topicId(), next.offset() - 1, report);
+      lossReport = publisher.report(next.topicId(), next.offset() - 1, report);
       context.observer().recordsLost(report);
     }
+    return lossReport == null || lossReport.published() ? Step.DONE : Step.AGAIN;
+  }
+
+  private void took(Origin origin) {
+    lossReport = null;
     state.took(origin);
   }
 
@@ -176,14 +192,14 @@ final class RecordApplier {
       return Step.DONE;
     }
     Step applied =
-        context
-            .load(local.key())
+        admit(origin, local.next())
+            .then(() -> context.load(local.key()))
             .then(
                 () ->
                     local.record().op() == TaskRecord.Op.CANCEL
                         ? cancel(local.key())
                         : schedule(local));
-    return origin == null ? applied : applied.thenDo(() -> took(origin, local.next()));
+    return origin == null ? applied : applied.thenDo(() -> took(origin));
   }
 
   private Step cancel(TaskKey key) {

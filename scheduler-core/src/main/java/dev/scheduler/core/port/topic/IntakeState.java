@@ -36,6 +36,13 @@ public final class IntakeState {
   /** By origin, how far such a second sending has come, until it has caught up. */
   private final Map<Integer, Long> retaken = new TreeMap<>();
 
+  /**
+   * By origin, the offset up to which forwards have been taken or are gone for good, so that a late
+   * copy is not taken for one that failed. It matters only after a gap, and format 1 does not store
+   * it.
+   */
+  private final Map<Integer, Long> settled = new TreeMap<>();
+
   /** How often this partition's log has been cut (rule 20). */
   private long generation;
 
@@ -70,25 +77,38 @@ public final class IntakeState {
       forgetForwardsTaken();
       afterGap = false;
       generations.clear();
+      settled.clear();
     }
     changed |= !next.equals(position);
     position = next;
   }
 
   public void recordsExpired() {
+    taken.forEach(
+        (origin, offset) -> {
+          if (!lowestSinceGap.containsKey(origin)) {
+            settled.put(origin, offset);
+          }
+        });
     forgetForwardsTaken();
     afterGap = true;
     changed = true;
   }
 
-  /** Goes back to where Kafka's log was cut. In format 1 there is no other generation to go to. */
+  /**
+   * Goes back to where Kafka's log was cut. In format 2 the forwards that were taken stay taken,
+   * since an origin's next one says whether it skips lost ones. Format 1 has neither that nor
+   * another generation to go to.
+   */
   public void cut(TopicPosition at, boolean newGeneration) {
     position = at;
     if (newGeneration) {
       generation++;
       sent.clear();
+      changed = true;
+    } else {
+      recordsExpired();
     }
-    recordsExpired();
   }
 
   public void forwarded(int home, long offset) {
@@ -100,7 +120,9 @@ public final class IntakeState {
    */
   public boolean expects(Origin origin) {
     long known = generations.getOrDefault(origin.partition(), 0L);
-    if (origin.generation() < known) {
+    if (origin.generation() < known
+        || (origin.generation() == known
+            && origin.offset() <= settled.getOrDefault(origin.partition(), -1L))) {
       return false;
     }
     if (followsLostForwards(origin)) {
@@ -131,12 +153,15 @@ public final class IntakeState {
   public void took(Origin origin) {
     if (origin.generation() > generations.getOrDefault(origin.partition(), 0L)) {
       generations.put(origin.partition(), origin.generation());
-      Stream.of(taken, lowestSinceGap, retaken)
+      Stream.of(taken, lowestSinceGap, retaken, settled)
           .forEach(offsets -> offsets.remove(origin.partition()));
     }
 
     long highest = taken.merge(origin.partition(), origin.offset(), Math::max);
     if (afterGap) {
+      if (origin.acknowledgedOffset() >= 0) {
+        settled.merge(origin.partition(), origin.acknowledgedOffset(), Math::max);
+      }
       lowestSinceGap.merge(origin.partition(), origin.offset(), Math::min);
       retaken.compute(
           origin.partition(), (from, before) -> origin.offset() < highest ? origin.offset() : null);
@@ -195,7 +220,7 @@ public final class IntakeState {
       all.addAll(List.of(lowestSinceGap, retaken));
     }
     if (version >= 2) {
-      all.add(generations);
+      all.addAll(List.of(generations, settled));
     }
     return all;
   }
