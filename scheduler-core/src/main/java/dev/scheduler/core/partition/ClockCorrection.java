@@ -6,6 +6,7 @@ import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
@@ -27,13 +28,21 @@ final class ClockCorrection {
 
   private static final long LONGEST_HOLD_MS = 10_000;
   private static final int PAGE = 200;
+  private static final long NONE = Long.MIN_VALUE;
 
   private final PartitionContext context;
   private final Timers timers;
   private final ScheduleCommands schedules;
   private long highestMs;
+  private long lastMs;
   private long holdUntilSteadyMs;
-  private int walks;
+  private boolean holding;
+
+  /** The number of the latest correction. A walk stops when a later one takes its place. */
+  private int round;
+
+  /** The highest reading that an unfinished correction has to undo. */
+  private long undoingMs = NONE;
 
   /** Starts from the highest reading of a clock that the partition has stored. */
   ClockCorrection(
@@ -46,7 +55,7 @@ final class ClockCorrection {
 
   /** Whether a new task with an ordering key must wait, so as not to pass one that was put off. */
   boolean holdsOrderedTasks() {
-    return walks > 0 && context.steadyMs() < holdUntilSteadyMs;
+    return holding;
   }
 
   long nextSteadyMs() {
@@ -57,66 +66,109 @@ final class ClockCorrection {
   void check() {
     long nowMs = context.nowMs();
     long aheadMs = highestMs - nowMs;
-    if (aheadMs <= SKEW_MS) {
+    // Tasks are moved to the present one by one, so even a small step back would mix their order.
+    boolean upsetsWalk = undoingMs != NONE && nowMs < lastMs;
+    lastMs = nowMs;
+    if (aheadMs > SKEW_MS || upsetsWalk) {
+      begin(aheadMs);
+    } else {
       highestMs = Math.max(highestMs, nowMs);
-      return;
     }
-    highestMs = nowMs;
-    context.observer().clockWentBack(aheadMs);
-    context.state().intake().clockWentBackTo(nowMs);
-    if (context.state().format().allows(2)) {
-      walks++;
-      holdUntilSteadyMs = context.steadyMs() + LONGEST_HOLD_MS;
-      walk(
-          filter(aheadMs, Set.of(Status.SCHEDULED)),
-          Position.START,
-          () -> {
-            walks--;
-            walk(
-                filter(aheadMs, Set.of(Status.RETRYING, Status.RUNNING)), Position.START, () -> {});
-          });
+    if (context.steadyMs() >= holdUntilSteadyMs) {
+      endHold();
+    }
+  }
+
+  private void begin(long aheadMs) {
+    highestMs = context.nowMs();
+    round++;
+    if (aheadMs > SKEW_MS) {
+      context.observer().clockWentBack(aheadMs);
     }
     if (aheadMs > SCHEDULE_SKEW_MS) {
       walkSchedules(new ScheduleKey("", ""));
     }
+    if (!context.state().format().allows(2)) {
+      context.state().intake().clockWentBackTo(context.nowMs());
+      return;
+    }
+    undoingMs = Math.max(undoingMs, context.nowMs() + aheadMs);
+    holding = true;
+    holdUntilSteadyMs = context.steadyMs() + LONGEST_HOLD_MS;
+    // Running tasks come first, since they may turn into waiting ones meanwhile. The last walk also
+    // meets any waiting task that moved from one index to another behind the one before.
+    Runnable rest = () -> walk(Set.of(Status.SCHEDULED, Status.RETRYING), () -> undoingMs = NONE);
+    walk(
+        Set.of(Status.RUNNING),
+        () ->
+            walk(
+                Set.of(Status.SCHEDULED),
+                () -> {
+                  endHold();
+                  rest.run();
+                }));
   }
 
-  private Filter filter(long aheadMs, Set<Status> statuses) {
-    long nowMs = context.nowMs();
-    return new Filter(
-        statuses, null, null, null, null, Filter.EARLIEST_MS, nowMs + aheadMs + 1, nowMs, null);
+  /**
+   * Only now may new tasks with an ordering key have the present time. An owner that takes over
+   * before this, and whose clock needs no correction, still puts them behind the earlier ones.
+   */
+  private void endHold() {
+    if (holding) {
+      holding = false;
+      context.state().intake().clockWentBackTo(context.nowMs());
+    }
   }
 
-  private void walk(Filter filter, Position from, Runnable done) {
+  private void walk(Set<Status> statuses, Runnable done) {
+    Filter filter =
+        new Filter(
+            statuses,
+            null,
+            null,
+            null,
+            null,
+            Filter.EARLIEST_MS,
+            undoingMs + 1,
+            context.nowMs(),
+            null);
+    walk(round, filter, Position.START, done);
+  }
+
+  private void walk(int ofRound, Filter filter, Position from, Runnable done) {
     new OpenScan(context, new Call.Scan(filter, true, from, PAGE, false))
         .run(
             found ->
                 context
                     .pending()
                     .inOrder(
-                        List.copyOf(found.tasks().values()),
-                        context::prepareChange,
-                        this::retime,
+                        List.copyOf(found.tasks().entrySet()),
+                        hint -> context.prepareChange(hint.getValue()),
+                        hint ->
+                            ofRound == round ? retime(hint.getKey(), hint.getValue()) : Step.DONE,
                         () -> {
+                          if (ofRound != round) {
+                            return;
+                          }
                           if (found.next().equals(Position.END)) {
                             done.run();
                           } else {
-                            walk(filter, found.next(), done);
+                            walk(ofRound, filter, found.next(), done);
                           }
                         }));
   }
 
-  private Step retime(TaskKey key) {
+  private Step retime(Position position, TaskKey key) {
     if (!context.load(key).done()) {
       return Step.AGAIN;
     }
+    // A stale entry would have its task moved out of its turn.
     Task task = context.get(key);
-    Task retimed = task == null || !task.open() ? null : context.lifecycle().retime(task);
-    return retimed == null
-        ? Step.DONE
-        : context
-            .put(Event.RETIMED, retimed)
-            .thenDo(() -> context.state().intake().tookImmediate(context.nowMs()));
+    Task retimed =
+        task != null && task.open() && Candidates.isAt(task, position)
+            ? context.lifecycle().retime(task)
+            : null;
+    return retimed == null ? Step.DONE : context.put(Event.RETIMED, retimed);
   }
 
   private void walkSchedules(ScheduleKey after) {

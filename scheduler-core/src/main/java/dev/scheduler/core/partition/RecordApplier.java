@@ -238,7 +238,7 @@ final class RecordApplier {
         old == null
             ? context.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
             : context.put(Event.REPLACED, lifecycle.replace(old, spec));
-    if (stored.done() && immediate) {
+    if (stored.done() && immediate && !clock.holdsOrderedTasks()) {
       state.tookImmediate(spec.runAtMs());
     }
     return stored;
@@ -249,8 +249,12 @@ final class RecordApplier {
     if (record.runAtMs() != null) {
       return record.runAtMs();
     }
-    return record.delayMs() != null
-        ? Math.min(Times.MAX_MS, local.publishedMs() + record.delayMs())
+    if (record.delayMs() != null) {
+      return Math.min(Times.MAX_MS, local.publishedMs() + record.delayMs());
+    }
+    // During a hold only tasks with no ordering key get here, and they need not wait for others.
+    return clock.holdsOrderedTasks()
+        ? Math.min(local.publishedMs(), context.nowMs())
         : state.immediateMs(local.publishedMs(), context.nowMs());
   }
 }

@@ -152,6 +152,12 @@ final class Timers {
               old.watched(),
               old.recent()),
           /* newRuns= */ false);
+    } else {
+      // Its timer may be set to ring again soon after a reading of that clock.
+      Task timer = requireNonNull(context.get(key));
+      if (timer(old, timer.spec(), timer.serial()).dueAtMs() < timer.dueAtMs()) {
+        store(old, /* newRuns= */ false);
+      }
     }
   }
 

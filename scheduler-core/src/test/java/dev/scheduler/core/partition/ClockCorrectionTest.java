@@ -14,6 +14,7 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.RetryPolicy;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.query.ScheduleCall;
 import java.time.Instant;
 import java.util.stream.Stream;
@@ -114,5 +115,77 @@ class ClockCorrectionTest {
     old.publish(record("later"));
 
     assertThat(old.runAll()).containsExactly("later");
+  }
+
+  @Test
+  void g5AStaleEntryDoesNotMoveAReplacedTaskOutOfItsTurn() {
+    rig.jump(AHEAD_MS);
+    rig.publish(record("head", KEY), record("replaced", KEY), record("other", KEY));
+    rig.checkpointAndRestart();
+    rig.publish(record("replaced", KEY, "'op':'replace'"));
+    rig.get("replaced");
+
+    rig.nowMs -= AHEAD_MS;
+    rig.restart();
+
+    assertThat(rig.runAll()).containsExactly("head", "other", "replaced");
+  }
+
+  @Test
+  void g5ASmallStepBackDuringACorrectionKeepsTheOrder() {
+    rig.jump(AHEAD_MS);
+    rig.publish(records("early", 450, KEY));
+    rig.checkpointAndRestart();
+    rig.connection.beforeWrite = shelf -> rig.connection.failingReads = 1;
+    rig.jump(-AHEAD_MS);
+    rig.pass(300);
+
+    rig.connection.beforeWrite = shelf -> {};
+    rig.jump(-3_000);
+    rig.pass(9_000);
+
+    assertThat(rig.runAll()).containsExactlyElementsOf(ids("early", 450));
+  }
+
+  @Test
+  void aTaskThatFailsBeforeTheCorrectionReachesItIsNotPutOff() {
+    rig.jump(AHEAD_MS);
+    rig.publish(record("failing", "'retry':{'backoff':'1s'}"));
+    Token token = rig.startOne();
+
+    rig.nowMs -= AHEAD_MS;
+    rig.report(token, outcome(Event.FAILED));
+    rig.pass(2_000);
+
+    assertThat(rig.runAll()).containsExactly("failing");
+  }
+
+  @Test
+  void aScheduleThatWasAboutToFireIsNotPutOff() {
+    Plan once =
+        new Plan(
+            new Timing("", 60_000, "UTC", rig.nowMs + 10_000, rig.nowMs + 20_000),
+            Plan.Overlap.ALLOW,
+            Plan.Missed.ALL,
+            0,
+            "");
+    TaskSpec spec =
+        new TaskSpec(
+            "t", "default", 0, Bytes.utf8("{}"), 0, RetryPolicy.DEFAULT, 1_000, null, null, null);
+    rig.await(
+        rig.call(
+            0,
+            null,
+            new ScheduleCall.Save(new ScheduleKey("default", "s"), once, spec, null, false)));
+    // The timer rings and is committed, but the owner dies before it has decided anything.
+    rig.nowMs += AHEAD_MS;
+    rig.partition.setTime(rig.nowMs);
+    rig.partition.step();
+
+    rig.nowMs -= AHEAD_MS;
+    rig.restart();
+    rig.pass(30_000);
+
+    assertThat(rig.runAll()).hasSize(1);
   }
 }

@@ -117,11 +117,11 @@ public final class Lifecycle {
       task.next = dueNow(old.next());
     }
     long aheadMs = Math.max(0, timesSetAtMs(old) - nowMs);
+    // A task that is due at its runAt has no pause left to keep.
     task.dueAtMs =
-        old.state() == State.RETRYING
+        old.state() == State.RETRYING && old.dueAtMs() > old.spec().runAtMs()
             ? Math.max(task.spec.runAtMs(), old.dueAtMs() - aheadMs)
-            : Math.min(
-                old.dueAtMs(), old.state() == State.WAITING ? task.spec.runAtMs() : Long.MAX_VALUE);
+            : Math.min(old.dueAtMs(), old.pending() ? task.spec.runAtMs() : Long.MAX_VALUE);
     Attempt attempt = old.attempt();
     if (attempt != null) {
       task.attempt =
