@@ -73,10 +73,15 @@ final class PoolLinks {
     needFull(link);
   }
 
-  /** Takes a grant on, unless it is a repeat or has been overtaken. */
+  /**
+   * Takes a grant on, unless it is a repeat or has been overtaken. One that was meant for another
+   * owner is refused too, since the pool writes those off and gives their slots to others.
+   */
   boolean admit(PoolRequest.Grant grant) {
     Link link = link(grant.queue().pool());
-    if (grant.number() <= link.lastGrant) {
+    boolean forAnother =
+        grant.partitionEpoch() != 0 && grant.partitionEpoch() != context.journal().epoch();
+    if (forAnother || grant.number() <= link.lastGrant) {
       return false;
     }
     link.lastGrant = grant.number();
@@ -131,7 +136,7 @@ final class PoolLinks {
     for (Link link : withOffers) {
       Map<QueueKey, Long> offers = link.lastUpdate == Update.FULL ? Map.of() : takeOffers(link);
       if (!offers.isEmpty()) {
-        send(link, offers, List.of(), List.of(), 0);
+        send(link, link.lastGrant, offers, List.of(), List.of(), 0);
       }
     }
     withOffers.clear();
@@ -150,7 +155,11 @@ final class PoolLinks {
       link.needsFull = false;
       long resync = link.resync;
       link.resync = 0;
+      long grantsSeen = link.lastGrant;
       if (full) {
+        // The pool writes off every grant that a full update has seen and does not answer, so none
+        // of those may start later.
+        link.waiting.clear();
         running
             .getOrDefault(link.pool, List.of())
             .forEach(attempt -> changes.add(new AttemptChange.Live(attempt, null)));
@@ -163,7 +172,13 @@ final class PoolLinks {
                   link.lastUpdate = Update.FULL;
                   link.offers.addAll(link.queues);
                 }
-                send(link, takeOffers(link), answered, changes, resync);
+                send(
+                    link,
+                    full ? grantsSeen : link.lastGrant,
+                    takeOffers(link),
+                    answered,
+                    changes,
+                    resync);
               });
     }
     withChanges.clear();
@@ -184,7 +199,7 @@ final class PoolLinks {
           && context.journal().stalledMs() == 0) {
         all.remove();
       } else if (link.beating && (!resting || beats % IDLE_BEATS == 0)) {
-        send(link, Map.of(), List.of(), List.of(), 0);
+        send(link, link.lastGrant, Map.of(), List.of(), List.of(), 0);
       }
     }
   }
@@ -229,6 +244,7 @@ final class PoolLinks {
 
   private void send(
       Link link,
+      long grantsSeen,
       Map<QueueKey, Long> offers,
       List<Long> answered,
       List<AttemptChange> changes,
@@ -239,7 +255,7 @@ final class PoolLinks {
             context.journal().epoch(),
             ++updates,
             link.lastUpdate,
-            link.lastGrant,
+            grantsSeen,
             offers,
             answered,
             changes,

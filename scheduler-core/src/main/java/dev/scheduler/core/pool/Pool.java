@@ -278,7 +278,8 @@ public final class Pool {
   private final class Orders implements Grid.Orders {
     @Override
     public int admit(QueueKey queue, int partition, int count) {
-      return cargo.admit(sources.get(partition).payloadBytes(queue), count);
+      return cargo.admit(
+          sources.get(partition).payloadBytes(queue), sources.get(partition).epoch, count);
     }
 
     @Override

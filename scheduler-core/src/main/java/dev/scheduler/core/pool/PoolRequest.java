@@ -15,11 +15,13 @@ public record PoolRequest(String pool, long epoch, Body body) {
    * Start up to so many tasks of a queue for a worker.
    *
    * @param payloadBytes the largest payload that the pool has room for, or 0 for any
+   * @param partitionEpoch that of the owner whose offer it answers, or 0 if the pool does not say
    */
-  public record Grant(long number, QueueKey queue, String worker, int count, int payloadBytes)
+  public record Grant(
+      long number, QueueKey queue, String worker, int count, int payloadBytes, long partitionEpoch)
       implements Body {
     public Grant(long number, QueueKey queue, String worker, int count) {
-      this(number, queue, worker, count, 0);
+      this(number, queue, worker, count, 0, 0);
     }
   }
 

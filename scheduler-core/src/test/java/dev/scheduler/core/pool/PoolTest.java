@@ -71,7 +71,7 @@ class PoolTest implements Pool.Outbox {
     assertThat(requests)
         .containsExactly(
             new PoolRequest.Resync(1, 2),
-            new PoolRequest.Grant(2, MAIL, "worker", 2, PayloadBudget.SMALL_BYTES));
+            new PoolRequest.Grant(2, MAIL, "worker", 2, PayloadBudget.SMALL_BYTES, 1));
   }
 
   @Test
@@ -105,7 +105,7 @@ class PoolTest implements Pool.Outbox {
         0);
     moved.allocate(0);
     assertThat(requests)
-        .containsExactly(new PoolRequest.Grant(1, MAIL, "worker", 1, PayloadBudget.SMALL_BYTES));
+        .containsExactly(new PoolRequest.Grant(1, MAIL, "worker", 1, PayloadBudget.SMALL_BYTES, 1));
   }
 
   @Test
