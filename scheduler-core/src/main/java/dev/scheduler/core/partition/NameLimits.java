@@ -121,7 +121,9 @@ public final class NameLimits {
         .entrySet()
         .removeIf(
             seen -> {
-              boolean gone = Math.abs(nowMs - seen.getValue()) > KEEP_MS;
+              // A clock that was set back must not make it forget names that are in use.
+              seen.setValue(Math.min(seen.getValue(), nowMs));
+              boolean gone = nowMs - seen.getValue() > KEEP_MS;
               if (gone) {
                 namesBelow.computeIfPresent(
                     parent(seen.getKey()), (parent, count) -> count == 1 ? null : count - 1);

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a record may open a queue that its partition does not have yet. */
@@ -85,7 +86,7 @@ final class QueueAdmission {
             .toList();
     queuesByPool.clear();
     queues.forEach(queue -> queuesByPool.merge(queue.pool(), 1, Integer::sum));
-    names.hold(queues, served, context.nowMs());
+    names.hold(Stream.concat(queues.stream(), admitted.stream()).toList(), served, context.nowMs());
     served.clear();
   }
 }

@@ -87,6 +87,16 @@ class NameLimitsTest {
     assertThat(small.runAll()).containsExactly("usual");
   }
 
+  @Test
+  void namesCountThroughAClockThatIsSetBack() {
+    flood("type");
+    rig.jump(-600_000);
+
+    rig.publish(record("refused"));
+
+    assertThat(rig.runAll()).isEmpty();
+  }
+
   private void flood(String field) {
     String type = field.equals("type") ? "" : "\"type\":\"t\",";
     rig.publish(
