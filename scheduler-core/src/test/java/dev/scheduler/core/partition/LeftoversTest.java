@@ -8,6 +8,7 @@ import dev.scheduler.core.port.store.Table;
 import dev.scheduler.core.query.Action;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -41,5 +42,20 @@ class LeftoversTest {
 
     assertThat(List.of(Table.DUE, Table.LINES, Table.LINE_HEADS, Table.LARGE_TASKS))
         .allSatisfy(table -> assertThat(rig.store.rows(table)).as("%s", table).isEmpty());
+  }
+
+  @Test
+  void aLargeRowOfAnUnfinishedCheckpointGoesWhenItsTaskShrinks() {
+    rig.connection.refusesWrite = shelf -> shelf.table() == Table.SNAPSHOTS;
+    rig.publish(record("shrinks", "'delay':'1h'", "'payload':'" + "x".repeat(5_000) + "'"));
+    rig.pass(2 * Rig.CHECKPOINT_MS);
+    rig.partition.close();
+    rig.connection.refusesWrite = shelf -> false;
+    rig.restart();
+
+    rig.publish(record("shrinks", "'op':'replace'", "'delay':'2h'"));
+    rig.pass(4 * Rig.CHECKPOINT_MS);
+
+    assertThat(rig.store.rows(Table.LARGE_TASKS)).isEmpty();
   }
 }

@@ -10,6 +10,7 @@ import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.tables.Entry;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneState;
+import dev.scheduler.core.partition.tables.TaskTables;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -176,9 +177,9 @@ public final class Memory {
     for (Unsaved.ChangedTask changed : replayed) {
       Task task = changed.task();
       Slot slot = install(task.key(), task);
-      // A checkpoint that did not finish may have written its present entries too.
+      // A checkpoint that did not finish may have written its present entries and large row.
       slot.storedEntries = changed.stored().and(slot.stored()).entries();
-      slot.storedLarge = changed.stored().large();
+      slot.storedLarge = changed.stored().large() || TaskTables.isLarge(task);
       unsaved.changed(slot);
       if (task.attempt() != null) {
         running.put(RunningAttempt.of(partition, task));

@@ -76,11 +76,8 @@ public final class TaskTables {
   /** Writes the whole task, and returns whether it is a large one. */
   public boolean put(Writes writes, Task task, long nowMs) {
     int version = format.version();
-    ByteWriter out = new ByteWriter(task.contentBytes() + 128).tag(version).flag(true);
-    TaskCodec.writeSpec(out, task.spec());
-    TaskCodec.writeProgress(out, task);
     Bytes key = key(task.key());
-    Bytes value = out.toBytes();
+    Bytes value = encode(task, version);
     int ttlSeconds = layout.ttlSeconds(task, nowMs);
     boolean large = value.length() > INLINE_BYTES;
     if (large) {
@@ -96,6 +93,11 @@ public final class TaskTables {
     }
     writes.add(layout.shelf(Table.TASKS, task.key().id()), new Change.Put(key, value, ttlSeconds));
     return large;
+  }
+
+  /** Whether {@link #put} gives this task a row in {@code large_tasks}. */
+  public static boolean isLarge(Task task) {
+    return encode(task, FormatGate.NEWEST).length() > INLINE_BYTES;
   }
 
   public void deleteLarge(Writes writes, TaskKey key) {
@@ -172,6 +174,13 @@ public final class TaskTables {
                     rows.isEmpty()
                         ? new Found.Unreadable("its row in large_tasks is missing")
                         : decode(key, rows.get(0).value())));
+  }
+
+  private static Bytes encode(Task task, int version) {
+    ByteWriter out = new ByteWriter(task.contentBytes() + 128).tag(version).flag(true);
+    TaskCodec.writeSpec(out, task.spec());
+    TaskCodec.writeProgress(out, task);
+    return out.toBytes();
   }
 
   private static Found decode(TaskKey key, Bytes value) {
