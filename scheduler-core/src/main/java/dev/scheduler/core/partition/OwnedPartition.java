@@ -114,10 +114,13 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     queues.review(links);
     attempts.endOverdue();
     timers.ring();
+    // New queues shrink the budget, which may call for an eviction or a checkpoint now.
+    budget.countQueues(context.memory().lanes().size());
     // All work has now marked the tasks that it needs, so none of those is evicted. Nothing is
     // evicted during a read, which could then bring back an older version (rule 5).
     if (!loader.reading()) {
       evictor.run(loader.pass());
+      budget.countQueues(context.memory().lanes().size());
     }
     // Expiries and evictions change the lanes, so what they offer and load is judged again.
     queues.review(links);

@@ -8,6 +8,7 @@ import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Status;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -95,6 +96,24 @@ class NameLimitsTest {
     rig.publish(record("refused"));
 
     assertThat(rig.runAll()).isEmpty();
+  }
+
+  @Test
+  void aCheckpointThatANewQueueMakesDueStartsInTheSameStep() {
+    Rig small = new Rig(64 << 10);
+    AtomicInteger writes = new AtomicInteger();
+    small.connection.beforeWrite = shelf -> writes.incrementAndGet();
+    for (String type : ids("type-", 150)) {
+      small.log.append("{\"type\":\"" + type + "\"}", small.nowMs, null);
+      small.partition.receive(small.log.poll());
+      small.partition.step();
+      int before = writes.get();
+
+      small.partition.step();
+
+      assertThat(writes).hasValue(before);
+      small.settle();
+    }
   }
 
   private void flood(String field) {
