@@ -36,7 +36,7 @@ final class Cluster implements Partitions {
     this.world = world;
     timeline = world.timeline();
     catchUp = new CatchUp(world.topic()::ends, this);
-    world.topic().onGrowth(partition -> owners(partition).forEach(Owner::topicGrew));
+    world.topic().onChange(partition -> owners(partition).forEach(Owner::topicChanged));
     supervise();
   }
 
@@ -46,6 +46,10 @@ final class Cluster implements Partitions {
 
   void crashAll() {
     owners.forEach(Owner::die);
+  }
+
+  void crash(int partition) {
+    owners(partition).forEach(Owner::die);
   }
 
   /** The newest owner that has begun to serve. */

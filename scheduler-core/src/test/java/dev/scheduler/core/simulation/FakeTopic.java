@@ -1,114 +1,124 @@
 package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.bytes.Bytes;
-import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.Origin;
 import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.RefusedException;
 import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.port.topic.TopicRecord;
 import dev.scheduler.core.simulation.Faults.Kind;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The topic, and the order in which each home must apply the records on it (rule 7). */
+/** The topic: its logs, the ways in which it fails, and what each home must make of it. */
 final class FakeTopic implements Topic {
   static final String ID = "topic";
 
-  /** A record at an offset, of its home's partition or of the one that must forward it. */
-  record Placed(long offset, Submission submission) {}
-
-  /** Where an invalid record is. */
-  record Invalid(int partition, long offset) {}
+  /** Kafka refuses for ever to take a forward whose value has this in it. */
+  static final String UNFORWARDABLE = "unforwardable";
 
   private record Route(int origin, int home) {}
 
-  final Set<Invalid> invalid = new LinkedHashSet<>();
-  final Set<Invalid> rejected = new LinkedHashSet<>();
-
   private final Timeline timeline;
   private final Faults faults;
-  private final List<List<TopicRecord>> records = new ArrayList<>();
-  private final List<Deque<Placed>> unapplied = new ArrayList<>();
-  private final Map<Route, Deque<Placed>> unforwarded = new LinkedHashMap<>();
-  private IntConsumer grew = partition -> {};
+  private final Format format;
+  private final List<FakeLog> logs = new ArrayList<>();
+  private final Map<Route, Published> lastOnRoute = new HashMap<>();
+  private IntConsumer changed = partition -> {};
+  private int count;
 
-  FakeTopic(Timeline timeline, Faults faults, int partitions) {
+  FakeTopic(Timeline timeline, Faults faults, Format format, int partitions) {
     this.timeline = timeline;
     this.faults = faults;
+    this.format = format;
     for (int partition = 0; partition < partitions; partition++) {
-      records.add(new ArrayList<>());
-      unapplied.add(new ArrayDeque<>());
+      logs.add(new FakeLog(partition));
     }
   }
 
-  void onGrowth(IntConsumer listener) {
-    grew = listener;
+  void onChange(IntConsumer listener) {
+    changed = listener;
   }
 
-  long end(int partition) {
-    return records.get(partition).size();
+  FakeLog log(int partition) {
+    return logs.get(partition);
+  }
+
+  boolean hasLostRecords() {
+    return logs.stream().anyMatch(log -> log.cuts() > 0 || log.start() > 0);
   }
 
   void produce(int partition, String json, Submission submission) {
-    int home = Routing.home(submission.key().routingKey(), records.size());
-    Deque<Placed> queue = home == partition ? unapplied(home) : unforwarded(partition, home);
-    queue.add(new Placed(end(partition), submission));
-    append(partition, new TopicRecord(0, timeline.nowMs(), Bytes.utf8(json), null, null, null));
+    Published record = append(partition, fresh(Bytes.utf8(json)), submission);
+    int home = Routing.home(submission.key().routingKey(), logs.size());
+    if (record.lacksId()) {
+      // Its home follows from the id that it is given, so it may or may not be here.
+      log(partition).order.add(record);
+    } else if (home == partition) {
+      record.binding = true;
+      log(partition).order.add(record);
+    } else {
+      record.previous = lastOnRoute.put(new Route(partition, home), record);
+    }
   }
 
+  /** Adds a record that must be rejected. */
   void produceInvalid(int partition, @Nullable Bytes value) {
-    invalid.add(new Invalid(partition, end(partition)));
-    append(partition, new TopicRecord(0, timeline.nowMs(), value, null, null, null));
+    append(partition, fresh(value), null);
   }
 
-  Batch read(int partition, TopicPosition from, int limit) {
-    int to = (int) Math.min(end(partition), from.offset() + limit);
-    List<TopicRecord> some = List.copyOf(records.get(partition).subList((int) from.offset(), to));
-    return new Batch(partition, from, 0, some, new TopicPosition(ID, to));
+  /** Kafka comes back without the last records of a partition. */
+  void cut(int partition, int records) {
+    FakeLog log = log(partition);
+    long offset = Math.max(log.start(), log.end() - records);
+    if (offset < log.end()) {
+      timeline.trace("partition " + partition, "is cut from " + log.end() + " to " + offset);
+      log.cutTo(offset);
+      changed.accept(partition);
+    }
   }
 
-  /** What a home has yet to apply durably. The model takes from it. */
-  Deque<Placed> unapplied(int home) {
-    return unapplied.get(home);
-  }
-
-  /** Whether every record before an offset is durably applied, forwarded or rejected. */
-  boolean settledBefore(int partition, long offset) {
-    Stream<Deque<Placed>> forwards =
-        IntStream.range(0, records.size()).mapToObj(home -> unforwarded(partition, home));
-    return Stream.concat(Stream.of(unapplied(partition)), forwards)
-            .allMatch(queue -> queue.isEmpty() || queue.element().offset() >= offset)
-        && invalid.stream()
-            .filter(record -> record.partition() == partition && record.offset() < offset)
-            .allMatch(rejected::contains);
+  /** Retention deletes all but the last records of a partition. */
+  void expire(int partition, int kept) {
+    FakeLog log = log(partition);
+    // Retention that follows a cut can remove all trace of it, and nobody could report that.
+    if (log.cuts() == 0 && log.end() - kept > log.start()) {
+      timeline.trace("partition " + partition, "expires up to " + (log.end() - kept));
+      log.expireTo(log.end() - kept);
+      changed.accept(partition);
+    }
   }
 
   @Override
   public CompletableFuture<Void> publish(List<Outgoing> outgoing) {
     CompletableFuture<Void> published = new CompletableFuture<>();
-    if (faults.strikes(Kind.PUBLISH_ERROR)) {
-      List<Outgoing> some = outgoing.stream().filter(any -> timeline.chance(0.5)).toList();
+    int refused =
+        IntStream.range(0, outgoing.size())
+            .filter(index -> refuses(outgoing.get(index)))
+            .findFirst()
+            .orElse(-1);
+    if (refused >= 0 || faults.strikes(Kind.PUBLISH_ERROR)) {
+      List<Outgoing> some =
+          outgoing.stream().filter(one -> !refuses(one) && timeline.chance(0.5)).toList();
+      Exception error =
+          refused >= 0 ? new RefusedException(refused, "it is too large") : new TimeoutException();
       timeline.after(
-          timeline.upTo(timeline.chance(0.8) ? 5 : 5_000), () -> some.forEach(this::land));
-      timeline.after(
-          timeline.upTo(500), () -> published.completeExceptionally(new TimeoutException()));
+          timeline.upTo(timeline.chance(0.8) ? 5 : 5_000),
+          () -> some.forEach(one -> land(one, /* acknowledged= */ false)));
+      timeline.after(timeline.upTo(500), () -> published.completeExceptionally(error));
     } else {
-      timeline.after(timeline.upTo(3), () -> outgoing.forEach(this::land));
+      timeline.after(
+          timeline.upTo(3), () -> outgoing.forEach(one -> land(one, /* acknowledged= */ true)));
       timeline.after(4, () -> published.complete(null));
     }
     return published;
@@ -121,8 +131,8 @@ final class FakeTopic implements Topic {
         1,
         () -> {
           Map<Integer, TopicPosition> ends = new TreeMap<>();
-          for (int partition = 0; partition < records.size(); partition++) {
-            ends.put(partition, new TopicPosition(ID, end(partition)));
+          for (int partition = 0; partition < logs.size(); partition++) {
+            ends.put(partition, new TopicPosition(ID, log(partition).end()));
           }
           answer.complete(ends);
         });
@@ -134,35 +144,50 @@ final class FakeTopic implements Topic {
     return ends();
   }
 
-  private void land(Outgoing outgoing) {
+  private static boolean refuses(Outgoing outgoing) {
+    return outgoing instanceof Outgoing.ToHome forward
+        && forward.record().value().text().contains(UNFORWARDABLE);
+  }
+
+  private void land(Outgoing outgoing, boolean acknowledged) {
     if (outgoing instanceof Outgoing.Rejected rejection) {
-      rejected.add(new Invalid(rejection.partition(), rejection.record().offset()));
+      for (Published record : log(rejection.partition()).like(rejection.record())) {
+        timeline.check(
+            record.submission == null || Limits.floods(record.submission.key()),
+            "G1: %s is rejected: %s",
+            record,
+            rejection.reason());
+        record.rejected = true;
+      }
     } else if (outgoing instanceof Outgoing.ToHome forward) {
       Origin origin = forward.record().origin();
-      Deque<Placed> waiting = unforwarded(origin.partition(), forward.home());
-      if (!waiting.isEmpty() && waiting.element().offset() == origin.offset()) {
-        unapplied(forward.home())
-            .add(new Placed(end(forward.home()), waiting.remove().submission()));
-      }
-      append(forward.home(), forward.record());
+      format.written(origin.generation() > 0 || origin.acknowledgedOffset() >= 0 ? 2 : 1, origin);
+      Published original = log(origin.partition()).like(forward.record()).get(0);
+      boolean repeat = !original.forwards.isEmpty();
+      Published copy = append(forward.home(), forward.record(), original.submission);
+      copy.original = original;
+      // A cancel may make no step, so nothing shows whether an earlier copy of it was applied.
+      copy.binding = acknowledged && !original.gone() && !(repeat && copy.cancels());
+      original.forwards.add(copy);
+      original.forwarded |= acknowledged;
+      log(forward.home()).order.add(copy);
+      timeline.trace(acknowledged ? "acknowledged" : "unacknowledged", copy);
     }
   }
 
-  private void append(int partition, TopicRecord record) {
-    records
-        .get(partition)
-        .add(
-            new TopicRecord(
-                end(partition),
-                record.timestampMs(),
-                record.value(),
-                record.madeId(),
-                record.traceparent(),
-                record.origin()));
-    grew.accept(partition);
+  private TopicRecord fresh(@Nullable Bytes value) {
+    return new TopicRecord(0, timeline.nowMs(), value, null, null, null);
   }
 
-  private Deque<Placed> unforwarded(int origin, int home) {
-    return unforwarded.computeIfAbsent(new Route(origin, home), first -> new ArrayDeque<>());
+  private Published append(int partition, TopicRecord record, @Nullable Submission submission) {
+    FakeLog log = log(partition);
+    // A cut cannot be seen if the very same record comes to stand at the same offset again.
+    while (log.like(log.atEnd(record)).stream().anyMatch(lost -> lost.cut)) {
+      produceInvalid(partition, Bytes.utf8("filler " + count));
+    }
+    Published published = new Published(count++, partition, log.atEnd(record), submission);
+    log.append(published);
+    changed.accept(partition);
+    return published;
   }
 }

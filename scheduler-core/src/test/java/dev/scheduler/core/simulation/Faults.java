@@ -15,6 +15,10 @@ final class Faults {
     FREEZE(0.0003),
     CLOCK_BEHIND(0.3),
     CLOCK_STEP(0.0005),
+    CLOCK_AHEAD(0.15),
+    CLOCK_JUMP(0.0002),
+    LOG_CUT(0.04),
+    RETENTION(0.03),
     STORE_ERROR(0.03),
     STORE_SLOW(0.02),
     PUBLISH_ERROR(0.2),
@@ -52,6 +56,10 @@ final class Faults {
       struck.add(kind);
     }
     return strikes;
+  }
+
+  void leaveOut(Kind... kinds) {
+    List.of(kinds).forEach(kind -> chances.put(kind, 0.0));
   }
 
   void end() {

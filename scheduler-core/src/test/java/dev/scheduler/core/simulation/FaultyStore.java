@@ -45,6 +45,7 @@ final class FaultyStore implements Store {
 
   @Override
   public CompletableFuture<Void> write(Shelf shelf, List<Change> changes, long stamp) {
+    world.format().written(shelf, changes);
     Runnable landed =
         shelf.table() == Table.LOG && changes.get(0) instanceof Change.Put commit
             ? tenure.appending(new ByteReader(commit.key()).sortable())

@@ -14,8 +14,15 @@ import java.util.Map;
  * does not rely on the fence that it tests.
  */
 final class History {
-  /** One change of a task, at its owner's time. */
-  record Step(int partition, Event event, Task task, long clockMs) {}
+  /**
+   * One change of a task.
+   *
+   * @param clockMs what its owner's clock read
+   * @param trueMs when it happened
+   * @param holdOver whether its owner has had the longest time that new tasks wait for the
+   *     correction of a clock
+   */
+  record Step(int partition, Event event, Task task, long clockMs, long trueMs, boolean holdOver) {}
 
   private record Epoch(int partition, long number) {}
 
@@ -67,8 +74,8 @@ final class History {
       return number;
     }
 
-    void happened(Event event, Task task, long clockMs) {
-      gathering.add(new Step(partition, event, task, clockMs));
+    void happened(Event event, Task task, long clockMs, long trueMs, boolean holdOver) {
+      gathering.add(new Step(partition, event, task, clockMs, trueMs, holdOver));
     }
 
     /** A commit is sent, maybe once more. Returns what to run when it lands. */

@@ -1,13 +1,12 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.model.record.TaskRecord;
+import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The durable tasks, against which each new step and each answer is judged. */
@@ -31,15 +32,27 @@ final class Model {
 
   private final Timeline timeline;
   private final FakeTopic topic;
+  private final Limits limits;
   private final KeyOrder order;
   private final Map<TaskKey, List<Task>> versions = new LinkedHashMap<>();
   private final Map<Token, Task> started = new HashMap<>();
   private final Set<Token> endedByResult = new HashSet<>();
 
-  Model(Timeline timeline, FakeTopic topic) {
+  /** The payloads of the records with no id that have become tasks. */
+  private final Set<Bytes> unnamed = new HashSet<>();
+
+  private Consumer<History.Step> listener = step -> {};
+
+  Model(Timeline timeline, FakeTopic topic, Limits limits) {
+    this.limits = limits;
     this.timeline = timeline;
     this.topic = topic;
     order = new KeyOrder();
+  }
+
+  /** The listener hears each step before the tasks show it. */
+  void onStep(Consumer<History.Step> listener) {
+    this.listener = listener;
   }
 
   @Nullable Task get(TaskKey key) {
@@ -66,35 +79,40 @@ final class Model {
     timeline.trace("durable " + step.event(), key + " " + task.state() + " " + task.dueAtMs());
     events.add(step.event());
     skipIdleCancels(step.partition());
-    Deque<FakeTopic.Placed> records = topic.unapplied(step.partition());
-    Submission next = records.isEmpty() ? null : records.element().submission();
-    boolean named = next != null && next.key().equals(key);
     Transition transition = new Transition(old, task, step.event(), step.clockMs());
     String fault =
         switch (step.event()) {
           case SCHEDULED, DUPLICATE, REPLACED ->
               Recurring.made(key)
                   ? Recurring.fault(old, task, tasks())
-                  : named
-                      ? transition.byRecord(records.remove().submission())
-                      : "G1, G6: the next record is " + next;
+                  : byRecord(step.partition(), transition);
           case CANCELLED, CANCEL_REQUESTED -> {
-            if (named && next.op() == TaskRecord.Op.CANCEL) {
-              records.remove();
-            }
+            topic.log(step.partition()).order.passCancels(key::equals);
             yield cancelAsked.contains(key) ? transition.byCancel() : "nobody cancelled it";
           }
           case RETRIED -> retryAsked.contains(key) ? transition.byRetry() : "G4: nobody retried it";
-          case STARTED -> order.mayStart(key) ? transition.byStart() : "G5: it is not its turn";
+          case STARTED ->
+              !order.mayStart(key)
+                  ? "G5: it is not its turn"
+                  : order.passesAnEarlierArrival(key)
+                      ? "G5, rule 21: it passes a task that was due at once before it"
+                      : transition.byStart();
           case EXPIRED -> transition.byExpiry();
           case SUCCEEDED, FAILED, FATAL, RELEASED, TIMED_OUT, LOST -> transition.byEnd();
           case RETIMED -> transition.byRetime();
           case DEAD -> "its row was taken for lost";
         };
     if (timeline.check(fault == null, "%s, in %s of %s after %s", fault, step.event(), task, old)) {
+      listener.accept(step);
       noteAttempts(step, old);
+      if (step.event() == Event.STARTED) {
+        limits.starts(task, step.trueMs(), tasks());
+      }
       versions.computeIfAbsent(key, first -> new ArrayList<>()).add(task);
-      order.update(task, transition.newVersion());
+      if (step.holdOver() && transition.newVersion()) {
+        order.letPassThosePutOff(task);
+      }
+      order.update(task, transition.newVersion(), step.event());
       skipIdleCancels(step.partition());
     }
   }
@@ -145,7 +163,27 @@ final class Model {
 
   boolean settledBefore(int partition, long offset) {
     skipIdleCancels(partition);
-    return topic.settledBefore(partition, offset);
+    return topic.log(partition).settledBefore(offset);
+  }
+
+  /** Whether every record of a partition has had its effect, or is excused. */
+  boolean settled(int partition) {
+    skipIdleCancels(partition);
+    return topic.log(partition).settled(record -> unnamed.contains(record.submission.payload()));
+  }
+
+  private @Nullable String byRecord(int partition, Transition transition) {
+    Task task = transition.task();
+    RecordOrder records = topic.log(partition).order;
+    Predicate<Published> fits =
+        record ->
+            transition.byRecord(record.submission) == null
+                && (!record.lacksId() || task.spec().payload().equals(record.submission.payload()));
+    if (!records.apply(task.key(), fits)) {
+      return "G1, G6: that is not the effect of a next record, such as " + records;
+    }
+    boolean made = transition.event() == Event.SCHEDULED && task.key().id().contains(FakeTopic.ID);
+    return made && !unnamed.add(task.spec().payload()) ? "G6: a record has a second task" : null;
   }
 
   private void noteAttempts(History.Step step, @Nullable Task old) {
@@ -167,14 +205,6 @@ final class Model {
 
   /** The cancel of a final task makes no step. */
   private void skipIdleCancels(int partition) {
-    Deque<FakeTopic.Placed> records = topic.unapplied(partition);
-    while (!records.isEmpty()) {
-      Submission next = records.element().submission();
-      Task task = get(next.key());
-      if (next.op() != TaskRecord.Op.CANCEL || task == null || task.open()) {
-        return;
-      }
-      records.remove();
-    }
+    topic.log(partition).order.passCancels(key -> get(key) != null && !get(key).open());
   }
 }

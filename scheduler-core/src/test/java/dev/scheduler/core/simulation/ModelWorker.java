@@ -104,6 +104,7 @@ final class ModelWorker {
       }
     }
     timeline.check(executing.size() <= slots, "%s has more tasks than slots", name);
+    world.limits().executes(name, pool, executing);
     poll();
   }
 

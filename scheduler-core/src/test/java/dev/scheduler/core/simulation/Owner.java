@@ -1,6 +1,5 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.NameLimits;
@@ -36,6 +35,8 @@ final class Owner implements Outbox, Observer {
   /** What the jobs of a few workers and callers may hold beyond the budget. */
   private static final long HELD_BY_JOBS_BYTES = 72 * 1024;
 
+  private static final long LONGEST_HOLD_MS = 10_000;
+
   final int id;
   final History.Tenure tenure;
 
@@ -48,6 +49,7 @@ final class Owner implements Outbox, Observer {
   private final Map<String, PoolHost> pools = new HashMap<>();
   private final Deque<Runnable> heldUp = new ArrayDeque<>();
   private long skewMs;
+  private long holdOverAtMs = Long.MAX_VALUE;
   private boolean alive = true;
   private boolean frozen;
   private boolean running;
@@ -64,6 +66,9 @@ final class Owner implements Outbox, Observer {
     tenure = world.history().begin(id);
     store = new FaultyStore(world, tenure);
     skewMs = world.faults().strikes(Kind.CLOCK_BEHIND) ? -30_000 : 0;
+    if (world.faults().strikes(Kind.CLOCK_AHEAD)) {
+      runAhead();
+    }
     long keepMs = Duration.ofDays(7).toMillis();
     PartitionSettings settings =
         new PartitionSettings(
@@ -74,13 +79,13 @@ final class Owner implements Outbox, Observer {
             timeline.oneOf(List.of(300, 3_000, 20_000)),
             keepMs,
             keepMs,
-            new FormatGate(FormatGate.NEWEST),
-            new NameLimits(new NameLimits.Most(1_000, 1_000, 1_000), Set.of()));
+            world.format().gate(this::input),
+            new NameLimits(Limits.NAMES, Set.of()));
     Partition.Ports ports =
         new Partition.Ports(
             store, world.topic(), cluster, this, this, this::input, timeline.random);
     partition = new Partition(id, settings, ports, clockMs());
-    feed = new Feed(world, id, settings.budget(), batch -> input(() -> partition.receive(batch)));
+    feed = new Feed(world, id, settings.budget(), this::input, partition::receive);
   }
 
   long clockMs() {
@@ -117,7 +122,7 @@ final class Owner implements Outbox, Observer {
         0, () -> new TreeMap<>(pools).values().forEach(host -> host.pool.moved(other, clockMs())));
   }
 
-  void topicGrew() {
+  void topicChanged() {
     if (serving()) {
       feed.fetch();
     }
@@ -164,7 +169,9 @@ final class Owner implements Outbox, Observer {
     timeline.trace(this, "runs from " + position + " with a skew of " + skewMs);
     running = true;
     committed(position);
-
+    world.limits().unsettle();
+    // The jump counts as time that has passed.
+    holdOverAtMs = holdOverAtMs == Long.MAX_VALUE ? holdOverAtMs : timeline.nowMs();
     later(0, this::findEnd);
     later(0, this::sweep);
     cluster.moved(id);
@@ -177,7 +184,8 @@ final class Owner implements Outbox, Observer {
 
   @Override
   public void recordsLost(String report) {
-    timeline.check(false, "%s reports %s", this, report);
+    FakeLog log = world.topic().log(id);
+    timeline.check(log.cuts() > 0 || log.start() > 0, "%s reports %s", this, report);
   }
 
   @Override
@@ -192,6 +200,7 @@ final class Owner implements Outbox, Observer {
         "G1, rule 1: %s passes records that are not durable, up to %s",
         this,
         position);
+    world.topic().log(id).committed(position.offset());
   }
 
   @Override
@@ -204,7 +213,8 @@ final class Owner implements Outbox, Observer {
   @Override
   public void happened(Event event, Task task) {
     effects++;
-    tenure.happened(event, task, clockMs());
+    world.format().written(event == Event.RETIMED ? 2 : 1, event);
+    tenure.happened(event, task, clockMs(), timeline.nowMs(), timeline.nowMs() >= holdOverAtMs);
   }
 
   @Override
@@ -219,7 +229,14 @@ final class Owner implements Outbox, Observer {
 
   @Override
   public void recordsExpired(long count) {
-    timeline.check(false, "%s reports %d expired records", this, count);
+    timeline.check(
+        world.topic().log(id).start() >= count, "%s reports %d expired records", this, count);
+  }
+
+  @Override
+  public void clockWentBack(long ms) {
+    timeline.trace(this, "corrects " + ms + " ms");
+    holdOverAtMs = timeline.nowMs() + LONGEST_HOLD_MS;
   }
 
   @Override
@@ -237,6 +254,27 @@ final class Owner implements Outbox, Observer {
   @Override
   public String toString() {
     return "partition " + id + " at epoch " + tenure.epoch();
+  }
+
+  /** The clock is ahead for a while. Then it is set right, or the process is replaced. */
+  private void runAhead() {
+    skewMs = timeline.oneOf(List.of(20_000, 1_800_000));
+    timeline.trace("partition " + id, "has a skew of " + skewMs);
+    world.limits().unsettle();
+    later(
+        timeline.upTo(15_000),
+        () -> {
+          if (timeline.chance(0.3)) {
+            die();
+          } else {
+            timeline.trace(this, "has its clock set right");
+            input(
+                () -> {
+                  skewMs = 0;
+                  partition.setTime(clockMs());
+                });
+          }
+        });
   }
 
   private void sweep() {
@@ -274,6 +312,9 @@ final class Owner implements Outbox, Observer {
     if (faults.strikes(Kind.CLOCK_STEP)) {
       skewMs -= timeline.upTo(10_000);
       timeline.trace(this, "has a skew of " + skewMs);
+    }
+    if (skewMs <= 0 && faults.strikes(Kind.CLOCK_JUMP)) {
+      runAhead();
     }
     step();
     if (!tenure.superseded() && faults.strikes(Kind.USURPER)) {

@@ -2,6 +2,7 @@ package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
@@ -17,7 +18,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Checks, while nothing changes, that what users can read agrees with the model. */
@@ -122,13 +122,9 @@ final class Readback {
   }
 
   private void rejections() {
-    Set<FakeTopic.Invalid> stored =
-        new RejectionTable(world.store())
-            .list(null, 1_000, timeline.nowMs()).join().stream()
-                .map(rejection -> new FakeTopic.Invalid(rejection.partition(), rejection.offset()))
-                .collect(Collectors.toSet());
-    Set<FakeTopic.Invalid> invalid = world.topic().invalid;
-    timeline.check(stored.equals(invalid), "G1: the rejections are %s, not %s", stored, invalid);
+    List<Rejection> stored =
+        new RejectionTable(world.store()).list(null, 10_000, timeline.nowMs()).join();
+    new Reports(world, stored).check();
   }
 
   private Comparator<Task> listOrder() {

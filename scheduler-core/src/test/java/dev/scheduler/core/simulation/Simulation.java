@@ -8,11 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** One run: work amid faults, then the demand that all of it ends as it should. */
 final class Simulation {
   private static final long FAULTS_MS = 60_000;
   private static final long LONGEST_DRAIN_MS = 300_000;
+  private static final long TWO_CHECKPOINTS_MS = 55_000;
+  private static final long CLOCKS_DIFFER_MS = 5_000;
   private static final long HOUR_MS = 3_600_000;
   private static final long LATEST_START_MS = 500;
 
@@ -48,11 +51,15 @@ final class Simulation {
       workload.pileUp();
     }
     workload.run();
+    workload.loseRecords();
+    BulkActions bulk = new BulkActions(world, cluster, workload);
+    bulk.start();
     Recurring recurring = new Recurring(world, cluster);
     recurring.start(FAULTS_MS);
     timeline.runFor(FAULTS_MS);
     world.faults().end();
     timeline.runFor(FaultyStore.LATEST_LANDING_MS + 10_000);
+    bulk.finish();
     drain();
     recurring.finish();
     startOnTime();
@@ -61,6 +68,11 @@ final class Simulation {
     timeline.runFor(3_000);
     new Readback(world, cluster).check();
     poolsAgree();
+    world.limits().checkNames(world);
+    if (world.format().newestThroughout()) {
+      timeline.runFor(TWO_CHECKPOINTS_MS);
+      new Leftovers(world).check();
+    }
     timeline.throwIfViolated();
   }
 
@@ -76,8 +88,9 @@ final class Simulation {
 
   private Optional<String> unfinished() {
     for (int partition = 0; partition < world.partitions(); partition++) {
-      if (!world.model().settledBefore(partition, Long.MAX_VALUE)) {
-        return Optional.of("the records of partition " + partition);
+      if (!world.model().settled(partition)) {
+        return Optional.of(
+            "the records of partition " + partition + ": " + world.topic().log(partition).order);
       }
     }
     return world.model().tasks().stream().filter(this::unfinished).findFirst().map(Task::toString);
@@ -99,7 +112,14 @@ final class Simulation {
     for (long aheadMs : List.of(1_000, 4_000, 40_000)) {
       probes.add(workload.probe(timeline.nowMs() + aheadMs + timeline.upTo(1_000)));
     }
+    long sentMs = timeline.nowMs();
+    TaskKey dueAtOnce = workload.probe(null);
     drain();
+    Task immediate = world.model().get(dueAtOnce);
+    timeline.check(
+        immediate.spec().runAtMs() <= sentMs + CLOCKS_DIFFER_MS,
+        "rule 21: a task that is due at once is put off: %s",
+        immediate);
     for (TaskKey key : probes) {
       Task task = world.model().get(key);
       long lateMs = task.history().get(1).atMs() - task.spec().runAtMs();
@@ -111,6 +131,25 @@ final class Simulation {
     }
   }
 
+  /**
+   * A queue that no worker takes from stays on disk. If its due tasks have left, its partition does
+   * not know that the next is far ahead, and may go on offering one.
+   */
+  private long queuesWithNoneDue(String pool) {
+    return world.model().tasks().stream()
+        .filter(task -> task.pending() && task.spec().pool().equals(pool))
+        .filter(task -> !Limits.floods(task.key()) && world.model().hasItsKey(task))
+        .collect(
+            Collectors.toMap(
+                task -> List.of(world.home(task.key().routingKey()), task.queue()),
+                Task::dueAtMs,
+                Math::min))
+        .values()
+        .stream()
+        .filter(dueAtMs -> dueAtMs > timeline.nowMs())
+        .count();
+  }
+
   private void poolsAgree() {
     timeline.runFor(6_000);
     for (String name : Workload.POOLS) {
@@ -119,9 +158,10 @@ final class Simulation {
               .filter(task -> task.pending() && task.spec().pool().equals(name))
               .filter(task -> task.dueAtMs() <= timeline.nowMs() && world.model().hasItsKey(task))
               .count();
+      long most = ready + (name.equals(Workload.UNSTAFFED_POOL) ? queuesWithNoneDue(name) : 0);
       Pool pool = cluster.newest(world.home(name)).orElseThrow().pool(name).pool;
       timeline.check(
-          pool.running() == 0 && pool.ready() <= ready && (pool.ready() > 0) == (ready > 0),
+          pool.running() == 0 && pool.ready() <= most && (pool.ready() > 0 || ready == 0),
           "pool %s counts %d running and %d ready, not 0 and %d",
           name,
           pool.running(),

@@ -1,21 +1,25 @@
 package dev.scheduler.core.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.simulation.Faults.Kind;
+import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 /**
- * {@code -Dsimulation.seeds=1000} runs more seeds. {@code -Dsimulation.seed=17} starts from that
- * one, and by default runs no other; {@code -Dsimulation.trace=true} prints its steps.
+ * Runs seeds 0 to 11, and a few that follow from the commit. {@code -Dsimulation.seeds=1000} runs
+ * more seeds. {@code -Dsimulation.seed=17} starts from that one, and by default runs no other;
+ * {@code -Dsimulation.trace=true} prints its steps.
  */
 class SimulationTest {
-  private static final int DEFAULT_SEEDS = 12;
+  private static final int FIXED_SEEDS = 12;
+  private static final int COMMIT_SEEDS = 3;
 
   @Test
   void theGuaranteesHoldWithAmpleMemory() {
@@ -51,19 +55,42 @@ class SimulationTest {
 
   private static void runSeeds(Setup setup) {
     Long chosen = Long.getLong("simulation.seed");
-    long first = chosen == null ? 0 : chosen;
-    int count = Integer.getInteger("simulation.seeds", chosen == null ? DEFAULT_SEEDS : 1);
+    Integer count = Integer.getInteger("simulation.seeds");
+    if (chosen != null || count != null) {
+      long first = chosen == null ? 0 : chosen;
+      LongStream.range(first, first + (count == null ? 1 : count))
+          .forEach(seed -> Simulation.run(setup, seed));
+      return;
+    }
     Set<Event> events = EnumSet.noneOf(Event.class);
     Set<Kind> faults = EnumSet.noneOf(Kind.class);
-    for (long seed = first; seed < first + count; seed++) {
+    for (long seed = 0; seed < FIXED_SEEDS; seed++) {
       World world = Simulation.run(setup, seed);
       events.addAll(world.model().events);
       faults.addAll(world.faults().struck);
     }
-    if (count >= DEFAULT_SEEDS) {
-      // Runs in which little happens would prove little. Only damage makes a step of DEAD.
-      assertThat(events).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.DEAD)));
-      assertThat(faults).containsExactly(Kind.values());
+    // Runs in which little happens would prove little. Only damage to stored rows makes a step of
+    // DEAD, and none is done here, so that step must not happen.
+    assertThat(events).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.DEAD)));
+    assertThat(faults).containsExactly(Kind.values());
+    commitSeeds().forEach(seed -> Simulation.run(setup, seed));
+  }
+
+  /**
+   * Seeds that differ from commit to commit. Outside a git checkout they are the next fixed ones.
+   */
+  private static LongStream commitSeeds() {
+    long first = FIXED_SEEDS;
+    try {
+      Process git =
+          new ProcessBuilder("git", "rev-parse", "HEAD").redirectErrorStream(true).start();
+      String hash = new String(git.getInputStream().readAllBytes(), UTF_8).strip();
+      if (hash.matches("[0-9a-f]{40,}")) {
+        first = Long.parseLong(hash.substring(0, 12), 16);
+      }
+    } catch (IOException e) {
+      System.out.println("The simulation runs fixed seeds only, since git cannot be run: " + e);
     }
+    return LongStream.range(first, first + COMMIT_SEEDS);
   }
 }

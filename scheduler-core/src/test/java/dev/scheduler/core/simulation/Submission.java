@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A valid record, as its producer meant it.
  *
+ * @param key has an empty id if the record has none
  * @param payload unique to the record
  * @param runAtMs null if it names no time
  */

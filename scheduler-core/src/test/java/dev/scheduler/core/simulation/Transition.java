@@ -38,7 +38,7 @@ record Transition(@Nullable Task old, Task task, Event event, long clockMs) {
     TaskSpec spec = newVersion() ? task.spec() : task.next();
     if (spec == null
         || !spec.payload().equals(record.payload())
-        || (record.runAtMs() != null && record.runAtMs() != spec.runAtMs())) {
+        || (record.runAtMs() != null && (record.runAtMs() != spec.runAtMs() || spec.immediate()))) {
       return "G1: it is not what was sent in " + record;
     }
     return newVersion() ? begun() : stillRunning();

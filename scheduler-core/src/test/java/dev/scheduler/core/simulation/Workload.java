@@ -8,6 +8,7 @@ import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Lookup;
+import dev.scheduler.core.simulation.Faults.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -86,8 +87,12 @@ final class Workload {
         send(Op.CANCEL, key, null, null, "\"priority\":0");
       } else if (dice < 80) {
         world.topic().produceInvalid(anyPartition(), timeline.chance(0.5) ? null : Bytes.utf8("{"));
-      } else if (dice < 83) {
+      } else if (dice < 85) {
         withoutId();
+      } else if (dice < 86) {
+        unforwardable();
+      } else if (dice < 88) {
+        flood();
       } else {
         act(knownKey(), timeline.oneOf(List.of(Action.values())));
       }
@@ -95,8 +100,40 @@ final class Workload {
     timeline.after(timeline.upTo(400), this::run);
   }
 
+  /** Now and then, until the faults end, Kafka loses the end or the start of a log. */
+  void loseRecords() {
+    int partition = anyPartition();
+    boolean cut = world.faults().strikes(Kind.LOG_CUT);
+    if (cut || world.faults().strikes(Kind.RETENTION)) {
+      // Some of these are lost before anyone has read them, and some while they are forwarded.
+      burst();
+      timeline.after(
+          timeline.upTo(timeline.oneOf(List.of(0, 30, 1_500))),
+          () -> {
+            if (timeline.chance(0.3)) {
+              cluster.crash(timeline.chance(0.5) ? partition : anyPartition());
+            }
+            if (cut) {
+              world.topic().cut(partition, 1 + timeline.upTo(timeline.oneOf(List.of(2, 8, 40))));
+              burst();
+            } else {
+              world.topic().expire(partition, timeline.upTo(timeline.oneOf(List.of(2, 30))));
+            }
+          });
+    }
+    if (!world.faults().over()) {
+      timeline.after(timeline.upTo(2_000), this::loseRecords);
+    }
+  }
+
+  /** Sends a task that no worker takes, and that the rest of the workload leaves alone. */
+  void park(TaskKey key, long runAtMs, String type) {
+    send(Op.SCHEDULE, key, runAtMs, null, "\"pool\":\"unstaffed\",\"type\":\"" + type + "\"");
+    keys.remove(keys.size() - 1);
+  }
+
   /** A task that nothing is in the way of, in the same queue as the backlogs. */
-  TaskKey probe(long runAtMs) {
+  TaskKey probe(@Nullable Long runAtMs) {
     TaskKey key =
         new TaskKey("acme", timeline.chance(0.5) ? "" : "probe-" + records, "probe-" + records);
     send(Op.SCHEDULE, key, runAtMs, null, "\"type\":\"mail\"");
@@ -132,19 +169,45 @@ final class Workload {
     send(op, key, runAtMs, timeline.chance(0.5) ? Long.valueOf(timeline.upTo(4)) : null, fields);
   }
 
+  private void burst() {
+    for (int left = timeline.upTo(12); left > 0; left--) {
+      if (timeline.chance(0.3)) {
+        withoutId();
+      } else {
+        schedule(Op.REPLACE, timeline.chance(0.5) && !keys.isEmpty() ? knownKey() : newKey());
+      }
+    }
+  }
+
   private void withoutId() {
-    int partition = anyPartition();
-    String id = "p" + partition + "-" + world.topic().end(partition) + "-" + FakeTopic.ID;
     String payload = String.valueOf(++records);
-    produce(
-        partition,
-        "{\"type\":\"mail\",\"delay\":\"2s\",\"payload\":" + payload + "}",
-        new Submission(
-            Op.SCHEDULE,
-            new TaskKey("default", "", id),
-            Bytes.utf8(payload),
-            timeline.nowMs() + 2_000,
-            null));
+    world
+        .topic()
+        .produce(
+            anyPartition(),
+            "{\"type\":\"mail\",\"delay\":\"2s\",\"payload\":" + payload + "}",
+            new Submission(
+                Op.SCHEDULE,
+                new TaskKey("default", "", ""),
+                Bytes.utf8(payload),
+                timeline.nowMs() + 2_000,
+                null));
+  }
+
+  private void unforwardable() {
+    String id = FakeTopic.UNFORWARDABLE + ++records;
+    int elsewhere = (world.home(id) + 1) % world.partitions();
+    world
+        .topic()
+        .produceInvalid(elsewhere, Bytes.utf8("{\"type\":\"mail\",\"id\":\"" + id + "\"}"));
+  }
+
+  /** A producer puts ids in the place of types. */
+  private void flood() {
+    for (int left = 1 + timeline.upTo(2); left > 0; left--) {
+      String id = "flood-" + records;
+      park(new TaskKey(Limits.FLOODING_TENANT, "", id), timeline.nowMs() + YEAR_MS, id);
+    }
   }
 
   private void send(
@@ -163,12 +226,10 @@ final class Workload {
                 payload,
                 fields);
     int partition = timeline.chance(0.6) ? world.home(key.routingKey()) : anyPartition();
-    produce(partition, json, new Submission(op, key, Bytes.utf8(payload), runAtMs, revision));
-  }
-
-  private void produce(int partition, String json, Submission submission) {
-    keys.add(submission.key());
-    world.topic().produce(partition, json, submission);
+    keys.add(key);
+    world
+        .topic()
+        .produce(partition, json, new Submission(op, key, Bytes.utf8(payload), runAtMs, revision));
   }
 
   private void act(TaskKey key, Action action) {
@@ -188,7 +249,11 @@ final class Workload {
           if (answer instanceof Answer.Found found) {
             model.taskAnswered(found.task(), version);
           } else {
-            timeline.check(false, "G1: %s was acknowledged, but is %s", key, answer);
+            timeline.check(
+                version == 0 && world.topic().hasLostRecords(),
+                "G1: %s was acknowledged, but is %s",
+                key,
+                answer);
           }
         },
         error -> timeline.check(error instanceof TimeoutException, "a call fails with %s", error));

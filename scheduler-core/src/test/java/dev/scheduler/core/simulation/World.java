@@ -9,6 +9,8 @@ record World(
     int partitions,
     Timeline timeline,
     Faults faults,
+    Format format,
+    Limits limits,
     FakeStore store,
     FakeTopic topic,
     Model model,
@@ -19,10 +21,21 @@ record World(
     int partitions = 2 + timeline.upTo(1);
     Faults faults = new Faults(timeline);
     FakeStore store = new FakeStore(timeline::nowMs);
-    FakeTopic topic = new FakeTopic(timeline, faults, partitions);
-    Model model = new Model(timeline, topic);
+    Format format = new Format(timeline, faults);
+    Limits limits = new Limits(timeline);
+    FakeTopic topic = new FakeTopic(timeline, faults, format, partitions);
+    Model model = new Model(timeline, topic, limits);
     return new World(
-        setup, partitions, timeline, faults, store, topic, model, new History(store, model));
+        setup,
+        partitions,
+        timeline,
+        faults,
+        format,
+        limits,
+        store,
+        topic,
+        model,
+        new History(store, model));
   }
 
   int home(String routingKey) {

@@ -1,0 +1,71 @@
+package dev.scheduler.core.simulation;
+
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.Entry;
+import dev.scheduler.core.partition.tables.LaneKey;
+import dev.scheduler.core.port.store.Row;
+import dev.scheduler.core.port.store.Table;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Checks, once all is checkpointed, that the tables keep nothing that no task accounts for. */
+record Leftovers(World world) {
+  void check() {
+    Stream.concat(rows(Table.DUE), rows(Table.LINES)).forEach(this::checkEntry);
+    // The second byte of a row of tasks says whether the task is in that row.
+    Set<Bytes> large =
+        rows(Table.TASKS)
+            .filter(row -> row.value().array()[1] == 0)
+            .map(Row::key)
+            .collect(Collectors.toSet());
+    rows(Table.LARGE_TASKS)
+        .forEach(
+            row ->
+                world
+                    .timeline()
+                    .check(
+                        large.contains(row.key()),
+                        "large_tasks has an orphan of %s",
+                        TaskKey.read(new ByteReader(row.key()))));
+  }
+
+  private void checkEntry(Row row) {
+    // The task's key follows a version and a state.
+    TaskKey key = TaskKey.read(new ByteReader(row.value(), 2));
+    if (key.timer()) {
+      return;
+    }
+    Task task = world.model().get(key);
+    List<Entry> entries =
+        Entry.of(
+            task == null || world.model().hasItsKey(task)
+                ? task
+                : task.placed(Task.Placement.BEHIND));
+    world
+        .timeline()
+        .check(
+            entries.stream().map(Leftovers::key).anyMatch(row.key()::equals),
+            "%s has a stale entry of %s",
+            LaneKey.read(new ByteReader(row.key())),
+            task);
+  }
+
+  private static Bytes key(Entry entry) {
+    return entry
+        .lane()
+        .write(new ByteWriter())
+        .sortable(entry.position().atMs())
+        .sortable(entry.position().serial())
+        .toBytes();
+  }
+
+  private Stream<Row> rows(Table table) {
+    return world.store().rows(table).values().stream().flatMap(List::stream);
+  }
+}
