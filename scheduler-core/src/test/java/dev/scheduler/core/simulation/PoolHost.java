@@ -1,6 +1,5 @@
 package dev.scheduler.core.simulation;
 
-import dev.scheduler.core.grid.Shared;
 import dev.scheduler.core.grid.Vacancy;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Token;
@@ -13,7 +12,6 @@ import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.pool.WorkerSession;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
-import dev.scheduler.core.settings.PoolSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +45,7 @@ final class PoolHost implements Pool.Outbox {
             this,
             new PayloadBudget(PAYLOAD_BYTES).open(this::allocate),
             owner.clockMs());
-    pool.dispatch().configure(PoolSettings.DEFAULT, new Shared.Policy());
+    pool.dispatch().configure(world.limits().settings(name), world.limits().policy(name));
     tick();
     sweep();
   }
@@ -59,6 +57,7 @@ final class PoolHost implements Pool.Outbox {
 
   void poll(Poll poll, Consumer<Poll.Reply> reply) {
     Slave slave = slave(poll.worker());
+    pool.dispatch().slots(poll.worker(), poll.slots());
     slave.input(
         () ->
             slave.session.poll(
