@@ -278,15 +278,19 @@ public final class Pool {
   private final class Orders implements Grid.Orders {
     @Override
     public int admit(QueueKey queue, int partition, int count) {
-      return cargo.admit(
-          sources.get(partition).payloadBytes(queue), sources.get(partition).epoch, count);
+      return cargo.admit(sources.get(partition).payloadBytes(queue), count);
     }
 
     @Override
     public void start(QueueKey queue, int partition, String worker, int count) {
       PoolRequest.Grant grant =
           new PoolRequest.Grant(
-              ++lastGrant, queue, worker, count, sources.get(partition).payloadBytes(queue));
+              ++lastGrant,
+              queue,
+              worker,
+              count,
+              sources.get(partition).payloadBytes(queue),
+              sources.get(partition).epoch);
       cargo.granted(grant);
       sources.get(partition).grants.put(grant.number(), new Source.Granted(grant, allocatingAtMs));
       dispatch.grant(worker, queue, count);

@@ -18,13 +18,13 @@ class PoolLinksTest {
     rig.publish(
         Rig.record("small"), Rig.record("large", "'payload':'" + "x".repeat(900_000) + "'"));
 
-    rig.request(new PoolRequest.Grant(1, Rig.QUEUE, "worker", 2, PayloadBudget.SMALL_BYTES));
+    rig.request(new PoolRequest.Grant(1, Rig.QUEUE, "worker", 2, PayloadBudget.SMALL_BYTES, 0));
     assertThat(rig.heard.handedOut).hasSize(1);
     assertThat(last().answered()).containsExactly(1L);
     assertThat(rig.heard.offers).isEqualTo(Map.of(Rig.QUEUE, 1L));
     assertThat(updates).extracting(Update::payloadBytes).contains(Map.of(Rig.QUEUE, 1 << 20));
 
-    rig.request(new PoolRequest.Grant(2, Rig.QUEUE, "worker", 1, 1 << 20));
+    rig.request(new PoolRequest.Grant(2, Rig.QUEUE, "worker", 1, 1 << 20, 0));
     assertThat(rig.heard.handedOut).hasSize(2);
   }
 

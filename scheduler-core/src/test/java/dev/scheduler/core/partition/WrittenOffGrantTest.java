@@ -16,10 +16,10 @@ class WrittenOffGrantTest {
     rig.publish(record("a"));
     rig.restart();
 
-    rig.request(new PoolRequest.Grant(1, QUEUE, "worker", 1, 1));
+    rig.request(new PoolRequest.Grant(1, QUEUE, "worker", 1, 0, 1));
     assertThat(rig.heard.handedOut).isEmpty();
 
-    rig.request(new PoolRequest.Grant(2, QUEUE, "worker", 1, 2));
+    rig.request(new PoolRequest.Grant(2, QUEUE, "worker", 1, 0, 2));
     assertThat(rig.heard.handedOut).hasSize(1);
   }
 
@@ -27,7 +27,7 @@ class WrittenOffGrantTest {
   void aGrantThatAFullUpdateHasSeenAndNotAnsweredStartsNothing() {
     rig.publish(record("a"));
     rig.checkpointAndRestart();
-    rig.partition.receive(new PoolRequest(QUEUE.pool(), 1, new PoolRequest.Resync(0)));
+    rig.partition.receive(new PoolRequest(QUEUE.pool(), 1, new PoolRequest.Resync(0, 1)));
 
     // It must wait for its task to be read, and so misses the commit of the full update.
     rig.request(new PoolRequest.Grant(1, QUEUE, "worker", 1));
