@@ -110,7 +110,10 @@ public final class Actors {
         .anyMatch(peer -> peer.reachesStore() && !peer.leaving());
   }
 
-  /** Whether it has partitions and has been fenced on none, which shows that Kafka counts it in. */
+  /**
+   * Whether this instance holds partitions and has been fenced on none of them. That shows that
+   * Kafka still counts it as a member of the group.
+   */
   public boolean ownsPartitions() {
     List<Holding> held =
         directory.peers.own().stream()

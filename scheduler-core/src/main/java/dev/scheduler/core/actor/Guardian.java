@@ -148,7 +148,7 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
           "the state of partition " + standing.holding().partition() + " was not known");
     } else if (command instanceof Reconciled done) {
       if (!children.reconciled(done.pool(), done.actor())) {
-        // Every pool says this at every sweep, and there is nothing new to announce.
+        // Every pool repeats Reconciled at every sweep. A repeat changes nothing to announce.
         return this;
       }
       repairedIf(done.swept(), "pool " + done.pool() + " was taken to be reconciling");
@@ -180,8 +180,9 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
   }
 
   /**
-   * Workers that poll through a silent instance need time to find another (rule 18). Renewals run
-   * out during a long silence, so leases start afresh when such a one ends.
+   * Renews the leases while an instance is silent, since workers that poll through it need time to
+   * find another (rule 18). Renewals run out during a long silence, so the leases start afresh when
+   * a long silence ends.
    */
   private void protectLeases() {
     if (!actors.directory.peers.others(true).isEmpty()) {

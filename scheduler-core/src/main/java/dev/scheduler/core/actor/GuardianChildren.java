@@ -21,7 +21,9 @@ import java.util.TreeMap;
 
 /** Starts and stops the Guardian's Partitions and Pools, and knows how each stands. */
 final class GuardianChildren {
-  /** Large payloads on their way to workers may take one part in so many of the memory setting. */
+  /**
+   * The memory setting divided by this is the budget for large payloads on their way to workers.
+   */
   private static final int PAYLOAD_SHARE = 8;
 
   private final ActorContext<Guardian.Command> context;
@@ -66,7 +68,10 @@ final class GuardianChildren {
     return all;
   }
 
-  /** A partition that comes back is always loaded again (rule 9). */
+  /**
+   * Applies Kafka's assignment. A partition that is assigned again is always taken over anew, with
+   * a new epoch (rule 9).
+   */
   void assign(Map<Integer, Long> now) {
     Map<Integer, Long> before = turns;
     turns = now;
@@ -79,7 +84,7 @@ final class GuardianChildren {
     List.copyOf(holdings.keySet()).forEach(this::stopIfDone);
   }
 
-  /** Takes in how a partition stands, and returns whether that is news. */
+  /** Records a partition's reported state, and returns whether that changed what was known. */
   boolean stand(ActorRef<PartitionActor.Command> actor, Holding holding) {
     int partition = holding.partition();
     Holding before = holdings.get(partition);
@@ -103,7 +108,7 @@ final class GuardianChildren {
     return true;
   }
 
-  /** Returns whether it is news. */
+  /** Records that a pool has finished reconciling, and returns whether that was not known yet. */
   boolean reconciled(String pool, ActorRef<PoolActor.Command> actor) {
     return actor.equals(local.pools.get(pool)) && reconciling(directory.home(pool)).remove(pool);
   }

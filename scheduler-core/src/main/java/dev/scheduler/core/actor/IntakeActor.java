@@ -109,7 +109,8 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   public Receive<Command> createReceive() {
     return newReceiveBuilder()
 
-        // A poll is mostly waiting, and is always in the mailbox.
+        // PollAgain is left out of the actor log, since it is always in the mailbox and its
+        // handling is mostly waiting.
         .onAnyMessage(
             meters
                 .actorLog()
@@ -132,7 +133,8 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   @Override
   public void revoked(Set<Integer> partitions) {
     feeds.keySet().removeAll(partitions);
-    // With none left this member may be out of the group; it hears again when it has joined.
+    // With no partition left, this member may be out of the group. Kafka calls assigned() when it
+    // has joined again.
     inGroup = !feeds.isEmpty();
     tellGuardian(false);
   }

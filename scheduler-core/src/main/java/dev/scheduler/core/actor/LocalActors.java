@@ -107,7 +107,10 @@ final class LocalActors {
     quietMarks.remove(pool);
   }
 
-  /** It avoids Akka's ask, whose future starts a thread for each later stage on a small machine. */
+  /**
+   * Passes a question to the local actor that answers it. This avoids Akka's ask, whose future
+   * starts a thread for each later stage on a small machine.
+   */
   CompletableFuture<?> answer(Question.Routed<?> question) {
     if (question instanceof Question.OfPartition<?> call) {
       return answer(call);

@@ -27,7 +27,9 @@ final class NotesKeeper {
   private final Map<String, String> callers = new HashMap<>();
   private final List<Waiter> waiters = new ArrayList<>();
 
-  /** Null until the registry or the stored copy has said. */
+  /**
+   * The workers that are to drain, or null until the registry or the stored copy has named them.
+   */
   private @Nullable Set<String> draining;
 
   private boolean loaded;
@@ -53,7 +55,10 @@ final class NotesKeeper {
     return draining != null && draining.contains(worker);
   }
 
-  /** It is stored at the next tick, so that a fleet that starts together costs few writes. */
+  /**
+   * Binds a worker's name to an access token's name. The binding is stored at the next tick, so
+   * that a fleet that starts together costs few writes.
+   */
   void bind(String worker, String caller) {
     changes += caller.equals(callers.put(worker, caller)) ? 0 : 1;
   }
@@ -90,7 +95,10 @@ final class NotesKeeper {
     proceed();
   }
 
-  /** Answers whom it can, and calls the store if that is needed and no call is in flight. */
+  /**
+   * Answers the callers whose changes are stored. Then loads or saves the notes, if that is needed
+   * and no call to the store is in flight.
+   */
   void proceed() {
     waiters.stream()
         .filter(waiter -> stored() || (loaded && waiter.changes() <= storedChanges))

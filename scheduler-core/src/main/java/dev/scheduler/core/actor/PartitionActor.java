@@ -103,7 +103,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       Environment environment,
       Directory directory,
       ActorRef<Guardian.Command> guardian) {
-    // A failure may be the first sign of another owner, so a restart waits too.
+    // Only the first start may skip Kafka's confirmation. A restart waits for it, since the failure
+    // may be the first sign of another owner.
     AtomicBoolean mayStart = new AtomicBoolean(justAssigned);
     return environment
         .supervision()
@@ -279,8 +280,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   }
 
   /**
-   * It fails while other partitions are still recovering, since they may have forwards for this
-   * one.
+   * Finds how far this partition must read to catch up. The search fails and is repeated while
+   * other partitions are still recovering, since they may have forwards for this one.
    */
   private void findEnd(FindEnd find) {
     Executor later =

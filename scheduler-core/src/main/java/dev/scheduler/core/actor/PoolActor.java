@@ -362,7 +362,10 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     }
   }
 
-  /** It must have run for a lease, or the registry would never learn that its workers are lost. */
+  /**
+   * Whether the pool may stop. It must have run for a whole lease first, or the registry would
+   * never learn that its workers are lost.
+   */
   private boolean idle() {
     return activity.idle()
         && workers.none()

@@ -23,7 +23,10 @@ public record PoolSetup(
     int mostPools,
     int mostWorkers,
     Duration idleAfter) {
-  /** Several times the pause between the beats of a partition that has tasks of the pool. */
+  /**
+   * A pool stops after this long unused. That is several times the pause between the beats of a
+   * partition that has tasks of the pool.
+   */
   private static final Duration IDLE_AFTER = Duration.ofMinutes(1);
 
   public PoolSetup(

@@ -19,7 +19,10 @@ final class Readiness {
   private volatile @Nullable String obstacle =
       "this instance has not joined the consumer group yet";
 
-  /** One partition that moves here later must not take the whole instance out of service. */
+  /**
+   * Whether the assigned partitions have all been loaded at some point. After that, a partition
+   * that moves here does not take the whole instance out of service while it recovers.
+   */
   private boolean loadedOnce;
 
   private @Nullable Long aloneWithoutKafkaSinceNanos;

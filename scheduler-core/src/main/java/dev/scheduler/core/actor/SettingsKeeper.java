@@ -67,8 +67,8 @@ final class SettingsKeeper {
   }
 
   /**
-   * Answers whom it can, and makes the next call to the store if one is needed and none is in
-   * flight.
+   * Answers the callers whose settings are stored. Then loads or saves the settings, if that is
+   * needed and no call to the store is in flight.
    */
   void proceed() {
     Predicate<Waiter> served = waiter -> loaded && waiter.version() <= stored.version();

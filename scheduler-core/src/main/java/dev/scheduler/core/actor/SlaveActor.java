@@ -46,13 +46,13 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
 
   record Lease(long leaseMs) implements Command {}
 
-  /** All that the pool has told this Slave so far. */
+  /** Repeats the worker's live attempts and the lease's length, as the pool knows them. */
   record Sweep(List<RunningAttempt> attempts, long leaseMs) implements Command {}
 
   enum Signal implements Command {
-    /** Another instance is silent. */
+    /** Renews the worker's lease, because another instance is silent. */
     RENEW_LEASE,
-    /** Polls may have been lost until now. */
+    /** Starts the worker's lease afresh, because its polls may have been lost until now. */
     RESTART_LEASE,
     RETIRE
   }

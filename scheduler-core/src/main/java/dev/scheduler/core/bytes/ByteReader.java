@@ -32,8 +32,8 @@ public final class ByteReader {
   }
 
   /**
-   * The same for a value that would be overwritten if it were malformed. One that a later release
-   * may have written fails its reader instead.
+   * Reads the version of a stored value, which would be overwritten if it counted as malformed. A
+   * version that a later release may have written therefore fails the reader instead.
    */
   public ByteReader storedVersion(int newest) {
     versionUpTo(newest);

@@ -2,7 +2,7 @@ package dev.scheduler.core.diagnosis;
 
 import java.util.Locale;
 
-/** What can be wrong. One that brings others about comes before them. */
+/** What can be wrong. A cause is listed before the causes that it can bring about. */
 public enum Cause {
   CASSANDRA_UNREACHABLE,
   KAFKA_UNREACHABLE,

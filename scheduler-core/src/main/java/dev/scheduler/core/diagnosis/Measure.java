@@ -9,12 +9,12 @@ public enum Measure {
   AHEAD_MS,
   REJECTED,
   EXPIRED_RECORDS,
-  /** First attempts. The four times that follow are theirs. */
+  /** Counts first attempts. The four times that follow are sums over those attempts. */
   STARTED,
   DELAY_MS,
   KEY_MS,
   POOL_MS,
-  /** Before their partition was taken over. */
+  /** The time that due tasks waited before their partition was taken over. */
   AWAY_MS,
   SUCCEEDED,
   FAILED,
@@ -22,7 +22,7 @@ public enum Measure {
   STORE_CALLS,
   STORE_MS,
   GC_MS,
-  /** These two are levels, not sums. */
+  /** READY and RUNNING are levels, not sums. */
   READY,
   RUNNING
 }

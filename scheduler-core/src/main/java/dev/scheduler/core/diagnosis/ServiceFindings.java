@@ -116,7 +116,10 @@ public record ServiceFindings(String instance) {
         "No task is lost, but these scans cost Cassandra much. An expired task counts against its bucket until 10 days after it ended; see the sizing of buckets in the manual.");
   }
 
-  /** The producer is named as far as Kafka tells who it is. */
+  /**
+   * Reports an open transaction that holds records back. The producer is named as far as Kafka
+   * tells who it is.
+   */
   public Finding openTransaction(int partition, long offset, long records, String producer) {
     return new Finding(
         Cause.KAFKA_LAG,

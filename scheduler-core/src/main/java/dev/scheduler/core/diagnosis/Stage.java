@@ -63,7 +63,7 @@ public record Stage(String name, long fromMs, long toMs, HistoryEntry began, Str
         || all.get(end - 1).toMs() != last.atMs()) {
       return List.of();
     }
-    // A wait that began before it was due is two stages.
+    // A wait that began before the task was due counts as two stages.
     return all.subList(end > 1 && all.get(end - 2).outcome().isEmpty() ? end - 2 : end - 1, end);
   }
 

@@ -83,7 +83,9 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
         null);
   }
 
-  /** With what the stored task says, if there is one. */
+  /**
+   * Says that the service is behind its topic, and adds the stored task's reason if there is one.
+   */
   public static Why lagging(@Nullable Why stored) {
     return new Why(
         Reason.KAFKA_LAG,

@@ -133,7 +133,8 @@ public final class Dedicated implements AllocationPolicy.Allocator {
   public void allocate() {
     for (Tenant tenant = seated.next(null); tenant != null; tenant = seated.next(null)) {
       Seat seat = requireNonNull(open.get(tenant.name())).iterator().next();
-      // If it gets nothing, it is asked again at its next change, or the next tick.
+      // The worker is taken off the list first. If it gets no task, it is looked at again at its
+      // next change or the next tick.
       open(seat, null);
       serve(seat);
     }
@@ -148,7 +149,7 @@ public final class Dedicated implements AllocationPolicy.Allocator {
       holds.count(replacements.remove(), -1);
     }
     for (Seat seat : List.copyOf(seats)) {
-      // It served its tenant before recycling was turned on.
+      // A worker that served a tenant before recycling was turned on is bound to it now.
       if (grid.settings().recycle()
           && seat.served != null
           && !seat.bound
@@ -290,7 +291,7 @@ public final class Dedicated implements AllocationPolicy.Allocator {
     }
   }
 
-  /** A pool that moves must still know whose the worker was. */
+  /** Has the worker's tenant stored, so that the pool still knows it after a move. */
   private void bind(Seat seat, String tenant) {
     seat.binding = true;
     grid.orders.bind(seat.worker(), tenant);

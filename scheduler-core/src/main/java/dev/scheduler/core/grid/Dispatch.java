@@ -262,8 +262,8 @@ public final class Dispatch {
   }
 
   /**
-   * The counts of each tenant that has tasks or slots. What a type's limits admit goes to the
-   * first.
+   * The counts of each tenant that has tasks or slots. The room under a type's limits is counted
+   * for the first tenants that want it.
    */
   public Map<String, Usage> usage(Map<String, Long> running) {
     Map<String, Usage> all = new TreeMap<>();

@@ -19,7 +19,10 @@ final class Gate {
   /** The moment up to which the rate's starts have been used. */
   private double usedUpToMs;
 
-  /** What was used before {@code sinceMs} is not known, so only one start is on hand then. */
+  /**
+   * The starts before {@code sinceMs} are not known, so the rate allows only one start at that
+   * time.
+   */
   Gate(Quota quota, long sinceMs) {
     this.quota = quota;
     usedUpToMs = sinceMs - intervalMs();

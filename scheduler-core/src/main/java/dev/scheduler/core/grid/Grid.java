@@ -79,8 +79,8 @@ public final class Grid {
   private long unmet;
 
   /**
-   * The usage of those whose turn it is. One that begins to contend starts here, so idleness earns
-   * nothing.
+   * The usage of the tenants whose turn it is. A tenant that begins to contend starts at this
+   * usage, so idleness earns nothing.
    */
   private double currentUsage;
 
@@ -338,8 +338,8 @@ public final class Grid {
       boolean reserves =
           tenant.gate.quota.reserved() > 0 && settings.tenants().containsKey(tenant.name());
       if (tenant.ready == 0 && tenant.held == 0 && tenant.gate.atRest(nowMs) && !reserves) {
-        // Its lead goes to those that wait, or tenants that come and go would always be ahead of
-        // them.
+        // The departing tenant's lead in usage is spread over the tenants that wait. Otherwise
+        // tenants that come and go would always be served before them.
         currentUsage +=
             Math.max(0, tenant.usage - currentUsage)
                 * tenant.weight()

@@ -49,7 +49,10 @@ final class Holds {
     return of(slots, kind).getOrDefault(tenant.name(), 0);
   }
 
-  /** Its time runs on if the tenant and the kind are those of the worker's last hold. */
+  /**
+   * Counts a worker for a tenant. The hold keeps its start time if the tenant and the kind are
+   * those of the worker's last hold.
+   */
   void hold(Seat seat, String tenant, Kind kind) {
     release(seat);
     Hold before = last.get(seat);

@@ -29,7 +29,7 @@ public final class Obstacles {
     everyone = roomOf(seats);
   }
 
-  /** One for each thing that is in the way, with all the tasks behind it. */
+  /** Gives one hold-up for each obstacle, which counts all the tasks behind that obstacle. */
   public List<HoldUp> all() {
     Map<HoldUp, HoldUp> all = new LinkedHashMap<>();
     for (Offers queue : grid.queues.values()) {

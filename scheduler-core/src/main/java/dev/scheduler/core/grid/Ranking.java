@@ -58,7 +58,7 @@ public final class Ranking {
     return next(seat, null);
   }
 
-  /** The same, but the favourite if that is eligible. */
+  /** As {@link #next(Seat)}, but picks the favourite if that tenant is eligible. */
   public @Nullable Tenant next(@Nullable Seat seat, @Nullable Tenant favourite) {
     grid.refresh();
     Listed favoured = listed.get(favourite);

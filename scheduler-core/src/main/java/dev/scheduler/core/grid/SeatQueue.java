@@ -17,7 +17,10 @@ public final class SeatQueue {
   private final Map<Optional<Set<String>>, Set<Seat>> groups = new LinkedHashMap<>();
   private final Map<Seat, Optional<Set<String>>> members = new HashMap<>();
 
-  /** Has a worker in the queue, or not. One that is in it already keeps its place. */
+  /**
+   * Adds a worker to the queue if it is {@code waiting}, and otherwise removes it. A worker that is
+   * in the queue already keeps its place.
+   */
   public void put(Seat seat, boolean waiting) {
     Optional<Set<String>> types = Optional.ofNullable(seat.vacancy.types());
     Optional<Set<String>> before = waiting ? members.put(seat, types) : members.remove(seat);

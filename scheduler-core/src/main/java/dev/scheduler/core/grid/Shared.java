@@ -37,7 +37,10 @@ public final class Shared implements AllocationPolicy.Allocator {
     waiting.serve(this::fill);
   }
 
-  /** Grants runs as long as fairness allows, since a long run makes one large commit. */
+  /**
+   * Fills a worker's free slots, and returns whether it granted any. Each grant is as large as
+   * fairness allows, since a large grant makes one large commit.
+   */
   private boolean fill(Seat seat) {
     int free = seat.free();
     while (seat.free() > 0) {

@@ -18,12 +18,12 @@ final class Turns {
   private final Set<Tenant> line = new LinkedHashSet<>();
   private int used;
 
-  /** One that is in line already keeps its place. */
+  /** Puts a tenant at the end of the line. A tenant that is in line already keeps its place. */
   void join(Tenant tenant) {
     line.add(tenant);
   }
 
-  /** The first that passes a test. Those before it leave the line. */
+  /** The first tenant in line that passes the test. The tenants before it leave the line. */
   @Nullable Tenant first(Predicate<Tenant> waits) {
     for (Iterator<Tenant> tenants = line.iterator(); tenants.hasNext(); used = 0) {
       Tenant tenant = tenants.next();
@@ -35,7 +35,10 @@ final class Turns {
     return null;
   }
 
-  /** Counts a start of the first. It joins again at the end once its turn is over. */
+  /**
+   * Counts a start for the first tenant in line. It leaves the line once it has had as many starts
+   * as its weight.
+   */
   void took(Tenant first) {
     if (++used >= first.weight()) {
       line.remove(first);
@@ -43,7 +46,7 @@ final class Turns {
     }
   }
 
-  /** For a type that has no limit any more. */
+  /** Empties the line, for when the type no longer has a limit. */
   void clear() {
     scarce = false;
     line.clear();

@@ -23,7 +23,10 @@ final class ClockCorrection {
   /** Clocks that differ by less than this are both taken to be right. */
   private static final long SKEW_MS = 5_000;
 
-  /** A schedule that goes back could overlap its own last run, so a short wait is preferred. */
+  /**
+   * Schedules are set back only if the clock was ahead by more than this. A schedule that goes back
+   * could overlap its own last run, so a short wait is preferred.
+   */
   private static final long SCHEDULE_SKEW_MS = 60_000;
 
   private static final long LONGEST_HOLD_MS = 10_000;

@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks at a partition for the diagnosis and for {@code why}. It changes nothing. */
 final class Inspection {
-  /** Bound the work of a checkup, which looks at the tasks that have waited longest. */
+  /**
+   * This limit and the next two bound the work of a checkup, which looks at the tasks that have
+   * waited longest.
+   */
   private static final int LANES = 4;
 
   private static final int TASKS_PER_LANE = 32;
@@ -158,8 +161,8 @@ final class Inspection {
   }
 
   private static long firstStartMs(Task head, long nowMs) {
-    // The last first attempt, since the task may have been started over. A long history may have
-    // lost it.
+    // A task that was started over has several first attempts, and the latest counts. A long
+    // history may have lost that entry.
     List<HistoryEntry> starts =
         head.history().stream().filter(entry -> entry.event() == Event.STARTED).toList();
     return !head.holdsKey() || starts.isEmpty()

@@ -121,7 +121,7 @@ public final class NameLimits {
         .entrySet()
         .removeIf(
             seen -> {
-              // A clock that was set back must not make it forget names that are in use.
+              // A clock that was set back must not make the limits forget names that are in use.
               seen.setValue(Math.min(seen.getValue(), nowMs));
               boolean gone = nowMs - seen.getValue() > KEEP_MS;
               if (gone) {

@@ -66,7 +66,7 @@ final class PoolLinks {
   void resync(String pool, PoolRequest.Resync resync) {
     Link link = link(pool);
     link.lastGrant = resync.lastGrant();
-    // Answering them tells the pool that they were slow, and not lost.
+    // The waiting grants are answered, which tells the pool that they were slow and not lost.
     link.waiting.forEach(grant -> link.answered.add(grant.number()));
     link.waiting.clear();
     link.resync = link.resync == 0 ? resync.number() : link.resync;

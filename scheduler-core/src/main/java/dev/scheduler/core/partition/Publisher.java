@@ -140,7 +140,8 @@ final class Publisher {
         .thenCompose(
             refused -> {
               if (refused.isPresent()) {
-                // The forwards after it have named it as their predecessor, so all are sent anew.
+                // The refused forward becomes a rejection. Later forwards have named it as their
+                // predecessor, so all are sent anew.
                 Item item = withRecords.get(refused.get().index());
                 item.forward = null;
                 item.rejection =

@@ -17,7 +17,8 @@ final class QueueAdmission {
   private static final long HOLD_EVERY_MS = NameLimits.KEEP_MS / 3;
 
   /**
-   * A pool with this few queues here may use the last of the room, which a flood thus leaves free.
+   * Only a pool with fewer queues than this in the partition may use the last 2% of the room. So
+   * one pool's flood of queues leaves room for the others.
    */
   private static final int FEW_QUEUES = 20;
 

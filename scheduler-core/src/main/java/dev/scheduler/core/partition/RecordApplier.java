@@ -38,7 +38,7 @@ final class RecordApplier {
   private final IntakeState state;
   private final List<Waiter> waiters = new ArrayList<>();
 
-  /** The report that the next forward waits for. */
+  /** The report of lost forwards, which must be published before the next forward is taken. */
   private Publisher.@Nullable Item lossReport;
 
   RecordApplier(
@@ -157,7 +157,8 @@ final class RecordApplier {
       return;
     }
     context.observer().rejected(requireNonNull(sent.item().rejection()));
-    // The origin's next forward names this one, and would be ignored if this one did not count.
+    // A rejected forward still counts as taken. The origin's next forward names it, and would
+    // otherwise be ignored.
     if (sent.origin() != null && state.expects(sent.origin())) {
       took(sent.origin());
     }

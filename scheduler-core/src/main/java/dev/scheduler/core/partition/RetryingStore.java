@@ -109,7 +109,9 @@ final class RetryingStore implements Store {
     return insist(() -> store.scan(shelf, from, to, limit));
   }
 
-  /** It is made only once, since no task waits for it and the same range may fail every time. */
+  /**
+   * This call is not repeated, since no task waits for it and the same range may fail every time.
+   */
   @Override
   public CompletableFuture<List<Bytes>> keys(Shelf shelf, Bytes from, Bytes to, int limit) {
     return once(store.keys(shelf, from, to, limit));

@@ -60,8 +60,8 @@ final class Timers {
   }
 
   /**
-   * When {@link #ring} next has work. One that is overdue waits for something whose end wakes the
-   * partition.
+   * When {@link #ring} next has work. An overdue timer does not count, since it waits for something
+   * whose end wakes the partition.
    */
   long nextMs() {
     Lane lane = context.memory().lane(LANE);
@@ -93,7 +93,8 @@ final class Timers {
     if (!schedule.owed().isEmpty()) {
       dueAtMs = nowMs + AGAIN_MS;
     } else if (!schedule.queued().isEmpty()) {
-      // The longer that a run has taken, the less a moment more matters to the next.
+      // The longer the last run has taken, the less often it is checked, since a moment more then
+      // matters less to the next run.
       long waitedMs = nowMs - serial / PartitionClock.SERIALS_PER_MS;
       dueAtMs =
           Math.min(
@@ -153,7 +154,7 @@ final class Timers {
               old.recent()),
           /* newRuns= */ false);
     } else {
-      // Its timer may be set to ring again soon after a reading of that clock.
+      // The timer may still be set to a time that came from the clock that was ahead.
       Task timer = requireNonNull(context.get(key));
       if (timer(old, timer.spec(), timer.serial()).dueAtMs() < timer.dueAtMs()) {
         store(old, /* newRuns= */ false);

@@ -9,7 +9,10 @@ import java.util.Map;
  * the worker's session has handed it out or given it up.
  */
 final class Cargo {
-  /** A session lets go of a payload much sooner, so by then its word was lost (rule 16). */
+  /**
+   * A payload stops counting after this long. A session lets go of a payload much sooner, so by
+   * then the message that said so was lost (rule 16).
+   */
   private static final long FORGET_AFTER_MS = 5 * WorkerSession.COLLECT_WITHIN_MS;
 
   private record Carried(int bytes, long sinceMs) {}

@@ -24,7 +24,10 @@ public final class PayloadBudget {
   private final Window large;
   private final List<Window> windows;
 
-  /** Large payloads may take so many bytes, and medium ones half as many again. */
+  /**
+   * Large payloads may take {@code largeBytes}. Medium payloads have a separate window of half that
+   * size.
+   */
   public PayloadBudget(long largeBytes) {
     medium = new Window(largeBytes / 2);
     large = new Window(largeBytes);

@@ -186,7 +186,7 @@ public final class Pool {
     dispatch.tick();
     allocatingAtMs = nowMs;
     cargo.forgetOld(nowMs);
-    // The call that the account makes may have been lost, and other pools wait behind this one.
+    // The account's wake-up call may have been lost, and other pools wait behind this one.
     if (account.beginTurn()) {
       takeTurn();
     }

@@ -294,7 +294,7 @@ public final class WorkerSession {
       attempt = new Held(token, strays.remove(token) != null ? Phase.LISTED : Phase.UNCONFIRMED);
       held.put(token, attempt);
       if (live.work() == null && open != null && !requireNonNull(last).running().contains(token)) {
-        // It started as the pool moved, and must not wait for the open poll to run out.
+        // The attempt started as the pool moved, and must not wait for the open poll to run out.
         reconcile(attempt, last);
       }
     }

@@ -66,7 +66,10 @@ public record BulkAction(
                     }));
   }
 
-  /** It goes by the stored ends and not by a clock, since an end may be stamped ahead of that. */
+  /**
+   * A time after which no task has ended. It comes from the partitions and not from a clock, since
+   * an end may be stamped ahead of the clock.
+   */
   private CompletableFuture<Long> newestEndMs() {
     return Futures.each(
             IntStream.range(0, partitions.count()).boxed().toList(),

@@ -141,8 +141,8 @@ public final class Listing {
                         filter, home.getValue(), action, /* dryRun= */ true, /* inOrder= */ false)))
         .thenAccept(
             visited -> {
-              // They are sorted by their own places, since a task can also be a candidate at one
-              // that it has left.
+              // Tasks are sorted by their present places, since a task can also be a candidate at a
+              // place that it has left.
 
               NavigableMap<ListCursor, Task> inOrder = new TreeMap<>();
               Iterator<Integer> homes = byHome.keySet().iterator();

@@ -69,7 +69,7 @@ public sealed interface Question<R> {
   /** A question that each instance answers for itself. */
   sealed interface OfInstance<R> extends Question<R> {}
 
-  /** With the newest so many samples. */
+  /** Gives the instance's report, with its newest {@code samples} samples. */
   record Health(int samples) implements OfInstance<Report> {}
 
   /** Gives the instance's name and the time by its clock. */

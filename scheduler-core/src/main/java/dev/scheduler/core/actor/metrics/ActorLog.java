@@ -85,7 +85,9 @@ public final class ActorLog {
   private final String instance;
   private final Clock clock;
 
-  /** Apart, so that ticks and sweeps do not push out what tasks did. */
+  /**
+   * Messages about tasks have a ring of their own, so that ticks and sweeps do not push them out.
+   */
   private final Ring ofTasks = new Ring(20_000);
 
   private final Ring others = new Ring(4_000);
@@ -106,7 +108,7 @@ public final class ActorLog {
     return around(path, handler, tasks, () -> "");
   }
 
-  /** The same, with words to add to each message's name. */
+  /** Wraps an actor's handler, and adds the text from {@code detail} to each message's name. */
   public <T> akka.japi.function.Function<T, Behavior<T>> around(
       String path,
       Function<T, Behavior<T>> handler,
@@ -144,7 +146,10 @@ public final class ActorLog {
     };
   }
 
-  /** The newest first, each with one task at most: the one asked for, if any was. */
+  /**
+   * Finds recorded messages, newest first. Each result names at most one task, which is the task
+   * asked for if there was one.
+   */
   public List<ActorMessage> find(Question.Messages wanted) {
     Predicate<TaskKey> named = key -> wanted.task().isEmpty() || key.id().equals(wanted.task());
     return Stream.concat(ofTasks.all().stream(), others.all().stream())
@@ -173,7 +178,7 @@ public final class ActorLog {
         .toList();
   }
 
-  /** Also forgets those that have stopped. */
+  /** Lists the live actors, and forgets the actors that have stopped. */
   public List<ActorState> actors() {
     residents.values().removeIf(Resident::gone);
     return residents.values().stream()
@@ -184,7 +189,7 @@ public final class ActorLog {
         .toList();
   }
 
-  /** Such as {@code Slave}, from a name or a path. */
+  /** The kind of an actor, such as {@code Slave}, taken from its name or path. */
   public static String kind(String actor) {
     return actor.substring(actor.lastIndexOf('/') + 1).split("-", 2)[0];
   }

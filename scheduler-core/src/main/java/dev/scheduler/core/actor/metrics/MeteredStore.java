@@ -86,7 +86,8 @@ public final class MeteredStore implements Store {
         (result, error) -> {
           long nanos = System.nanoTime() - startNanos;
           timer.record(nanos, TimeUnit.NANOSECONDS);
-          // Only the two calls of a commit count, since other writes are meant to wait for those.
+          // Only log writes and epoch reads, the two calls of a commit, count for the diagnosis.
+          // Other writes are meant to wait for those.
           if (operation.equals("get")
               ? table.equals("owners")
               : operation.equals("write") && table.equals(Table.LOG.name())) {

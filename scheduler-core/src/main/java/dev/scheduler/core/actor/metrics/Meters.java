@@ -148,7 +148,10 @@ public final class Meters {
     }
   }
 
-  /** A fault tends to repeat at a great rate, and the counters have every time. */
+  /**
+   * Whether a warning of this kind may be logged now. Warnings are spaced out because a fault tends
+   * to repeat at a great rate, and the counters record every occurrence anyway.
+   */
   boolean mayWarn(String kind) {
     long now = System.nanoTime();
     Long last = warnedAtNanos.get(kind);

@@ -72,7 +72,7 @@ public final class PoolGauges {
   /** How many tenants all pools of the instance have taken room for. */
   private final AtomicInteger namedInAll;
 
-  /** This pool's part of that, which it keeps until it stops. */
+  /** This pool's part of {@link #namedInAll}, which it keeps until it stops. */
   private int named;
 
   PoolGauges(MeterRegistry registry, String pool, AtomicInteger namedInAll) {
@@ -82,7 +82,8 @@ public final class PoolGauges {
   }
 
   public void set(PoolView view) {
-    // Not before the first tick, by when a predecessor on this instance has removed its own.
+    // The gauges are registered at the first tick. By then a predecessor of this pool on this
+    // instance has removed its own.
     total = total == null ? new Series("scheduler.", tags) : total;
     total.usage = view.total();
 
@@ -102,8 +103,8 @@ public final class PoolGauges {
                     shown.size() < named ? tenant.getKey() : OTHERS,
                     tenant.getValue(),
                     Usage::plus));
-    // One that has gone quiet stays at zero while there is room, so that an autoscaler sees it
-    // fall.
+    // A tenant that has gone quiet stays at zero while there is room, so that an autoscaler sees
+    // its gauges fall.
     for (String name : List.copyOf(tenants.keySet())) {
       if (shown.size() < named) {
         shown.putIfAbsent(name, Usage.NONE);

@@ -15,7 +15,10 @@ import scala.Option;
 
 /** A mailbox that knows its depth, and how long the message being handled has waited. */
 public final class TimedMailbox implements MailboxType, ProducesMessageQueue<TimedMailbox.Queue> {
-  /** A thread handles a message right after it has taken it out. */
+  /**
+   * The mailbox from which this thread last took a message. That is the running actor's, since a
+   * thread handles a message right after taking it.
+   */
   private static final ThreadLocal<Queue> LAST = new ThreadLocal<>();
 
   /** Akka calls this, for the class that its config names. */

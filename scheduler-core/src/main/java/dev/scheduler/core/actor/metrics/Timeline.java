@@ -44,7 +44,7 @@ public final class Timeline {
     movedAtMs.putIfAbsent(phase, clock.millis());
   }
 
-  /** Those with a higher serial, oldest first. */
+  /** The entries with a serial above {@code lastSerial}, oldest first. */
   public synchronized List<TimelineEntry> after(long lastSerial) {
     moved.forEach(
         (phase, partitions) ->

@@ -56,8 +56,8 @@ public record ClusterView(List<Instance> instances, List<Partition> partitions) 
               registry != null && registry.owner().equals(name)));
     }
     for (Message.Presence instance : silent) {
-      // One that has started again is heard at another address while its former self is still
-      // listed.
+      // A restarted instance is heard at a new address while its old address is still silent. It is
+      // listed only once.
       if (instances.stream().noneMatch(other -> other.name().equals(instance.name()))) {
         instances.add(
             new Instance(instance.name(), instance.site(), "unreachable", List.of(), false));
@@ -67,7 +67,10 @@ public record ClusterView(List<Instance> instances, List<Partition> partitions) 
     return new ClusterView(instances, partitions);
   }
 
-  /** One that is recovering has no epoch yet, but is about to have the highest. */
+  /**
+   * Picks the newer of two claims. A partition that is recovering has no epoch yet, but is about to
+   * have the highest.
+   */
   private static Claim later(Claim one, Claim other) {
     return !one.holding().serving()
             || (other.holding().serving() && one.holding().epoch() > other.holding().epoch())

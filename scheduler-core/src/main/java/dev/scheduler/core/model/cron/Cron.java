@@ -28,7 +28,10 @@ public final class Cron {
 
   private static final int LONGEST = 1_000;
 
-  /** A day that exists comes within 40 years. Past this, every match falls into a zone's gap. */
+  /**
+   * How far ahead to search. Any day that exists comes within 40 years, so an expression with no
+   * match by this horizon matches only times that the zone skips.
+   */
   private static final long HORIZON_SECONDS = Duration.ofDays(100 * 366).toSeconds();
 
   private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
@@ -56,7 +59,9 @@ public final class Cron {
   private final long months;
 
   /**
-   * If not, a time in a gap runs as that ends, and one in a repeated hour only on the first pass.
+   * Whether the second, minute or hour field is starred, so that the expression follows the wall
+   * clock. If not, a skipped time runs when the gap ends, and a time in a repeated hour runs only
+   * on the first pass.
    */
   private final boolean followsClock;
 
@@ -106,7 +111,7 @@ public final class Cron {
     return cron;
   }
 
-  /** The first time strictly after one, up to the year 9999, or {@link #NEVER}. */
+  /** The first match strictly after {@code afterMs}, up to the year 9999, or {@link #NEVER}. */
   public long nextMs(long afterMs, ZoneRules zone) {
     long from = Math.floorDiv(afterMs, 1000) + 1;
     long limit = Math.min(from + HORIZON_SECONDS, Times.MAX_MS / 1000);
@@ -167,7 +172,10 @@ public final class Cron {
     return null;
   }
 
-  /** Every month starts on every weekday in some year, a leap February too. */
+  /**
+   * Whether any date matches. Trying every weekday is right because every month, a leap February
+   * too, starts on every weekday in some year.
+   */
   private boolean hasDays() {
     return Arrays.stream(Month.values())
         .filter(month -> (months >> month.getValue() & 1) != 0)
@@ -178,7 +186,7 @@ public final class Cron {
                     .anyMatch(weekday -> days.in(new Days.Shape(length, weekday)) != 0));
   }
 
-  /** The least value of a set from one on, or 64. */
+  /** The least value in the set that is at least {@code from}, or 64 if there is none. */
   private static int next(long values, int from) {
     return Long.numberOfTrailingZeros(values >>> from << from);
   }

@@ -47,7 +47,7 @@ public final class Names {
         throw refused(
             field, value, "contains the control character " + quote(Character.toString(point)));
       }
-      // UTF-8 cannot hold one, so two different ids would be stored as the same bytes.
+      // UTF-8 cannot hold a lone surrogate, so two different ids would be stored as the same bytes.
       if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
         throw refused(field, value, "contains a lone surrogate, which is half of a character");
       }

@@ -19,7 +19,9 @@ final class RecordDraft {
   private static final long DEFAULT_TIMEOUT_MS = 3_600_000;
   private static final int MAX_PRIORITY = 9;
 
-  /** Counted from a day that has passed, since the parser reads no clock. */
+  /**
+   * The longest delay. It is counted from a fixed day in the past, since the parser reads no clock.
+   */
   private static final long MAX_DELAY_MS = Times.MAX_MS - Times.parseMs("2025-01-01T00:00Z");
 
   /** The fields that have a value. */
@@ -79,7 +81,7 @@ final class RecordDraft {
         traceparent = TraceParents.validOrNull(parser.getText());
         parser.skipChildren();
       }
-      // It numbers the format, and the other fields show whether that is one we can read.
+      // The version is ignored, since the other fields show whether the format can be read.
       case VERSION -> parser.skipChildren();
       case UNIQUENESS_KEY -> uniquenessKey = Values.stringOrDigits(parser, field);
       case SCHEDULED_TIME -> {

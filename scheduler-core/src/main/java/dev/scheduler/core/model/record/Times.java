@@ -60,7 +60,8 @@ public final class Times {
     if (epochMs < 0 || epochMs > MAX_MS) {
       return ANY_YEAR.format(Instant.ofEpochMilli(epochMs));
     }
-    // By hand, because every task that is handed out needs two of these.
+    // The digits are written by hand for speed, because every task that is handed out needs two
+    // formatted times.
     LocalDate date = LocalDate.ofEpochDay(epochMs / DAY_MS);
     int ms = (int) (epochMs % DAY_MS);
     char[] out = "0000-00-00T00:00:00.000Z".toCharArray();

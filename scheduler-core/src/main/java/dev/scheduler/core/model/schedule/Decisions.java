@@ -8,7 +8,10 @@ import java.util.List;
 
 /** A schedule while one step changes it. It decides which times run, and stores nothing. */
 public final class Decisions {
-  /** A shorter outage, such as a handover, only makes runs late. */
+  /**
+   * An outage longer than this counts as downtime. A shorter one, such as a handover, only makes
+   * runs late.
+   */
   public static final long DOWNTIME_MS = 10_000;
 
   static final int MOST_QUEUED = 1_000;

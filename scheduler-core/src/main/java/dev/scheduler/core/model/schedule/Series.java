@@ -6,17 +6,17 @@ import java.util.stream.LongStream;
 
 /** A schedule's nominal times. */
 public interface Series {
-  /** The first time strictly after one, or {@link Cron#NEVER}. */
+  /** The first time strictly after {@code ms}, or {@link Cron#NEVER}. */
   long after(long ms);
 
-  /** The times from one on, that one included. */
+  /** The times from {@code firstMs} on, inclusive. */
   default LongStream from(long firstMs) {
     return LongStream.iterate(after(firstMs - 1), ms -> ms != Cron.NEVER, this::after);
   }
 
   /**
-   * The newest times from one to before another, oldest first. A long stretch costs no more than a
-   * short one.
+   * The newest {@code count} times from {@code firstMs} to before {@code beforeMs}, oldest first. A
+   * long stretch costs no more than a short one.
    */
   default List<Long> newest(long firstMs, long beforeMs, int count) {
     for (long spanMs = 1_000; ; spanMs *= 2) {

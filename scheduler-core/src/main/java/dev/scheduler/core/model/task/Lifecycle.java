@@ -210,7 +210,8 @@ public final class Lifecycle {
   }
 
   /**
-   * It arrives anew, so that tasks which are moved in one millisecond keep the order of the moves.
+   * Makes a task due now. It gets a new serial, so that tasks which are moved in one millisecond
+   * keep the order of the moves.
    */
   private void moveToNow(TaskDraft task) {
     keepPlace(task);

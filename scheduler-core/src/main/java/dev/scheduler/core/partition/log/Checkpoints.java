@@ -98,7 +98,8 @@ final class Checkpoints {
     Snapshot snapshot = new Snapshot(stamp, next, garbage, LogCodec.snapshot(state, cut));
     Stream.concat(leftover.stream(), garbage.stream())
         .forEach(shelf -> cut.deletes.add(shelf, new Change.Drop()));
-    // Most commits are deleted while Cassandra still has them in memory, and never reach its files.
+    // The covered commits of the current segment are deleted now. That way most commits go while
+    // Cassandra still has them in memory, and never reach its files.
     if (next.index() % LogPosition.SEGMENT_COMMITS > 0) {
       cut.deletes.add(
           next.segment(state.partition()),

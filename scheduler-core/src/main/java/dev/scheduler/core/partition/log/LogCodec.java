@@ -149,7 +149,10 @@ final class LogCodec {
       }
     }
 
-    /** What an earlier owner has written, this one may write too, even before it is told so. */
+    /**
+     * Reads a format version and raises the gate to it. This owner may write any version that an
+     * earlier owner has written.
+     */
     private int version(ByteReader in) {
       int version = in.versionUpTo(FormatGate.NEWEST);
       state.format().raiseTo(version);

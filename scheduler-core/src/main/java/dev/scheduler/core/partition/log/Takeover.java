@@ -113,7 +113,10 @@ public final class Takeover {
             });
   }
 
-  /** Another owner may have sealed the epoch first, before or after a late append landed. */
+  /**
+   * Gives exactly the commits that the seal counts. They may differ from those seen, since another
+   * owner may have sealed the epoch first, before or after a late append landed.
+   */
   private CompletableFuture<List<Bytes>> obey(LogPosition start, List<Bytes> seen, long sealed) {
     CompletableFuture<List<Bytes>> reread =
         sealed > seen.size() ? readToGap(start, new ArrayList<>()) : completedFuture(seen);

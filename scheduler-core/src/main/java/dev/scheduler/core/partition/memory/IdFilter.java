@@ -9,14 +9,17 @@ import java.util.List;
  * word, so a lookup costs one cache miss a stage.
  */
 final class IdFilter {
-  /** Sixteen bits each, which gives a false match in about 200 lookups. */
+  /** Each identity has 16 bits of room, which gives about one false match in 200 lookups. */
   private static final int IDS_PER_WORD = 4;
 
   private static final int BITS_PER_ID = 6;
   private static final int FIRST_WORDS = 4096;
   private static final int GROWTH = 8;
 
-  /** How many times its share the last stage takes before the filter is of little use. */
+  /**
+   * The filter is of little use once its last stage holds this many times the identities that it
+   * was sized for.
+   */
   private static final int OVERLOAD = 3;
 
   private final List<long[]> stages = new ArrayList<>();

@@ -119,7 +119,9 @@ public final class Loader {
     return false;
   }
 
-  /** The same for a task that no job needs yet. If it is large, it is read only into spare room. */
+  /**
+   * As {@link #has}, for a task that no job needs yet. A large task is read only into spare room.
+   */
   public boolean hasOrReadsAhead(TaskKey key) {
     if (memory.slots.containsKey(key) || knownIds.excludes(key)) {
       return has(key);
@@ -268,7 +270,7 @@ public final class Loader {
     for (LaneKey.Line line : wantedLines) {
       memory.install(line, lines.getOrDefault(line, LaneState.EMPTY));
     }
-    // During the round, the filter of ids may have shown that some of them do not exist.
+    // During the round, the filter of ids may have shown that some wanted tasks do not exist.
 
     wantedTasks.removeIf(memory.slots::containsKey);
     if (mayLoadLarge()) {

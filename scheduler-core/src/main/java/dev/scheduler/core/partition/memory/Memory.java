@@ -203,7 +203,8 @@ public final class Memory {
     for (Entry entry : slot.storedEntries) {
       Lane lane = laneOrNew(entry.lane());
       if (entry.position().before(lane.gap())) {
-        // The lane has read past it, so its stored entry was lost, and it may no longer be counted.
+        // The lane has read past this position without finding the task. So the stored entry was
+        // lost, and the lane may no longer count it.
         lane.add(entry.position(), slot);
         changed(lane);
       } else {

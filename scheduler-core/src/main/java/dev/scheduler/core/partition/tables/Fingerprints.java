@@ -159,7 +159,7 @@ public final class Fingerprints {
     write(out.flag(true), savingTo);
   }
 
-  /** Reads what either of those wrote. */
+  /** Reads what {@link #writeChanges} or {@link #writeNewest} wrote. */
   public void read(ByteReader in) {
     if (!in.flag()) {
       return;

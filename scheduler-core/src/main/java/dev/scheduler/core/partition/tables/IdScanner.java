@@ -51,7 +51,10 @@ public final class IdScanner {
   private final int partition;
   private final Runnable crowded;
 
-  /** All buckets share them, since ids are hashed and so crowd the same ranges in each. */
+  /**
+   * The keys at which scans stop. All buckets share them, since ids are hashed to buckets and so
+   * crowd the same ranges in each.
+   */
   private final NavigableSet<Bytes> stops = new TreeSet<>();
 
   /** Runs {@code crowded} whenever a scan has met too many tombstones. */
@@ -100,7 +103,7 @@ public final class IdScanner {
   private boolean halve(Bytes from, Bytes to) {
     crowded.run();
     if (stops.size() >= MOST_STOPS) {
-      // Most of them are likely to be out of date by now, and the next walk finds those it needs.
+      // Most stops are likely to be out of date by now, and the next walk finds those it needs.
       stops.clear();
       return false;
     }

@@ -26,7 +26,7 @@ public record LaneState(
   public static final LaneState UNKNOWN =
       new LaneState(1L << 60, 0, Position.START, 1L << 60, null);
 
-  /** Whether a count goes back to that of a state that could not be decoded. */
+  /** Whether a count derives from {@link #UNKNOWN}, and so is not a real count. */
   public static boolean guessed(long count) {
     return count > UNKNOWN.count() / 2;
   }

@@ -31,7 +31,7 @@ public record ScheduleTable(Store store, Layout layout) {
     }
   }
 
-  /** The first names after one, in its tenant or in all. */
+  /** The first names after {@code last}, in its tenant or in all tenants. */
   public CompletableFuture<List<ScheduleKey>> after(
       ScheduleKey last, boolean sameTenant, int limit) {
     return store

@@ -35,7 +35,7 @@ public final class TaskTables {
   /** The most that a row of {@code tasks} holds. */
   public static final int INLINE_BYTES = 4096;
 
-  /** A large row outlives the row that points to it. */
+  /** A row of {@code large_tasks} outlives the row that points to it by this long. */
   private static final int LARGE_ROW_EXTRA_SECONDS = 3600;
 
   /** What a read found under a key. */

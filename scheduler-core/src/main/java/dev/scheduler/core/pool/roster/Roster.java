@@ -35,7 +35,7 @@ public final class Roster {
     return out.toBytes();
   }
 
-  /** Those that are there by pool and name, and then those that went, in that order. */
+  /** The rows of the present workers, by pool and name, followed by those of departed workers. */
   public List<WorkerEvent> rows() {
     return Stream.concat(
             present.values().stream().flatMap(pool -> pool.values().stream()), departed.stream())
