@@ -80,12 +80,14 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
             Map.entry("auto.offset.reset", "none"),
             Map.entry("allow.auto.create.topics", false),
             Map.entry("isolation.level", "read_committed"),
-            // A partition that is resumed or added waits for the fetch in flight.
+            // The wait is short, since a partition that is resumed or added waits for the fetch in
+            // flight.
             Map.entry("fetch.max.wait.ms", 100),
             Map.entry("max.partition.fetch.bytes", 512 * 1024),
             Map.entry("fetch.max.bytes", 16 << 20),
             Map.entry("max.poll.records", 1_000),
-            // So that added partitions are read before a call that waits for them gives up.
+            // Metadata is refreshed often, so that added partitions are read before a call that
+            // waits for them gives up.
             Map.entry("metadata.max.age.ms", 3_000));
     consumer =
         new KafkaConsumer<>(
@@ -104,7 +106,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-    // Each needs some position, or the poll would ask the group for one.
+    // Each partition needs some position, or the poll would ask the group for one.
     partitions.forEach(partition -> consumer.seek(partition, 0));
     consumer.pause(partitions);
     listener.assigned(numbers(partitions));
@@ -160,7 +162,8 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
       readings.values().forEach(this::unplace);
       return batches;
     }
-    // This also has the partitions that moved only past markers and aborted records.
+    // nextOffsets() also lists the partitions that moved only past transaction markers and aborted
+    // records.
     records
         .nextOffsets()
         .forEach(

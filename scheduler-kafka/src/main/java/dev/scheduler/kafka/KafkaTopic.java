@@ -89,7 +89,8 @@ public final class KafkaTopic implements Topic, AutoCloseable {
   public static KafkaTopic open(KafkaSettings settings, int partitions) {
     Codecs.check();
     try {
-      // The consumer is made later, by an actor that would only restart and restart.
+      // The consumer's settings are checked now. The consumer is made later by an actor, which a
+      // wrong setting would only restart again and again.
       Properties consumer = settings.properties("consumer", Map.of());
       consumer.put(ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
       consumer.put(ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG, ByteArrayDeserializer.class);
@@ -157,7 +158,8 @@ public final class KafkaTopic implements Topic, AutoCloseable {
         .thenComposeAsync(start -> submit(records), publisher)
         .whenCompleteAsync(
             (done, error) -> {
-              // If its topic was deleted, one invalid record would hold up its partition for ever.
+              // The topic of rejections may have been deleted. Unless it is made again, one invalid
+              // record holds up its partition for ever.
               if (error != null && records.stream().anyMatch(Outgoing.Rejected.class::isInstance)) {
                 admin.createRejectedIfAbsent();
               }

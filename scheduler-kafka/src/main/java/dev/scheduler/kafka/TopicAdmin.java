@@ -46,7 +46,10 @@ final class TopicAdmin implements AutoCloseable {
   private static final int MOST_COPIES = 3;
   private static final int TIMEOUT_MS = 4_000;
 
-  /** Past the limit of a record, so that a record just over it is rejected by us, with a reason. */
+  /**
+   * The task topic's size limit is above that of a record, so that the service, and not Kafka,
+   * rejects a record that is just too large and gives the reason.
+   */
   private static final int TASK_BATCH_BYTES = 2 << 20;
 
   static final int REJECTED_BATCH_BYTES = 8 << 20;
