@@ -21,7 +21,7 @@ public record CassandraSettings(
     Map<String, Integer> replication,
     Config driver,
     int formatLimit) {
-  /** Called after the service, as far as Cassandra's rules for names allow. */
+  /** The keyspace is named after the service, as far as Cassandra's rules for names allow. */
   public String keyspace() {
     return name.replace('-', '_').toLowerCase(Locale.ROOT);
   }

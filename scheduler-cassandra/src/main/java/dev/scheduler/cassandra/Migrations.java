@@ -29,10 +29,16 @@ final class Migrations {
   private static final Duration DDL_TIMEOUT = Duration.ofSeconds(60);
   private static final int MOST_COPIES = 3;
 
-  /** A row that comes back from the dead would be believed, so a delete waits for repairs. */
+  /**
+   * For tables where a deleted row that came back would be believed. Their tombstones are kept for
+   * 10 days, so that repairs can spread them.
+   */
   private static final String TRUTH = "gc_grace_seconds = 864000";
 
-  /** Nothing reads a dropped row again, so its tombstone need only outlast Cassandra's hints. */
+  /**
+   * For tables where nothing reads a dropped row again. Their tombstones need only outlast
+   * Cassandra's hints.
+   */
   private static final String SPENT = "gc_grace_seconds = 10800";
 
   /**
