@@ -30,12 +30,15 @@ public record Caller(String name, Role role, List<String> tenants, List<String> 
     return require("pool", pool, pools);
   }
 
-  /** The tenant to search, where null means all. For a token with one tenant, that is all. */
+  /**
+   * The tenant to search, or null for all. If the call names none, a token with one tenant gets
+   * that tenant, and a token that lists several is refused.
+   */
   public @Nullable String narrowTenant(@Nullable String tenant) {
     return narrow("tenant", tenant, tenants);
   }
 
-  /** The same for a pool. */
+  /** As {@link #narrowTenant}, for a pool. */
   public @Nullable String narrowPool(@Nullable String pool) {
     return narrow("pool", pool, pools);
   }

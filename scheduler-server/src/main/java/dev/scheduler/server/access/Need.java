@@ -11,9 +11,9 @@ public enum Need {
   SUBMIT,
   /** Changes a tenant's tasks or schedules. The route checks the tenant and the pool. */
   WRITE,
-  /** The route checks the pool. */
+  /** Polls for tasks. The route checks the pool. */
   POLL,
-  /** An attempt's token shows that the caller was given it. */
+  /** Reports results. An attempt's token shows that the caller was given that attempt. */
   REPORT,
   ADMINISTER
 }

@@ -109,7 +109,8 @@ final class ApplyCommand implements Runnable {
                   schedule ->
                       others.add(new ScheduleKey(schedule.text("tenant"), schedule.text("id")))));
     }
-    // Also keeps the "*" of a list, which means every tenant, from deleting anything.
+    // Checking the tenant also keeps a tenant named "*", which in a list means every tenant, from
+    // deleting anything.
     return others.stream()
         .filter(key -> tenants.contains(key.tenant()) && !wanted.contains(key))
         .toList();

@@ -76,7 +76,7 @@ final class DevCommand implements Callable<Integer> {
     String cassandra = Ports.HOST + ":" + ports.get(1);
     Settings settings =
         Settings.load(Map.of("port", port, "kafka", kafka, "cassandra", cassandra), Map.of(), null);
-    // Its classes load while the servers start.
+    // The instance is made in the background, so that its classes load while the servers start.
     CompletableFuture<Instance> loading =
         CompletableFuture.supplyAsync(() -> new Instance(settings));
     stops.push(

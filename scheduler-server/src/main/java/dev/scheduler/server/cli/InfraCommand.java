@@ -109,7 +109,8 @@ final class InfraCommand implements Callable<Integer> {
     }
     spec.commandLine().getOut().println("ready: " + String.join(", ", addresses));
     running.forEach(LocalServers::awaitEnd);
-    // After a signal the JVM is exiting with the signal's status, so this counts only if all died.
+    // This status is seen only if all servers died. After a signal, the JVM exits with the signal's
+    // status.
     return ExitCode.SOFTWARE;
   }
 
@@ -121,7 +122,7 @@ final class InfraCommand implements Callable<Integer> {
     return only == null ? both : both.only(only);
   }
 
-  /** Side by side, since no broker answers until most controllers are up. */
+  /** Starts the nodes side by side, since no broker answers until most controllers are up. */
   private List<LocalServers> start(List<Options> all) {
     CompletableFuture<List<LocalServers>> started = new CompletableFuture<>();
     Futures.relay(

@@ -67,7 +67,8 @@ final class ListCommand implements Runnable {
     String next = cursor == null ? "" : cursor;
     JsonObject page;
     boolean stale = false;
-    // A page may be short or empty and still have a cursor. An error means the reader has gone.
+    // A page may be short or empty and still have a cursor. An error on the output means that its
+    // reader has gone.
     do {
       parameters.put("limit", Long.toString(Math.min(PAGE_TASKS, wanted - listed)));
       if (!next.isEmpty()) {

@@ -89,7 +89,10 @@ class TaskFlags {
     }
   }
 
-  /** Checked alone, or text such as {@code 1,"pool":"x"} would add a field to the record. */
+  /**
+   * Checks that the payload is one JSON value. Otherwise text such as {@code 1,"pool":"x"} would
+   * add a field to the record.
+   */
   private static String checked(String payload) {
     try {
       return new RawJson(payload).text();

@@ -93,8 +93,8 @@ final class Discovery {
       if (!others.isEmpty()) {
         askToJoin(current.id(), nextToAsk(others));
       } else if (!sinceFailure.within(Members.FRESH)) {
-        // While Cassandra was away all heartbeats went stale, so their members get time to beat
-        // again.
+        // A cluster is founded only once Cassandra has answered for a while. All heartbeats go
+        // stale during an outage, so their members need time to beat again.
         found(current);
       }
     } catch (CompletionException e) {

@@ -85,7 +85,7 @@ public final class Membership implements AutoCloseable {
       } finally {
         node.stop();
       }
-      // Its port is free only once it has ended.
+      // The node's port is free only once its actor system has ended.
       while (!node.ended() && !closesWithin(BEAT)) {
         LOG.warn("Waiting for the actors to stop");
       }

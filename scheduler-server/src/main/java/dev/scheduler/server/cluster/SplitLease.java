@@ -30,7 +30,11 @@ public final class SplitLease extends Lease {
    */
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
-  /** A side that has lost Kafka too could run nothing, so it lets the other go first. */
+  /**
+   * A side waits this long before it asks for the lease if its instance has no partitions or was
+   * fenced on one. It may have lost Kafka too and could then run nothing, so the other side goes
+   * first.
+   */
   private static final long HANDICAP_MS = 5_000;
 
   private static final Executor SOON =

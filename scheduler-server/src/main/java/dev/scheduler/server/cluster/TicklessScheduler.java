@@ -29,7 +29,8 @@ public final class TicklessScheduler extends AbstractScheduler implements Closea
   @Override
   public Cancellable schedule(
       FiniteDuration first, FiniteDuration interval, Runnable work, ExecutionContext context) {
-    // With a fixed rate, all that a pause has held up would come at once.
+    // This uses a fixed delay. With a fixed rate, all the runs that a pause has held up would come
+    // at once.
     return new Alarm(
         timers.scheduleWithFixedDelay(
             () -> context.execute(work),

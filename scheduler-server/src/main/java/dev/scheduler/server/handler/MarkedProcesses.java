@@ -28,7 +28,10 @@ final class MarkedProcesses {
   private static final int MAX_READS = 100;
   private static final long REREAD_NANOS = 1_000_000;
 
-  /** Each command has a name of its own, so that a worker within a command hides no outer mark. */
+  /**
+   * Each command gets a variable with its own name, so that a worker that runs inside a command
+   * does not overwrite the outer command's mark.
+   */
   private final String variable =
       "SCHEDULER_TASK_MARK_" + UUID.randomUUID().toString().replace("-", "");
 

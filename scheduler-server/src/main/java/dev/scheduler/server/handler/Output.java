@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a command or a web service writes, in bounded memory however much that is. */
 final class Output extends OutputStream {
-  /** It is a little past the limit of a result, since blank space at the end is dropped. */
+  /**
+   * How much of the output's start is kept. It is a little more than the limit of a result, since
+   * blank space at the end is dropped.
+   */
   private static final int START_BYTES = Limits.RESULT_BYTES + 256;
 
   private static final int END_BYTES = 4 * 1024;

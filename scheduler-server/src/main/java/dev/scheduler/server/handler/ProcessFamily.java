@@ -55,7 +55,8 @@ final class ProcessFamily {
   /** Ends every process that is left. A command that still runs first gets time to clean up. */
   void end() throws IOException {
     if (shell.isAlive()) {
-      // They are listed before any ends, since some can be found only through their parents.
+      // The processes are listed before any is ended, since some can be found only through their
+      // parents.
       Set<ProcessHandle> members = new HashSet<>(members().toList());
       marked.forEach(members::add);
       members.forEach(ProcessHandle::destroy);

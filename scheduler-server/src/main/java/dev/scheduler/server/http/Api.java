@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public final class Api {
   private Api() {}
 
-  /** Those that answer while the instance still waits for Kafka or Cassandra. */
+  /** The routes that answer while the instance still waits for Kafka or Cassandra. */
   public static List<Route> earlyRoutes(Monitor monitor, Clock clock) {
     return Stream.of(
             new DiagnosisRoutes(monitor).routes(),
@@ -28,7 +28,9 @@ public final class Api {
         .toList();
   }
 
-  /** The publisher may block the calling thread. */
+  /**
+   * The routes that need the running actors. The {@code publisher} may block the calling thread.
+   */
   public static List<Route> routes(
       Actors actors,
       PoolSetup pools,

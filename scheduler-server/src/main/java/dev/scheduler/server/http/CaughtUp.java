@@ -76,7 +76,10 @@ final class CaughtUp {
         });
   }
 
-  /** A partition that is being taken over, or is new to the topic, is likely to run in a moment. */
+  /**
+   * Finds the ends, and tries again if a partition is unavailable. A partition that is being taken
+   * over, or is new to the topic, is likely to run in a moment.
+   */
   private static CompletableFuture<Map<Integer, TopicPosition>> ends(
       CatchUp catchUp, long triesLeft) {
     return catchUp

@@ -90,7 +90,7 @@ public final class Exchange {
             : Problem.checking("tenant", () -> Names.checkName("tenant", given)));
   }
 
-  /** Those that serve requests, which may block. */
+  /** The threads that serve requests. Work on them may block. */
   Executor threads() {
     return request.getContext();
   }

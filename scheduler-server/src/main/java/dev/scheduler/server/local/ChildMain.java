@@ -16,7 +16,7 @@ import java.nio.file.Path;
 final class ChildMain {
   private static final String KAFKA_CONFIG = "conf/kafka.properties";
 
-  /** The same for all nodes, which could not form a cluster otherwise. */
+  /** Kafka's cluster id. All nodes need the same one to form a cluster. */
   private static final String CLUSTER_ID = "c2NoZWR1bGVyLWxvY2FsIQ";
 
   private ChildMain() {}
@@ -52,7 +52,10 @@ final class ChildMain {
     }
   }
 
-  /** Done in the broker's own JVM, which saves loading most of Kafka twice. */
+  /**
+   * Formats Kafka's storage if it is new. Doing so in the broker's own JVM saves loading most of
+   * Kafka twice.
+   */
   private static void formatKafkaStorage() throws ReflectiveOperationException {
     if (Files.exists(Path.of("data", "meta.properties"))) {
       return;

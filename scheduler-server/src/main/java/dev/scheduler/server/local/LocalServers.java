@@ -216,7 +216,8 @@ public final class LocalServers implements AutoCloseable {
       boolean overdue = System.nanoTime() - began > START_LIMIT.toNanos();
       boolean allStarted = true;
       for (ServerProcess process : starting) {
-        // No short cut: one server's failure must show while the other is still starting.
+        // Every server is checked each time, so that one's failure shows while another is still
+        // starting.
         allStarted &= process.hasStarted(overdue);
       }
       if (allStarted) {

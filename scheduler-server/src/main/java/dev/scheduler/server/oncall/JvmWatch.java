@@ -26,7 +26,10 @@ final class JvmWatch {
   private static final int THREADS = 5;
   private static final int FRAMES = 25;
 
-  /** The others work beside the application, and stop nothing. */
+  /**
+   * The collectors that pause the application. The concurrent ones work beside it, and are left
+   * out.
+   */
   private final List<GarbageCollectorMXBean> pausing =
       ManagementFactory.getGarbageCollectorMXBeans().stream()
           .filter(collector -> !collector.getName().matches(".*(Cycles|Concurrent).*"))

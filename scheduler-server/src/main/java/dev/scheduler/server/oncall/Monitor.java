@@ -121,7 +121,8 @@ public final class Monitor implements AutoCloseable {
   }
 
   /**
-   * A try to open Kafka or Cassandra has failed. Until then a start that takes long is no fault.
+   * Notes that a try to open Kafka or Cassandra has failed. Until one has, a slow start is not
+   * reported as a fault.
    */
   public void cannotOpen(String server) {
     failedToOpen.add(server);
@@ -263,7 +264,8 @@ public final class Monitor implements AutoCloseable {
           .sorted(Comparator.comparingLong(Failure::lastAtMs))
           .forEach(open::add);
       taken.efforts().forEach((work, effort) -> open.learn(work, effort, atMs));
-      // Starts that have waited for their workers would be a poor norm, above all as the first one.
+      // The baseline of the delay is learned only in calm times. Starts that have waited for
+      // workers would be a poor norm, above all as the first one.
       boolean calm =
           findings.stream().allMatch(finding -> finding.cause() == Cause.SLOWER_THAN_BASELINE);
       if ((calm && open.baseline(Work.DELAY).learned())
@@ -329,7 +331,7 @@ public final class Monitor implements AutoCloseable {
     peers.findings(service).forEach(found::add);
     partitions.findings(service, flow, cassandra.silentSteps() > 0).forEach(found::add);
     if (cassandra.silentSteps() >= Pace.PATIENCE_STEPS) {
-      // Every pool is held up then, through no fault of its own.
+      // Without Cassandra every pool is held up, so the pools are not judged.
       found.removeIf(finding -> finding.cause() == Cause.CASSANDRA_SLOW);
       found.add(
           service.cassandraUnreachable(cassandra.silentSteps() * pace.stepMs(), cassandra.error()));

@@ -65,7 +65,7 @@ final class PartitionsWatch {
     }
     checkups.keySet().retainAll(own);
     if (steps++ % STEPS_PER_CHECKUP == 0) {
-      // One that does not answer keeps its last checkup, and so is seen to fall behind.
+      // A partition that does not answer keeps its last checkup, and so is seen to fall behind.
       own.forEach(
           id ->
               Futures.listen(

@@ -20,7 +20,10 @@ import java.util.stream.Stream;
  * stand.
  */
 final class PeersWatch {
-  /** Its partitions move in seconds, but whoever they woke should still find it named. */
+  /**
+   * A lost instance is reported for this many steps. Its partitions move in seconds, but a person
+   * who was alerted should still find it named.
+   */
   private static final int LOST_STEPS = 22;
 
   private static final int UNOWNED_STEPS = 2 * Pace.PATIENCE_STEPS;
@@ -31,7 +34,7 @@ final class PeersWatch {
   private final Timeline timeline;
   private final Clock clock;
 
-  /** By name, for how many steps it has been silent or gone. */
+  /** For each lost instance's name, how many steps it has been silent or gone. */
   private final Map<String, Integer> lost = new TreeMap<>();
 
   private volatile Map<String, Long> aheadMs = Map.of();
@@ -67,8 +70,8 @@ final class PeersWatch {
     lost.keySet().removeAll(up);
     lost.replaceAll((name, count) -> count + 1);
     lost.entrySet().removeIf(one -> one.getValue() > LOST_STEPS && !silent.contains(one.getKey()));
-    // All see it, and the first tells of it. One step is too few: after a freeze of its own, all
-    // others seem silent.
+    // Every instance sees a loss, and only the first in the list records it. It waits two steps,
+    // because after a freeze of its own all others seem silent for one.
     if (up.indexOf(instance) == 0) {
       lost.forEach(
           (name, count) -> {
@@ -108,7 +111,10 @@ final class PeersWatch {
         .flatMap(some -> some);
   }
 
-  /** By how much a time that was read between two of ours must lie outside them. */
+  /**
+   * The least offset of another instance's clock: how far its time lies outside the interval from
+   * our question to its answer.
+   */
   static long leastOffsetMs(long askedMs, long theirMs, long answeredMs) {
     return theirMs - Math.max(askedMs, Math.min(theirMs, answeredMs));
   }

@@ -61,7 +61,9 @@ final class Recent {
     return samples.stream().skip(Math.max(0, samples.size() - count)).toList();
   }
 
-  /** A pool and tenant may be there twice. */
+  /**
+   * The counts of the last half hour and of this one. A pool and tenant may appear once for each.
+   */
   synchronized List<Punctuality> punctuality() {
     return Stream.concat(lastHalf.values().stream(), thisHalf.values().stream()).toList();
   }
