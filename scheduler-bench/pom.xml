@@ -13,7 +13,7 @@
   <description>Measures the scheduler beside its peers. bin/bench runs it.</description>
 
   <dependencies>
-    <!-- Only for poolDecisions, which times the rules alone. -->
+    <!-- For poolDecisions, which times the rules alone, and as the classes that bin/chaos patches. -->
     <dependency>
       <groupId>dev.scheduler</groupId>
       <artifactId>scheduler-core</artifactId>
@@ -29,6 +29,12 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <!-- bin/chaos plants faults with it. -->
+    <dependency>
+      <groupId>org.javassist</groupId>
+      <artifactId>javassist</artifactId>
+      <version>3.30.2-GA</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

@@ -9,8 +9,6 @@
   <!-- A failed send fails the run, with its cause. -->
   <logger name="org.apache.kafka" level="ERROR"/>
 
-  <logger name="dev.scheduler.client" level="${worker.log:-WARN}"/>
-
   <root level="WARN">
     <appender-ref ref="stderr"/>
   </root>

@@ -8,10 +8,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
@@ -19,7 +17,7 @@ import org.apache.kafka.common.TopicPartitionInfo;
 
 /** What an operator does to the task topic. */
 final class Brokers implements AutoCloseable {
-  private static final String TOPIC = Deployment.NAME + "-tasks";
+  static final String TOPIC = Deployment.NAME + "-tasks";
 
   private final Admin admin;
 
@@ -44,19 +42,6 @@ final class Brokers implements AutoCloseable {
     while (!await(admin.listPartitionReassignments().reassignments()).isEmpty()) {
       Time.pause(0.5);
     }
-  }
-
-  /** Deletes all records, read or not. */
-  void deleteRecords() {
-    await(
-        admin
-            .deleteRecords(
-                partitions().stream()
-                    .collect(
-                        Collectors.toMap(
-                            partition -> new TopicPartition(TOPIC, partition.partition()),
-                            partition -> RecordsToDelete.beforeOffset(-1))))
-            .all());
   }
 
   @Override

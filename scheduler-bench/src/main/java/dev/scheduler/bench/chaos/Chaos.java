@@ -1,5 +1,9 @@
 package dev.scheduler.bench.chaos;
 
+import dev.scheduler.bench.chaos.history.History;
+import dev.scheduler.bench.chaos.history.TaskHistory;
+import dev.scheduler.bench.chaos.plant.AgentJar;
+import dev.scheduler.bench.chaos.plant.Plant;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
 import dev.scheduler.bench.process.Time;
@@ -8,6 +12,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -24,13 +29,16 @@ import picocli.CommandLine.Spec;
     mixinStandardHelpOptions = true,
     sortOptions = false,
     description = {
-      "Runs three instances under steady load and random faults, then checks the workers' histories for G1 to G7.",
-      "Exits with 1 on a violation, or if the service does not heal, and then keeps the logs."
+      "Runs three instances under steady load and random faults, then checks what the workers saw and what is stored for G1 to G8.",
+      "Exits with 1 on a violation, or if the service does not heal, and then keeps the logs.",
+      "Exits with 3 if a planted fault is not caught."
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Chaos implements Callable<Integer> {
   private static final int WARM_UP_SECONDS = 20;
-  private static final int SHOWN_VIOLATIONS = 20;
+  private static final int DRAIN_STALL_SECONDS = 45;
+  private static final int PLANTED_DRAIN_STALL_SECONDS = 3;
+  private static final int PLANT_MISSED = 3;
 
   @Spec CommandSpec spec;
 
@@ -60,6 +68,9 @@ public final class Chaos implements Callable<Integer> {
       description = "Only these, one at a time: ${COMPLETION-CANDIDATES}.")
   List<Fault> only = new ArrayList<>();
 
+  @Option(names = "--without", split = ",", paramLabel = "FAULT", description = "Leaves these out.")
+  List<Fault> without = new ArrayList<>();
+
   @Option(
       names = "--grow",
       description =
@@ -68,8 +79,26 @@ public final class Chaos implements Callable<Integer> {
 
   @Option(
       names = "--plant",
-      description = "At the end, deletes unread records, which the checker must notice.")
-  boolean plant;
+      split = ",",
+      arity = "0..1",
+      fallbackValue = "drop-records",
+      paramLabel = "NAME",
+      description =
+          "Patches faults into the instances, and ends as soon as the checks have caught them: ${COMPLETION-CANDIDATES}.")
+  List<Plant> plants = new ArrayList<>();
+
+  @Option(
+      names = "--patience",
+      paramLabel = "SECONDS",
+      description = "How long the service may take to heal after a fault. Default: 180.")
+  int patience = 180;
+
+  @Option(
+      names = "--read-back",
+      paramLabel = "N",
+      description =
+          "At the end, reads about this many of the tasks that simply ran once, and all others. Default: 30,000.")
+  int plainReads = 30_000;
 
   @Option(
       names = "--rate",
@@ -81,69 +110,168 @@ public final class Chaos implements Callable<Integer> {
   boolean keep;
 
   public static void main(String[] arguments) {
-    // The workers would warn of every fault.
-    System.setProperty("worker.log", "ERROR");
+    // The reading threads keep their connections, of which the JDK would hold only five.
+    System.setProperty("http.maxConnections", "128");
     System.exit(
         new CommandLine(new Chaos()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
   }
 
   @Override
   public Integer call() {
+    List<Fault> kinds = kinds();
+    PrintWriter out = spec.commandLine().getOut();
+    out.println("Seed " + seed + "; starting the servers and the instances");
+    try (Site site = new Site("chaos", keep)) {
+      try {
+        return run(site, kinds, out);
+      } catch (BenchException e) {
+        out.println("chaos: " + e.getMessage());
+        site.keep();
+        return 1;
+      } finally {
+        // Options such as a flight recording need a clean stop.
+        if (System.getenv("JAVA_OPTS") == null) {
+          site.killAll();
+        }
+      }
+    }
+  }
+
+  /** The kinds of fault that the options ask for. */
+  private List<Fault> kinds() {
     Set<Fault> possible =
         sites == 1
             ? EnumSet.complementOf(EnumSet.of(Fault.KILL_SITE))
             : EnumSet.of(Fault.KILL_SITE, Fault.KILL, Fault.SIGTERM, Fault.FREEZE);
-    if ((sites != 1 && sites != 3) || (grow && sites != 3) || rate < 1 || rate > 1_000) {
-      throw new ParameterException(
-          spec.commandLine(), "--sites is 1 or 3, --grow needs 3, and --rate is from 1 to 1,000");
-    } else if (!possible.containsAll(only)) {
-      throw new ParameterException(
-          spec.commandLine(), "with --sites " + sites + " the faults are " + possible);
-    }
     List<Fault> kinds =
-        !only.isEmpty() ? only : sites == 1 ? List.copyOf(possible) : List.of(Fault.KILL_SITE);
-    PrintWriter out = spec.commandLine().getOut();
-    out.println("Seed " + seed + "; starting the servers and the instances");
-    try (Site site = new Site("chaos", keep)) {
-      boolean passed = false;
-      try {
-        passed = run(site, kinds, out);
-      } catch (BenchException e) {
-        out.println("chaos: " + e.getMessage());
-      }
-      if (!passed) {
-        site.keep();
-      }
-      return passed ? 0 : 1;
+        new ArrayList<>(!only.isEmpty() ? only : sites == 1 ? possible : Set.of(Fault.KILL_SITE));
+    kinds.removeAll(without);
+    if ((sites != 1 && sites != 3) || (grow && sites != 3) || rate < 1 || rate > 1_000) {
+      throw usage("--sites is 1 or 3, --grow needs 3, and --rate is from 1 to 1,000");
+    } else if (patience < 1 || plainReads < 1) {
+      throw usage("--patience and --read-back are at least 1");
+    } else if (!possible.containsAll(only)) {
+      throw usage("with --sites " + sites + " the faults are " + possible);
+    } else if (kinds.isEmpty()) {
+      throw usage("--without leaves no fault");
+    } else if (!plants.isEmpty() && (sites != 1 || !only.isEmpty() || !without.isEmpty())) {
+      throw usage("--plant chooses its own faults, and needs one site");
+    } else if (plants.isEmpty()
+        && kinds.stream().anyMatch(Fault::skewsClock)
+        && FakeTime.library().isEmpty()) {
+      throw usage(
+          "libfaketime is missing, so no clock can be skewed. Install Debian's package libfaketime,"
+              + " or give --without clock-ahead,clock-behind");
     }
+    return kinds;
   }
 
-  private boolean run(Site site, List<Fault> kinds, PrintWriter out) {
-    Deployment deployment = new Deployment(site, sites);
-    Load load = site.own(new Load(deployment, rate));
-    Storm storm = new Storm(deployment, load.history, out);
+  private ParameterException usage(String problem) {
+    return new ParameterException(spec.commandLine(), problem);
+  }
+
+  private int run(Site site, List<Fault> kinds, PrintWriter out) {
+    String options = System.getenv().getOrDefault("JAVA_OPTS", "");
+    if (!plants.isEmpty()) {
+      options += " -javaagent:" + AgentJar.write(plants, site.folder().resolve("plants.jar"));
+    }
+    History history = new History();
+    Deployment deployment = new Deployment(site, sites, options);
+    Workers workers = new Workers(site, deployment, history);
+    Api api = new Api(deployment);
+    Sender sender = site.own(new Sender(deployment, api, history));
+    ReadBack readBack = site.own(new ReadBack(api, history));
+    Rig rig = new Rig(deployment, workers, new Backlog(sender, api, history), history);
+    Load load = site.own(new Load(sender, api, history, rate, new Random(seed)));
+    Lateness lateness = new Lateness(history, out);
+
+    List<String> failures = new ArrayList<>();
+    try {
+      strike(new Storm(rig, readBack, lateness, patience, out), kinds);
+    } catch (BenchException e) {
+      // What the tasks' histories show may well explain it, so they are still checked.
+      out.println("chaos: " + e.getMessage());
+      failures.add(String.valueOf(e.getMessage()));
+    }
+    load.stop();
+    workers.endLongJobs();
+    drain(readBack);
+    readStoredState(readBack, history, out).ifPresent(failures::add);
+    workers.checkHeard();
+
+    if (plants.isEmpty()) {
+      lateness.summarize();
+    }
+    Verdict verdict = new Verdict(history);
+    verdict.print(out);
+    if (readBack.madeDue() > 0) {
+      out.println(
+          readBack.madeDue()
+              + " tasks were dated by a clock that was ahead, and were made due by a retry");
+    }
+    failures.forEach(failure -> out.println("Failed: " + failure));
+    for (Plant plant : plants) {
+      out.println(
+          "The planted fault "
+              + plant
+              + (verdict.caught(plant) ? " was caught" : " was NOT caught"));
+    }
+    boolean passed = verdict.clean() && failures.isEmpty();
+    boolean missed = !plants.stream().allMatch(verdict::caught);
+    if (keep || missed || (!passed && plants.isEmpty())) {
+      site.keep();
+      if (!verdict.clean()) {
+        verdict.write(site.folder().resolve("violations.txt"), out);
+      }
+    }
+    return missed ? PLANT_MISSED : passed ? 0 : 1;
+  }
+
+  private void strike(Storm storm, List<Fault> kinds) {
+    if (!plants.isEmpty()) {
+      Time.pause(WARM_UP_SECONDS / 2.0);
+      storm.expose(plants, minutes, new Random(seed));
+      return;
+    }
     storm.episode("warm-up", () -> Time.pause(WARM_UP_SECONDS));
     storm.episode("calm", () -> Time.pause(5));
     storm.rage(kinds, only.isEmpty(), minutes, new Random(seed));
     if (grow) {
       storm.grow(sites + 1);
     }
-    if (plant) {
-      storm.plant();
-    }
-    load.drain();
+  }
 
-    storm.summarize();
-    List<String> violations = Checker.check(load.history);
+  /** Waits until all tasks have ended, or until none has for long. */
+  private void drain(ReadBack readBack) {
+    int stallSeconds =
+        plants.isEmpty() ? Math.min(patience, DRAIN_STALL_SECONDS) : PLANTED_DRAIN_STALL_SECONDS;
+    long fewest = Long.MAX_VALUE;
+    for (long movedAt = System.nanoTime();
+        fewest > 0 && Time.secondsSince(movedAt) < stallSeconds; ) {
+      Time.pause(1);
+      long left = readBack.stillToEnd();
+      movedAt = left < fewest ? System.nanoTime() : movedAt;
+      fewest = Math.min(fewest, left);
+    }
+  }
+
+  /** Gives the failure if not all could be read. */
+  private Optional<String> readStoredState(ReadBack readBack, History history, PrintWriter out) {
+    List<TaskHistory> all = List.copyOf(history.tasks());
+    double share = (double) plainReads / all.size();
+    Random random = new Random(seed);
+    List<TaskHistory> chosen =
+        all.stream().filter(task -> !task.plain() || random.nextDouble() < share).toList();
+    long began = System.nanoTime();
+    int unread = readBack.readAll(chosen);
     out.printf(
         Locale.ROOT,
-        "%n%d faults, %,d tasks, %,d attempts, %,d cancels: %,d violations%n",
-        storm.faults(),
-        load.history.sent.size(),
-        load.history.runs.size(),
-        load.history.cancelled.size(),
-        violations.size());
-    violations.stream().limit(SHOWN_VIOLATIONS).forEach(out::println);
-    return violations.isEmpty();
+        "Read back %,d of %,d tasks in %.0f s%n",
+        chosen.size() - unread,
+        all.size(),
+        Time.secondsSince(began));
+    // The workers' last lines may still be on their way.
+    Time.pause(1);
+    return unread == 0 ? Optional.empty() : Optional.of("the stored state could not be read");
   }
 }

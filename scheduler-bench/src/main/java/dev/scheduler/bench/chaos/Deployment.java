@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.scheduler.bench.chaos.history.Plan;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
 import dev.scheduler.client.transport.Reply;
@@ -41,10 +42,13 @@ final class Deployment {
 
   private final Site site;
   private final int sites;
+  private final String jvmOptions;
   private final Map<List<Integer>, Link> links = new HashMap<>();
   private final List<Integer> ports = freePairs(2 + 2 * INSTANCES);
 
-  Deployment(Site site, int sites) {
+  /** The options are for the instances' JVMs. */
+  Deployment(Site site, int sites, String jvmOptions) {
+    this.jvmOptions = jvmOptions;
     this.site = site;
     this.sites = sites;
     if (sites == 1) {
@@ -56,8 +60,10 @@ final class Deployment {
     servers.forEach(Part::awaitReady);
     for (int index = 0; index < INSTANCES; index++) {
       instances.add(instance(index));
-      instances.get(index).awaitReady();
+      // The first makes the keyspace and the topic, and the others start side by side.
+      instances.get(0).awaitReady();
     }
+    instances.forEach(Part::awaitReady);
   }
 
   /** Starts one site's broker and Cassandra node. */
@@ -76,6 +82,11 @@ final class Deployment {
         .map(index -> index % INSTANCES)
         .mapToObj(index -> "http://" + Site.HOST + ":" + httpPort(index))
         .toList();
+  }
+
+  /** The folder of the only broker's partitions. */
+  Path kafkaLogs() {
+    return site.folder().resolve("data/kafka/data");
   }
 
   int kafkaPort() {
@@ -152,10 +163,12 @@ final class Deployment {
     String options = "-Xmx512m" + (linked ? " -Djdk.net.hosts.file=" + linkUp(index) : "");
     ProcessBuilder command =
         Site.scheduler(
-            options + " " + System.getenv().getOrDefault("JAVA_OPTS", ""),
+            options + " " + jvmOptions,
             "server",
             "--name",
             NAME,
+            "--partitions",
+            Integer.toString(Plan.PARTITIONS),
             "--port",
             Integer.toString(httpPort(index)),
             "--cluster-port",

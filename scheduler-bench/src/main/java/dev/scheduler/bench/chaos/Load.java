@@ -1,192 +1,231 @@
 package dev.scheduler.bench.chaos;
 
+import static dev.scheduler.bench.chaos.history.History.SECOND;
+
+import dev.scheduler.bench.chaos.history.History;
+import dev.scheduler.bench.chaos.history.Plan;
+import dev.scheduler.bench.chaos.history.Sent;
+import dev.scheduler.bench.chaos.history.Sent.Purpose;
+import dev.scheduler.bench.chaos.history.Sent.Route;
+import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Time;
-import dev.scheduler.client.Attempt;
-import dev.scheduler.client.KafkaTaskProducer;
-import dev.scheduler.client.RetryException;
-import dev.scheduler.client.SchedulerClient;
-import dev.scheduler.client.Task;
-import dev.scheduler.client.Worker;
-import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A steady stream of tasks, each due a little ahead. Half have ordering keys. Some fail once, some
- * take seconds, some are sent twice and some are cancelled; and a few jobs last the whole run.
+ * A steady stream of tasks by every route. Half come in bursts on ordering keys, so that they wait
+ * for each other. Some fail once, some take seconds, and some are sent twice, replaced or
+ * cancelled. Schedules add their runs, and a few jobs last the whole run.
  */
 final class Load implements AutoCloseable {
-  private static final long AHEAD_MS = 5_000;
-  private static final int KEYS = 100;
-  private static final int LONG_JOBS = 8;
-  private static final int SLOTS = 100;
-  private static final int DRAIN_STALL_SECONDS = 45;
+  private static final int BURST = 5;
 
-  private record Span(long started, long ended, boolean succeeded) {}
+  /** Each key gets a burst this often, whatever the rate. */
+  private static final int KEY_SECONDS = 2;
 
-  final History history = new History();
+  private static final int LONG_JOBS = 2 * WorkerMain.LONG_SLOTS;
+  private static final int SCHEDULES = 4;
+  private static final long SCHEDULE_EVERY = 5 * SECOND;
+  private static final int CALLING_THREADS = 48;
+  private static final int LONGEST_CALLS_SECONDS = 120;
+  private static final DateTimeFormatter RUN_TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'").withZone(ZoneOffset.UTC);
 
-  private final KafkaTaskProducer producer;
-  private final SchedulerClient client;
-  private final List<Worker> workers = new ArrayList<>();
-  private final Map<Attempt, Span> unanswered = new ConcurrentHashMap<>();
-  private final Set<String> settled = ConcurrentHashMap.newKeySet();
-  private final ScheduledExecutorService timers = Executors.newScheduledThreadPool(4);
-  private final CountDownLatch over = new CountDownLatch(1);
+  private final Sender sender;
+  private final History history;
+  private final Random random;
+  private final ScheduledExecutorService callers =
+      Executors.newScheduledThreadPool(CALLING_THREADS);
+  private final AtomicInteger callsToCome = new AtomicInteger();
+  private final Queue<RuntimeException> failures = new ConcurrentLinkedQueue<>();
   private final CompletableFuture<Void> publishing;
+  private volatile boolean over;
+  private long tasks;
+  private long nextScheduleTime;
 
-  Load(Deployment deployment, int perSecond) {
-    producer = KafkaTaskProducer.builder(deployment.brokers()).name(Deployment.NAME).build();
-    client = SchedulerClient.builder(deployment.urls(0)).build();
-    for (int index = 0; index < Deployment.INSTANCES; index++) {
-      workers.add(worker(deployment.urls(index), "default"));
-      workers.add(worker(deployment.urls(index), "long"));
+  Load(Sender sender, Api api, History history, int perSecond, Random random) {
+    this.sender = sender;
+    this.history = history;
+    this.random = random;
+    nextScheduleTime = (Time.nowMicros() / SECOND + 10) * SECOND;
+    for (int number = 0; number < SCHEDULES; number++) {
+      api.require(
+          "PUT",
+          "/v1/schedules/tick-" + number,
+          """
+          {"every":"%ds","startAt":"%s","overlap":"allow","missed":"all",
+           "task":{"type":"quick","payload":"ORIGINAL","timeout":"30d"}}
+          """
+              .formatted(SCHEDULE_EVERY / SECOND, runTime(nextScheduleTime)));
     }
     for (int job = 0; job < LONG_JOBS; job++) {
-      send("long", "long-" + job, "", System.currentTimeMillis());
+      Plan plan =
+          new Plan(
+              "long-" + job, Plan.DEFAULT, "", WorkerMain.LONG_POOL, "long", Plan.AT_ONCE, false);
+      history.plan(plan);
+      sender.send(List.of(plan), Purpose.ORIGINAL, Route.HOME);
     }
     publishing =
         CompletableFuture.runAsync(
             () -> publish(perSecond), work -> new Thread(work, "load").start());
   }
 
-  /**
-   * Stops publishing, ends the long jobs, and waits for all results or until none has come for
-   * long.
-   */
-  void drain() {
-    over.countDown();
+  /** Makes no more tasks, and returns when every record and cancel has had its answer. */
+  void stop() {
+    over = true;
     publishing.join();
-    long fewest = Long.MAX_VALUE;
-    for (long movedAt = System.nanoTime();
-        fewest > 0 && Time.secondsSince(movedAt) < DRAIN_STALL_SECONDS; ) {
-      Time.pause(2 + AHEAD_MS / 1e3);
-      long left =
-          history.sent.keySet().stream()
-              .filter(id -> !settled.contains(id) && !history.cancelAsked.contains(id))
-              .count();
-      movedAt = left < fewest ? System.nanoTime() : movedAt;
-      fewest = left;
+    for (long began = System.nanoTime(); callsToCome.get() > 0; Time.pause(0.1)) {
+      if (Time.secondsSince(began) > LONGEST_CALLS_SECONDS) {
+        throw new BenchException("the service has not answered the load's last calls");
+      }
+    }
+    sender.flush();
+    if (!failures.isEmpty()) {
+      throw new BenchException("a call of the load failed", failures.element());
     }
   }
 
   @Override
   public void close() {
-    over.countDown();
-    timers.shutdownNow();
-    CompletableFuture.runAsync(
-            () -> {
-              workers.forEach(Worker::close);
-              producer.close();
-            })
-        .completeOnTimeout(null, 5, TimeUnit.SECONDS)
-        .join();
+    over = true;
+    callers.shutdownNow();
   }
 
   private void publish(int perSecond) {
-    long firstMs = System.currentTimeMillis();
-    for (long number = 0; over.getCount() > 0; number++) {
-      long turnMs = firstMs + number * 1_000 / perSecond;
-      Time.pause((turnMs - System.currentTimeMillis()) / 1e3);
-      String id = "task-" + number;
-      boolean ordered = number % 2 == 1;
-      String type = number % 31 == 0 ? "flaky" : !ordered && number % 47 == 0 ? "slow" : "quick";
-      if (number % 200 == 0) {
-        history.cancelAsked.add(id);
+    long first = Time.nowMicros();
+    int keys = Math.max(1, perSecond * KEY_SECONDS / (2 * BURST));
+    for (long turn = 0; !over; turn++) {
+      long now = first + turn * 2 * SECOND / perSecond;
+      Time.pause((now - Time.nowMicros()) / 1e6);
+      long wholeMs = now / 1_000 * 1_000;
+      single(wholeMs);
+      if (turn % BURST == 0) {
+        burst("key-" + turn / BURST % keys, wholeMs);
       }
-      Task task = send(type, id, ordered ? "key-" + number / 2 % KEYS : "", turnMs + AHEAD_MS);
-      if (number % 200 == 0) {
-        later(AHEAD_MS / 2, () -> cancel(task));
-      } else if (number % 23 == 0) {
-        history.sentTwice.add(id);
-        later(
-            2 * AHEAD_MS,
-            () -> {
-              var unused = producer.send(task);
-            });
+      expectScheduleRuns(now);
+    }
+  }
+
+  private void single(long now) {
+    // Those that are due far ahead are stored before a fault and fall due in the middle of it.
+    int lead = random.nextInt(10);
+    long runAt =
+        lead < 2 ? Plan.AT_ONCE : now + (lead < 8 ? 2_000 : 3_000 + random.nextInt(9_000)) * 1_000L;
+    Plan plan = plan("", random.nextInt(25) == 0 ? "slow" : quickType(), runAt);
+    Route route = route();
+    send(List.of(plan), route);
+    long due = Math.max(now, runAt);
+    if (random.nextInt(20) == 0) {
+      // Around its start, so that the task may be waiting, running or final.
+      followUp(plan, due + (random.nextInt(400) - 200) * 1_000L, Purpose.REPLACE, route);
+    } else {
+      disturb(plan, due, route);
+    }
+  }
+
+  /** Tasks that are due within a few milliseconds, two of them at once, and arrive in any order. */
+  private void burst(String key, long now) {
+    List<Plan> plans = new ArrayList<>();
+    for (int place = 0; place < BURST; place++) {
+      plans.add(plan(key, quickType(), now + 2 * SECOND + Math.max(1, place) * 1_000L));
+    }
+    Collections.shuffle(plans, random);
+    Route route = route();
+    send(plans, route);
+    plans.forEach(plan -> disturb(plan, plan.runAt(), route));
+  }
+
+  private void disturb(Plan plan, long due, Route route) {
+    int dice = random.nextInt(100);
+    boolean stale = random.nextBoolean();
+    if (dice < 4) {
+      followUp(plan, due + (random.nextInt(5_000) - 1_000) * 1_000L, Purpose.DUPLICATE, route);
+    } else if (dice < 5) {
+      followUp(plan, due, Purpose.CANCEL, route);
+    } else if (dice < 6) {
+      later(due - SECOND, () -> sender.cancel(plan, stale));
+    } else if (dice < 9) {
+      later(due + (random.nextInt(60) - 20) * 1_000L, () -> sender.cancel(plan, stale));
+    }
+  }
+
+  private Plan plan(String key, String type, long runAt) {
+    Plan plan = Plan.of("task-" + tasks++, key, type, runAt);
+    history.plan(plan);
+    return plan;
+  }
+
+  private String quickType() {
+    return random.nextInt(30) == 0 ? "flaky" : "quick";
+  }
+
+  private Route route() {
+    int dice = random.nextInt(10);
+    return dice == 0 ? Route.HTTP : dice <= 2 ? Route.MISROUTED : Route.HOME;
+  }
+
+  private void send(List<Plan> plans, Route route) {
+    if (route == Route.HTTP) {
+      later(0, () -> sender.send(plans, Purpose.ORIGINAL, route));
+    } else {
+      sender.send(plans, Purpose.ORIGINAL, route);
+    }
+  }
+
+  /** Sends a second record, but only after the first's acknowledgement, so their order is known. */
+  private void followUp(Plan plan, long at, Purpose purpose, Route route) {
+    later(
+        at,
+        () -> {
+          if (history.task(plan.id()).orElseThrow().acknowledged() != History.NEVER) {
+            sender.send(List.of(plan), purpose, route);
+          }
+        });
+  }
+
+  private void expectScheduleRuns(long now) {
+    for (; nextScheduleTime <= now; nextScheduleTime += SCHEDULE_EVERY) {
+      long time = nextScheduleTime;
+      for (int number = 0; number < SCHEDULES; number++) {
+        history.update(
+            "tick-" + number + "@" + runTime(time),
+            run ->
+                run.with(
+                    new Sent(Purpose.ORIGINAL, Route.SCHEDULE, run.plan().home(), -1, time, time)));
       }
     }
   }
 
-  private Task send(String type, String id, String key, long runAtMs) {
-    Task.Builder builder =
-        Task.builder(type)
-            .id(id)
-            .runAt(Instant.ofEpochMilli(runAtMs))
-            .backoff(Duration.ofMillis(10))
-            .timeout(Duration.ofDays(30))
-            .pool(type.equals("long") ? "long" : "default");
-    Task task = (key.isEmpty() ? builder : builder.orderingKey(key)).build();
+  private static String runTime(long micros) {
+    return RUN_TIME.format(Instant.ofEpochMilli(micros / 1_000));
+  }
+
+  private void later(long at, Runnable call) {
+    callsToCome.incrementAndGet();
     var unused =
-        producer
-            .send(task)
-            .thenRun(() -> history.sent.put(id, new History.Sent(id, key, runAtMs * 1_000)));
-    return task;
-  }
-
-  /** A cancel that fails may have taken effect or not, so it demands nothing. */
-  private void cancel(Task task) {
-    if (client.cancel(task.ref()).state().equals("cancelled")) {
-      history.cancelled.put(task.id(), Time.nowMicros());
-    }
-  }
-
-  private void later(long ms, Runnable work) {
-    var unused = timers.schedule(work, ms, TimeUnit.MILLISECONDS);
-  }
-
-  private Worker worker(List<String> urls, String pool) {
-    return Worker.builder(urls)
-        .pool(pool)
-        .slots(pool.equals("long") ? LONG_JOBS / 2 : SLOTS)
-        .drainOnShutdown(false)
-        .handleAny(this::run)
-        .onResult(
-            (attempt, result, accepted) -> {
-              Span span = unanswered.remove(attempt);
-              if (span != null) {
-                history.runs.add(
-                    new History.Run(
-                        attempt.id(),
-                        attempt.number(),
-                        span.started(),
-                        span.ended(),
-                        span.succeeded(),
-                        accepted));
-                if (accepted && span.succeeded()) {
-                  settled.add(attempt.id());
-                }
+        callers.schedule(
+            () -> {
+              try {
+                call.run();
+              } catch (RuntimeException e) {
+                failures.add(e);
+              } finally {
+                callsToCome.decrementAndGet();
               }
-            })
-        .start();
-  }
-
-  private Object run(Attempt attempt) throws InterruptedException {
-    long started = Time.nowMicros();
-    history.firstStarts.putIfAbsent(attempt.id(), started);
-    boolean succeeded = false;
-    try {
-      if (attempt.type().equals("long")) {
-        over.await();
-      } else {
-        Thread.sleep(attempt.type().equals("slow") ? 3_000 : 10);
-      }
-      if (attempt.type().equals("flaky") && attempt.number() == 1) {
-        throw new RetryException("fails once", Duration.ofMillis(10));
-      }
-      succeeded = true;
-      return true;
-    } finally {
-      unanswered.put(attempt, new Span(started, Time.nowMicros(), succeeded));
-    }
+            },
+            at - Time.nowMicros(),
+            TimeUnit.MICROSECONDS);
   }
 }

@@ -2,6 +2,7 @@ package dev.scheduler.bench.chaos;
 
 import dev.scheduler.bench.process.Child;
 import dev.scheduler.bench.process.Site;
+import java.util.Map;
 
 /** A process of the deployment, which can be ended and started again. */
 final class Part {
@@ -26,6 +27,14 @@ final class Part {
   }
 
   void startAgain() {
-    child = site.start(name, command);
+    startAgain(Map.of());
+  }
+
+  /** Starts it with more environment variables, which count for this one start. */
+  void startAgain(Map<String, String> variables) {
+    ProcessBuilder once = new ProcessBuilder(command.command());
+    once.environment().putAll(command.environment());
+    once.environment().putAll(variables);
+    child = site.start(name, once);
   }
 }

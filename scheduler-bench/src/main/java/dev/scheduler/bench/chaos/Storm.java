@@ -1,40 +1,51 @@
 package dev.scheduler.bench.chaos;
 
+import static dev.scheduler.bench.chaos.history.History.SECOND;
+
+import dev.scheduler.bench.chaos.check.Checker;
+import dev.scheduler.bench.chaos.check.Evidence;
+import dev.scheduler.bench.chaos.check.Violation;
+import dev.scheduler.bench.chaos.history.History;
+import dev.scheduler.bench.chaos.history.Strike;
+import dev.scheduler.bench.chaos.plant.Plant;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Time;
 import java.io.PrintWriter;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.Set;
 
-/** Strikes a deployment under load, waits each time until it has healed, and times the lateness. */
+/** Strikes a deployment under load, and waits each time until it has healed. */
 final class Storm {
-  private static final int HEAL_LIMIT_SECONDS = 180;
-  private static final long ON_TIME_MICROS = 500_000;
+  private static final long ON_TIME = SECOND;
 
-  /** A span of time, named for what happened in it. */
-  private record Episode(String name, long from, long to) {}
+  /** A task with an ordering key first waits for the rest of its burst. */
+  private static final long ON_TIME_IN_LINE = 3 * SECOND;
 
-  private final Deployment deployment;
+  /** The workers' lines about anything older than this have been read. */
+  private static final long HEARD = 2 * SECOND;
+
+  private static final int LOOKS_PER_READ_BACK = 8;
+
+  private final Rig rig;
   private final History history;
+  private final ReadBack readBack;
+  private final Lateness lateness;
+  private final int patienceSeconds;
   private final PrintWriter out;
-  private final List<Episode> episodes = new ArrayList<>();
-  private int faults;
+  private final Set<String> suspected = new HashSet<>();
 
-  Storm(Deployment deployment, History history, PrintWriter out) {
-    this.deployment = deployment;
-    this.history = history;
+  Storm(Rig rig, ReadBack readBack, Lateness lateness, int patienceSeconds, PrintWriter out) {
+    this.rig = rig;
+    this.history = rig.history();
+    this.readBack = readBack;
+    this.lateness = lateness;
+    this.patienceSeconds = patienceSeconds;
     this.out = out;
-  }
-
-  int faults() {
-    return faults;
   }
 
   /**
@@ -48,38 +59,44 @@ final class Storm {
         deck.addAll(kinds);
         Collections.shuffle(deck, random);
       }
-      List<Fault> now = new ArrayList<>(List.of(deck.remove(0)));
+      Fault first = deck.remove(0);
       Fault second = kinds.get(random.nextInt(kinds.size()));
-      if (overlap && random.nextInt(4) == 0 && second != now.get(0)) {
-        now.add(second);
+      boolean pair =
+          overlap && random.nextInt(3) == 0 && second != first && first.pairs() && second.pairs();
+      strikeAndHeal(pair ? List.of(first, second) : List.of(first), random);
+      lookForViolations();
+    }
+  }
+
+  /** Strikes with the faults that bring planted ones out, until all are seen or the time is up. */
+  void expose(List<Plant> plants, double minutes, Random random) {
+    long began = System.nanoTime();
+    for (int round = 0; Time.secondsSince(began) < minutes * 60; round++) {
+      readBack.stragglers();
+      Time.pause(1 + HEARD / 1e6);
+      lookForViolations();
+      List<Plant> unseen =
+          plants.stream().filter(plant -> Collections.disjoint(plant.breaks(), suspected)).toList();
+      if (unseen.isEmpty()) {
+        return;
       }
-      strike(now, random.nextInt(Deployment.INSTANCES), random);
+      List<Fault> faults = exposing(unseen.get(0));
+      if (!faults.isEmpty()) {
+        strike(faults, round % Deployment.INSTANCES, faults.get(0).seconds(random)).run();
+      }
     }
   }
 
   /** Adds a broker and a Cassandra node, and moves partitions to the broker. */
   void grow(int number) {
-    episode("add-node", () -> deployment.node(number).awaitReady());
+    episode("add-node", () -> rig.deployment().node(number).awaitReady());
     episode(
         "reassign",
         () -> {
-          try (Brokers brokers = new Brokers(deployment.brokers())) {
+          try (Brokers brokers = new Brokers(rig.deployment().brokers())) {
             brokers.reassignTo(number);
           }
         });
-  }
-
-  /** Loses tasks for real: their records are deleted while no instance can read them. */
-  void plant() {
-    List<Runnable> thaws =
-        IntStream.range(0, Deployment.INSTANCES)
-            .mapToObj(target -> Fault.FREEZE.strike(deployment, target))
-            .toList();
-    Time.pause(2);
-    try (Brokers brokers = new Brokers(deployment.brokers())) {
-      brokers.deleteRecords();
-    }
-    thaws.forEach(Runnable::run);
   }
 
   /** Runs something, and counts the time until all is well again under its name. */
@@ -87,86 +104,96 @@ final class Storm {
     long from = Time.nowMicros();
     work.run();
     heal(name);
-    record(name, from);
+    lateness.record(name, from);
   }
 
-  void summarize() {
-    out.printf(
-        Locale.ROOT,
-        "%n%-18s %6s %16s %16s%n",
-        "episode",
-        "times",
-        "median late, s",
-        "worst late, s");
-    episodes.stream()
-        .collect(Collectors.groupingBy(Episode::name, TreeMap::new, Collectors.toList()))
-        .forEach(
-            (name, all) -> {
-              double[] late = all.stream().mapToDouble(this::lateness).sorted().toArray();
-              out.printf(
-                  Locale.ROOT,
-                  "%-18s %6d %16.1f %16.1f%n",
-                  name,
-                  late.length,
-                  late[late.length / 2],
-                  late[late.length - 1]);
-            });
+  private static List<Fault> exposing(Plant plant) {
+    return switch (plant) {
+      case ACCEPT_STALE -> List.of(Fault.STALL_WORKER);
+      case NO_FENCE -> List.of(Fault.ISOLATE);
+      case RESTART_ATTEMPTS -> List.of(Fault.KILL);
+      case BLOCK_BEHIND_BACKLOG -> List.of(Fault.BACKLOG);
+      default -> List.of();
+    };
   }
 
-  private void strike(List<Fault> now, int target, Random random) {
-    String name = now.size() == 1 ? now.get(0).toString() : "two-at-once";
-    boolean join = now.size() == 1 && now.get(0).endsInJoin();
-    // An instance that is back within Kafka's session would hide what its loss costs.
-    int seconds = now.contains(Fault.KILL_SITE) ? 40 : join ? 12 : 2 + random.nextInt(24);
-    out.printf(
-        Locale.ROOT, "%s %s at instance %d for %d s%n", Instant.now(), now, target + 1, seconds);
-    faults += now.size();
-
+  private void strikeAndHeal(List<Fault> faults, Random random) {
+    Fault first = faults.get(0);
+    String name = faults.size() == 1 ? first.toString() : "two-at-once";
     long from = Time.nowMicros();
-    List<Runnable> undo = new ArrayList<>();
-    for (Fault fault : now) {
-      undo.add(fault.strike(deployment, (target + undo.size()) % Deployment.INSTANCES));
+    Runnable undo = strike(faults, random.nextInt(Deployment.INSTANCES), first.seconds(random));
+    if (faults.size() == 1 && first.endsInJoin()) {
+      lateness.record(name, from);
+      episode(first == Fault.KILL_SITE ? "site-returns" : "join", undo);
+    } else {
+      undo.run();
+      heal(name);
+      lateness.record(name, from);
+    }
+  }
+
+  /** Begins the faults, each at its own target, lets them last, and returns what ends them. */
+  private Runnable strike(List<Fault> faults, int firstTarget, int seconds) {
+    List<Runnable> ends = new ArrayList<>();
+    for (Fault fault : faults) {
+      int target = (firstTarget + ends.size()) % Deployment.INSTANCES;
+      String name = fault.toString();
+      String subject = fault.subject(rig, target);
+      long from = Time.nowMicros();
+      out.printf(
+          Locale.ROOT, "%s %s at %s for %d s%n", Evidence.time(from), name, subject, seconds);
+      int index = history.strikes.size();
+      history.strikes.add(new Strike(name, fault.effect(), subject, from, History.NEVER));
+      Runnable undo = fault.strike(rig, target);
+      ends.add(
+          () -> {
+            undo.run();
+            history.strikes.set(
+                index, new Strike(name, fault.effect(), subject, from, Time.nowMicros()));
+          });
     }
     Time.pause(seconds);
-    if (join) {
-      record(name, from);
-      episode(now.contains(Fault.KILL_SITE) ? "site-returns" : "join", undo.get(0));
-    } else {
-      undo.forEach(Runnable::run);
-      heal(name);
-      record(name, from);
-    }
+    return () -> ends.forEach(Runnable::run);
   }
 
   /** Waits until the cluster has been whole, and its tasks on time, for three looks in a row. */
   private void heal(String after) {
     long began = System.nanoTime();
-    for (int good = 0; good < 3; ) {
-      if (Time.secondsSince(began) > HEAL_LIMIT_SECONDS) {
-        throw new BenchException(
-            "the service has not healed in " + HEAL_LIMIT_SECONDS + " s after " + after);
-      }
+    for (int look = 1, good = 0; good < 3; look++) {
       Time.pause(1);
-      good =
-          deployment.whole() && history.overdue(Time.nowMicros() - ON_TIME_MICROS) == 0
-              ? good + 1
-              : 0;
+      rig.workers().checkHeard();
+      boolean whole = rig.deployment().whole();
+      long overdue = overdue();
+      good = whole && overdue == 0 ? good + 1 : 0;
+      if (good == 0 && Time.secondsSince(began) > patienceSeconds) {
+        throw new BenchException(
+            "the service has not healed in %d s after %s: the cluster is %s, and %d tasks are overdue"
+                .formatted(patienceSeconds, after, whole ? "whole" : "not whole", overdue));
+      }
+      if (whole && overdue > 0 && look % LOOKS_PER_READ_BACK == 0) {
+        readBack.stragglers();
+      }
     }
   }
 
-  private void record(String name, long from) {
-    Episode episode = new Episode(name, from, Time.nowMicros());
-    episodes.add(episode);
-    out.printf(
-        Locale.ROOT,
-        "  %s: %.0f s, worst lateness so far %.1f s%n",
-        name,
-        (episode.to() - from) / 1e6,
-        lateness(episode));
+  private long overdue() {
+    long now = Time.nowMicros();
+    return history
+        .awaited()
+        .filter(task -> task.runs().isEmpty())
+        .filter(task -> task.due() < now - (task.plan().ordered() ? ON_TIME_IN_LINE : ON_TIME))
+        .count();
   }
 
-  private double lateness(Episode episode) {
-    // What fell due just before an episode and had not started is that episode's.
-    return history.worstLateness(episode.from() - ON_TIME_MICROS, episode.to() - ON_TIME_MICROS);
+  /**
+   * Shows the first violation of each guarantee at once. The check at the end has the last word.
+   */
+  private void lookForViolations() {
+    long heard = Time.nowMicros() - HEARD;
+    for (Violation violation : Checker.checkSoFar(history)) {
+      if (violation.at() < heard && suspected.add(violation.guarantee())) {
+        out.println("Suspected " + Evidence.of(violation, history));
+      }
+    }
   }
 }

@@ -1,6 +1,4 @@
-/**
- * Runs real processes under load and faults, and checks what the workers saw. bin/chaos starts it.
- */
+/** Runs real processes under load and faults, and has the outcome checked. bin/chaos starts it. */
 @NullMarked
 package dev.scheduler.bench.chaos;
 

@@ -60,6 +60,11 @@ public final class Child implements AutoCloseable {
     return output();
   }
 
+  /** Lets the process end without failing the run. */
+  public void expectEnd() {
+    endExpected = true;
+  }
+
   /** Sends a signal by its name. After {@code TERM} the process may end. */
   public void signal(String signal) {
     endExpected |= signal.equals("TERM");

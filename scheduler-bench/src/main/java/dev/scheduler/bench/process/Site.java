@@ -97,6 +97,11 @@ public final class Site implements AutoCloseable {
     return resource;
   }
 
+  /** Ends all processes at once, which is quicker than the clean stop that closing gives them. */
+  public synchronized void killAll() {
+    children.forEach(Child::killFamily);
+  }
+
   /** Fails if a process has ended unasked. */
   public synchronized void checkAlive() {
     children.forEach(Child::checkAlive);
