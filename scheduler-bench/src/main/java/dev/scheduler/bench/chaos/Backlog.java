@@ -25,7 +25,8 @@ final class Backlog {
     this.sender = sender;
     this.history = history;
     api.require(
-        "PATCH",
+        // The route takes POST for PATCH, which the JDK cannot send.
+        "POST",
         "/v1/pools/default",
         "{\"tenants\":{\"paused\":{\"paused\":true}},\"types\":{\"paused\":{\"paused\":true}}}");
     send(List.of(plan(DEFAULT, KEY, DEFAULT, "stuck")));

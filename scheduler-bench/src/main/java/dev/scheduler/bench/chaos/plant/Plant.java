@@ -47,7 +47,10 @@ public enum Plant {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** In Javassist's source text, $1 and $2 are the arguments and $_ is the value returned. */
+  /**
+   * In Javassist's source text, $1 and $2 are the arguments and $_ is the value returned. Patches
+   * only add code, because Javassist's setBody corrupts the class file of a record.
+   */
   void patch(CoreClasses core) throws NotFoundException, CannotCompileException {
     switch (this) {
       case DROP_RECORDS ->
@@ -65,7 +68,7 @@ public enum Plant {
           core.method(LIFECYCLE, "schedule")
               .insertBefore("$2 = $2.withRunAt($2.runAtMs() - 1000L);");
       case ACCEPT_STALE ->
-          core.method("model.task.HistoryEntry$Ending", "reported").setBody("return true;");
+          core.method("model.task.HistoryEntry$Ending", "reported").insertAfter("$_ = true;");
       case FORGET_SUCCESS ->
           core.method(LIFECYCLE, "end")
               .insertBefore(
@@ -76,10 +79,10 @@ public enum Plant {
                   """);
       case NO_FENCE ->
           core.method("partition.log.Fence", "check")
-              .setBody("return java.util.concurrent.CompletableFuture.completedFuture(null);");
-      case IGNORE_KEYS -> core.method("model.task.TaskKey", "ordered").setBody("return false;");
+              .insertAfter("$_ = java.util.concurrent.CompletableFuture.completedFuture(null);");
+      case IGNORE_KEYS -> core.method("model.task.TaskKey", "ordered").insertAfter("$_ = false;");
       case RERUN_DUPLICATES ->
-          core.method(LIFECYCLE, "duplicate").setBody("return replace($1, $1.spec());");
+          core.method(LIFECYCLE, "duplicate").insertAfter("$_ = replace($1, $1.spec());");
       case RESTART_ATTEMPTS -> {
         addField(
             core.type(LIFECYCLE),
