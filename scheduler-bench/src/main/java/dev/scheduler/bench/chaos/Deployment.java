@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.scheduler.bench.chaos.history.Plan;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
+import dev.scheduler.bench.process.Time;
 import dev.scheduler.client.transport.Reply;
 import dev.scheduler.client.transport.Request;
 import dev.scheduler.client.transport.Transport;
@@ -34,6 +35,8 @@ import java.util.stream.IntStream;
 final class Deployment {
   static final String NAME = "chaos";
   static final int INSTANCES = 3;
+
+  private static final int FORMING_LIMIT_SECONDS = 180;
 
   final List<Part> instances = new ArrayList<>();
 
@@ -64,6 +67,11 @@ final class Deployment {
       instances.get(0).awaitReady();
     }
     instances.forEach(Part::awaitReady);
+    for (long began = System.nanoTime(); !whole(); Time.pause(1)) {
+      if (Time.secondsSince(began) > FORMING_LIMIT_SECONDS) {
+        throw new BenchException("the instances have not shared out the partitions");
+      }
+    }
   }
 
   /** Starts one site's broker and Cassandra node. */
