@@ -119,6 +119,27 @@ final class Deployment {
     return urls(0).stream().allMatch(Deployment::seesAllWell);
   }
 
+  /** The instance that has the default pool, or the first one if that is not known just now. */
+  int homeOfDefaultPool() {
+    try {
+      Reply reply = new Transport(urls(0), null).call(Request.of("GET", "/v1/cluster"));
+      int partition = Plan.homeOf(Plan.DEFAULT);
+      String owner =
+          new ObjectMapper()
+              .readTree(reply.body())
+              .path("partitions")
+              .path(partition)
+              .path("owner")
+              .asText();
+      return IntStream.range(0, INSTANCES)
+          .filter(index -> owner.endsWith(":" + httpPort(index)))
+          .findFirst()
+          .orElse(0);
+    } catch (IOException unknown) {
+      return 0;
+    }
+  }
+
   private static boolean seesAllWell(String url) {
     try {
       Reply reply = new Transport(List.of(url), null).call(Request.of("GET", "/v1/cluster"));
@@ -141,7 +162,7 @@ final class Deployment {
     }
   }
 
-  private int httpPort(int instance) {
+  int httpPort(int instance) {
     return ports.get(2 + INSTANCES + instance);
   }
 

@@ -83,9 +83,7 @@ enum Fault {
       case KILL_KAFKA, CUT_TAIL -> "Kafka";
       case KILL_CASSANDRA -> "Cassandra";
       case BACKLOG -> "all partitions";
-      default ->
-          "instance-%d (cluster port %d)"
-              .formatted(target + 1, rig.deployment().clusterPort(target));
+      default -> "instance-%d (port %d)".formatted(target + 1, rig.deployment().httpPort(target));
     };
   }
 

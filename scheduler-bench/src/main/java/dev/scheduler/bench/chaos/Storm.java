@@ -82,7 +82,12 @@ final class Storm {
       }
       List<Fault> faults = exposing(unseen.get(0));
       if (!faults.isEmpty()) {
-        strike(faults, round % Deployment.INSTANCES, faults.get(0).seconds(random)).run();
+        // An owner with no fence does most harm if it also has the pool, and so can start tasks.
+        int target =
+            faults.contains(Fault.ISOLATE)
+                ? rig.deployment().homeOfDefaultPool()
+                : round % Deployment.INSTANCES;
+        strike(faults, target, faults.get(0).seconds(random)).run();
       }
     }
   }

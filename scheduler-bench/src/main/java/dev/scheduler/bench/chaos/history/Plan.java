@@ -33,8 +33,12 @@ public record Plan(
     return !key.isEmpty();
   }
 
-  /** Its home partition, as Kafka's own partitioner computes it. */
   public int home() {
-    return Utils.toPositive(Utils.murmur2((ordered() ? key : id).getBytes(UTF_8))) % PARTITIONS;
+    return homeOf(ordered() ? key : id);
+  }
+
+  /** The partition of a key, an id or a pool, as Kafka's own partitioner computes it. */
+  public static int homeOf(String name) {
+    return Utils.toPositive(Utils.murmur2(name.getBytes(UTF_8))) % PARTITIONS;
   }
 }
