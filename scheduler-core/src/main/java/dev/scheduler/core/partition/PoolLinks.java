@@ -179,6 +179,12 @@ final class PoolLinks {
                     answered,
                     changes,
                     resync);
+                if (full && link.lastGrant != grantsSeen) {
+                  // The pool takes the grants that came meanwhile off these counts, which allow for
+                  // them already.
+                  link.offers.addAll(link.queues);
+                  withOffers.add(link);
+                }
               });
     }
     withChanges.clear();

@@ -42,6 +42,26 @@ class PoolLinksTest {
   }
 
   @Test
+  void aGrantThatStartsNothingWhileAFullUpdateIsCommittedIsNotTakenOffTheLastOffer() {
+    rig.publish(Rig.record("large", "'payload':'" + "x".repeat(900_000) + "'"));
+    rig.partition.receive(new PoolRequest("default", 1, new PoolRequest.Resync(0, 1)));
+    rig.partition.step();
+    rig.partition.receive(
+        new PoolRequest(
+            "default",
+            1,
+            new PoolRequest.Grant(1, Rig.QUEUE, "worker", 1, PayloadBudget.SMALL_BYTES, 0)));
+    rig.partition.step();
+    rig.settle();
+
+    assertThat(updates)
+        .filteredOn(update -> !update.offers().isEmpty())
+        .last()
+        .extracting(Update::offers, Update::grantsSeen)
+        .containsExactly(Map.of(Rig.QUEUE, 1L), 1L);
+  }
+
+  @Test
   void aPartitionThatHasNothingOfAPoolAnswersOnceAndSendsNoBeats() {
     rig.request(new PoolRequest.Resync(0, 1));
     rig.pass(300_000);
