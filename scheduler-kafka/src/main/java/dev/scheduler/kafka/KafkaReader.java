@@ -1,5 +1,7 @@
 package dev.scheduler.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.TopicPosition;
@@ -19,7 +21,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -43,9 +44,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
 
-  /** What Kafka says of where each partition starts and ends. */
-  private record Bounds(Map<Integer, TopicPosition> starts, Map<Integer, TopicPosition> ends) {}
-
   private final String topic;
   private final TopicAdmin admin;
   private final Listener listener;
@@ -62,7 +60,6 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   private final Metric closedConnections;
 
   private Object closedSoFar;
-  private @Nullable CompletableFuture<Bounds> bounds;
 
   KafkaReader(KafkaSettings settings, TopicAdmin admin, Listener listener) {
     topic = settings.topic();
@@ -145,7 +142,8 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     }
     ConsumerRecords<byte[], byte[]> records;
     try {
-      records = consumer.poll(bounds == null ? wait : Duration.ofMillis(5));
+      boolean placing = readings.values().stream().anyMatch(reading -> !reading.placed);
+      records = consumer.poll(placing ? Duration.ofMillis(5) : wait);
     } catch (OffsetOutOfRangeException e) {
       e.partitions().stream()
           .map(partition -> readings.get(partition.partition()))
@@ -203,53 +201,54 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
   /** Stops reading a partition until its position has been checked. */
   private void unplace(Reading reading) {
     reading.placed = false;
-    reading.asked = false;
+    reading.bounds = null;
     applyPause(reading);
   }
 
-  /** Finds out where the unplaced cursors can go on from, without waiting for Kafka. */
+  /**
+   * Finds out where the unplaced partitions can go on from, without waiting for Kafka. Each has an
+   * answer of its own, so one that has no leader holds up no other.
+   */
   private List<Batch> place() {
     List<Batch> batches = new ArrayList<>();
-    if (bounds != null && bounds.isDone()) {
-      Bounds known = bounds.exceptionally(error -> new Bounds(Map.of(), Map.of())).join();
-      bounds = null;
-      for (Reading reading : readings.values()) {
-        TopicPosition start = known.starts().get(reading.partition.partition());
-        TopicPosition end = known.ends().get(reading.partition.partition());
-        if (!reading.placed
-            && reading.asked
-            && start != null
-            && end != null
-            && start.topicId().equals(end.topicId())) {
-          batches.add(place(reading, start, end));
-        }
+    List<Reading> toAsk = new ArrayList<>();
+    for (Reading reading : readings.values()) {
+      if (reading.placed) {
+        continue;
       }
-    } else if (bounds == null && readings.values().stream().anyMatch(reading -> !reading.placed)) {
-      readings.values().forEach(reading -> reading.asked = true);
-      bounds =
-          admin
-              .offsets(OffsetSpec.earliest())
-              .thenCombine(admin.offsets(OffsetSpec.latest()), Bounds::new)
-              .exceptionallyComposeAsync(
-                  CompletableFuture::failedFuture,
-                  CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS));
+      CompletableFuture<TopicAdmin.Bounds> bounds = reading.bounds;
+      if (bounds == null || bounds.isCompletedExceptionally()) {
+        toAsk.add(reading);
+      } else if (bounds.isDone() && !bounds.isCompletedExceptionally()) {
+        batches.add(place(reading, bounds.join()));
+      }
+    }
+    if (!toAsk.isEmpty()) {
+      Map<TopicPartition, CompletableFuture<TopicAdmin.Bounds>> answers =
+          admin.bounds(toAsk.stream().map(reading -> reading.partition).toList());
+      for (Reading reading : toAsk) {
+        reading.bounds =
+            requireNonNull(answers.get(reading.partition))
+                .exceptionallyComposeAsync(
+                    CompletableFuture::failedFuture,
+                    CompletableFuture.delayedExecutor(500, TimeUnit.MILLISECONDS));
+      }
     }
     return batches;
   }
 
-  private Batch place(Reading reading, TopicPosition start, TopicPosition end) {
+  private Batch place(Reading reading, TopicAdmin.Bounds bounds) {
     long wanted =
-        reading.position.topicId().equals(start.topicId()) ? reading.position.offset() : 0;
-
-    long offset = Math.min(Math.max(wanted, start.offset()), end.offset());
+        reading.position.topicId().equals(bounds.topicId()) ? reading.position.offset() : 0;
+    long offset = Math.min(Math.max(wanted, bounds.start()), bounds.end());
     consumer.seek(reading.partition, offset);
     reading.placed = true;
     applyPause(reading);
     return reading.advance(
-        Math.max(0, start.offset() - wanted),
+        Math.max(0, bounds.start() - wanted),
         List.of(),
-        new TopicPosition(start.topicId(), offset),
-        end.offset());
+        new TopicPosition(bounds.topicId(), offset),
+        bounds.end());
   }
 
   private boolean lostConnection() {
@@ -258,7 +257,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     return !closedSoFar.equals(before);
   }
 
-  /** Whether the topic is known to be the one that the cursors are in. */
+  /** Whether the topic is known to be the one that is being read. */
   private boolean sameTopic() {
     try {
       String topicId = admin.describe().join().topicId().toString();
@@ -295,8 +294,8 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
     /** Whether the position is known to be in the topic as it now is. */
     boolean placed;
 
-    /** Whether the bounds in flight were asked for after the cursor lost its place. */
-    boolean asked;
+    /** Kafka's answer, if it has been asked since the place was lost. */
+    @Nullable CompletableFuture<TopicAdmin.Bounds> bounds;
 
     Reading(TopicPartition partition, TopicPosition position) {
       this.partition = partition;

@@ -15,9 +15,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -53,6 +55,9 @@ final class TopicAdmin implements AutoCloseable {
   private static final int TASK_BATCH_BYTES = 2 << 20;
 
   static final int REJECTED_BATCH_BYTES = 8 << 20;
+
+  /** Where a partition's log starts and ends. */
+  record Bounds(String topicId, long start, long end) {}
 
   private final KafkaSettings settings;
   private final Admin admin;
@@ -109,6 +114,27 @@ final class TopicAdmin implements AutoCloseable {
                         return positions;
                       });
             });
+  }
+
+  /** Asks about all the partitions together. Each answer comes, or fails, by itself. */
+  Map<TopicPartition, CompletableFuture<Bounds>> bounds(List<TopicPartition> partitions) {
+    CompletableFuture<TopicDescription> topic = describe();
+    CompletableFuture<ListOffsetsResult> starts =
+        topic.thenApply(found -> list(partitions, OffsetSpec.earliest()));
+    CompletableFuture<ListOffsetsResult> ends =
+        topic.thenApply(found -> list(partitions, OffsetSpec.latest()));
+    Map<TopicPartition, CompletableFuture<Bounds>> answers = new HashMap<>();
+    for (TopicPartition partition : partitions) {
+      answers.put(
+          partition,
+          starts
+              .thenCompose(all -> future(all.partitionResult(partition)))
+              .thenCombine(
+                  ends.thenCompose(all -> future(all.partitionResult(partition))),
+                  (start, end) ->
+                      new Bounds(topic.join().topicId().toString(), start.offset(), end.offset())));
+    }
+    return answers;
   }
 
   CompletableFuture<List<OpenTransaction>> openTransactions(Set<Integer> partitions) {
@@ -249,6 +275,11 @@ final class TopicAdmin implements AutoCloseable {
                         + id
                         + name.map(text -> " (transactional.id " + Names.quote(text) + ")")
                             .orElse("")));
+  }
+
+  private ListOffsetsResult list(List<TopicPartition> partitions, OffsetSpec which) {
+    return admin.listOffsets(
+        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which)));
   }
 
   private CompletableFuture<TopicDescription> describe(String name) {
