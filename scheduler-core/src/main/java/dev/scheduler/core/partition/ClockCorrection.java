@@ -61,6 +61,12 @@ final class ClockCorrection {
     return holding;
   }
 
+  /** Whether the last task with no time of its own was dated by a clock that was ahead. */
+  boolean floorIsAhead() {
+    long nowMs = context.nowMs();
+    return holding || context.state().intake().immediateMs(nowMs, nowMs) > nowMs + SKEW_MS;
+  }
+
   long nextSteadyMs() {
     return holdsOrderedTasks() ? holdUntilSteadyMs : Long.MAX_VALUE;
   }
@@ -77,7 +83,11 @@ final class ClockCorrection {
     } else {
       highestMs = Math.max(highestMs, nowMs);
     }
-    if (context.steadyMs() >= holdUntilSteadyMs) {
+    if (holding && context.steadyMs() >= holdUntilSteadyMs) {
+      context
+          .observer()
+          .damaged(
+              "tasks that a wrong clock put off are still being made due, so new tasks of their ordering keys may pass them");
       endHold();
     }
   }
@@ -92,7 +102,9 @@ final class ClockCorrection {
       walkSchedules(new ScheduleKey("", ""));
     }
     if (!context.state().format().allows(2)) {
-      context.state().intake().clockWentBackTo(context.nowMs());
+      // Format 1 does not say which tasks took their time from the clock. They stay where they are,
+      // and
+      // new tasks with an ordering key go behind them.
       return;
     }
     undoingMs = Math.max(undoingMs, context.nowMs() + aheadMs);

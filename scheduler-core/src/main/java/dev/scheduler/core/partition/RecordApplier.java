@@ -239,7 +239,7 @@ final class RecordApplier {
         old == null
             ? context.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
             : context.put(Event.REPLACED, lifecycle.replace(old, spec));
-    if (stored.done() && immediate && !clock.holdsOrderedTasks()) {
+    if (stored.done() && immediate && !passesFloor(local)) {
       state.tookImmediate(spec.runAtMs());
     }
     return stored;
@@ -253,9 +253,13 @@ final class RecordApplier {
     if (record.delayMs() != null) {
       return Math.min(Times.MAX_MS, local.publishedMs() + record.delayMs());
     }
-    // During a hold only tasks with no ordering key get here, and they need not wait for others.
-    return clock.holdsOrderedTasks()
+    return passesFloor(local)
         ? Math.min(local.publishedMs(), context.nowMs())
         : state.immediateMs(local.publishedMs(), context.nowMs());
+  }
+
+  /** A task with no ordering key need not wait for those that a wrong clock has put off. */
+  private boolean passesFloor(Arrivals.Local local) {
+    return !local.key().ordered() && clock.floorIsAhead();
   }
 }

@@ -118,6 +118,22 @@ class ClockCorrectionTest {
   }
 
   @Test
+  void g5UnderFormat1ALaterTaskDoesNotPassOneOfItsKey() {
+    Rig old = new Rig(16 << 20, 1, 1);
+    old.jump(AHEAD_MS);
+    old.publish(record("early", KEY));
+    old.pass(1_000);
+    old.nowMs -= AHEAD_MS;
+    old.restart();
+    old.publish(record("unordered"), record("later", KEY));
+    assertThat(old.runAll()).containsExactly("unordered");
+
+    old.jump(AHEAD_MS);
+
+    assertThat(old.runAll()).containsExactly("early", "later");
+  }
+
+  @Test
   void g5AStaleEntryDoesNotMoveAReplacedTaskOutOfItsTurn() {
     rig.jump(AHEAD_MS);
     rig.publish(record("head", KEY), record("replaced", KEY), record("other", KEY));
