@@ -96,13 +96,19 @@ final class Arrivals {
     }
   }
 
-  /** Kafka no longer has what was read from an offset on. */
-  void cut(long offset, long readTo) {
+  /**
+   * Kafka no longer has what was read from an offset on, or unless {@code exact}, from an earlier
+   * one.
+   */
+  void cut(long offset, long readTo, boolean exact) {
     String reason =
         "records-lost: Kafka's log was cut back to offset %d after it had been read up to %d. Any record that it had acknowledged beyond that is lost"
             .formatted(offset, readTo);
     if (!context.state().format().allows(2)) {
       reason += ". Under format 1, new records below that offset may be lost too";
+    } else if (!exact) {
+      reason +=
+          ". Earlier records have no fingerprints, so new records below that offset may be lost too";
     }
     line(new Cut(at(offset), publisher.report(tail.topicId(), offset, reason)));
   }

@@ -49,6 +49,9 @@ final class CutCheck {
   /** The offset after the last record that matched, or -1. */
   private long matchedTo;
 
+  /** Whether that record had a fingerprint to match. */
+  private boolean compared;
+
   CutCheck(PartitionContext context, Arrivals arrivals, Outbox outbox) {
     this.context = context;
     this.arrivals = arrivals;
@@ -65,7 +68,8 @@ final class CutCheck {
   void begin() {
     stepBack = 1;
     long tail = arrivals.tail().offset();
-    readFrom(knownEnd() == 0 ? tail : Math.min(tail, knownEnd() - 1));
+    // With no fingerprint yet, as after an upgrade, the last record is read to take one.
+    readFrom(knownEnd() == 0 ? Math.max(0, tail - 1) : Math.min(tail, knownEnd() - 1));
   }
 
   /** The cut has been applied, so reading goes on from there. */
@@ -123,10 +127,10 @@ final class CutCheck {
           && !(record.offset() < readTo() ? matches(record) : conclude())) {
         return false;
       }
+      if (record.offset() >= knownEnd()) {
+        fingerprints.add(arrivals.tail().topicId(), record);
+      }
       if (record.offset() >= arrivals.tail().offset()) {
-        if (record.offset() >= knownEnd()) {
-          fingerprints.add(arrivals.tail().topicId(), record);
-        }
         arrivals.add(record);
       }
     }
@@ -147,6 +151,7 @@ final class CutCheck {
       return false;
     }
     matchedTo = record.offset() + 1;
+    compared = known != Fingerprints.UNKNOWN;
     return true;
   }
 
@@ -167,7 +172,8 @@ final class CutCheck {
       readFrom(Math.max(0, placedOffset - stepBack));
       stepBack *= 4;
     } else {
-      arrivals.cut(matchedTo < 0 ? placedOffset : matchedTo, readTo());
+      boolean exact = matchedTo < 0 ? atStartOfLog : compared;
+      arrivals.cut(matchedTo < 0 ? placedOffset : matchedTo, readTo(), exact);
       dropBatches();
       phase = Phase.CUT;
     }

@@ -168,6 +168,22 @@ class CutCheckTest {
     assertThat(rig.runAll()).hasSize(11);
   }
 
+  @Test
+  void aCutBehindWhatFormat1ReadIsNoticedThoughTheLogHasGrownAgain() {
+    rig = new Rig(16 << 20, 1, 1);
+    append(100);
+    rig.checkpointAndRestart();
+    rig.format.raiseTo(2);
+    rig.checkpointAndRestart();
+    rig.checkpointAndRestart();
+
+    rig.log.cutTo(90);
+    append(50);
+    rig.restart();
+
+    assertThat(rig.heard.losses).singleElement().asString().contains("may be lost too");
+  }
+
   /** Records with no id, which only their made ids tell apart. */
   private void append(int count) {
     for (int i = 0; i < count; i++) {
