@@ -59,6 +59,24 @@ public final class NameLimits {
     clusterPools = pools;
   }
 
+  /** Counts the names of all these queues, or of none, and then returns why. */
+  public synchronized @Nullable String refusal(Collection<QueueKey> queues, long nowMs) {
+    tidy(nowMs);
+    List<List<String>> fresh =
+        queues.stream()
+            .flatMap(queue -> names(queue).stream())
+            .filter(name -> !seenAtMs.containsKey(name))
+            .toList();
+    for (QueueKey queue : queues) {
+      String refusal = refusal(queue, nowMs);
+      if (refusal != null) {
+        fresh.stream().filter(name -> seenAtMs.remove(name) != null).forEach(this::uncount);
+        return refusal;
+      }
+    }
+    return null;
+  }
+
   /** Counts a queue's names, or returns why one of them is past its limit. */
   public synchronized @Nullable String refusal(QueueKey queue, long nowMs) {
     tidy(nowMs);
@@ -112,6 +130,10 @@ public final class NameLimits {
     }
   }
 
+  private void uncount(List<String> name) {
+    namesBelow.computeIfPresent(parent(name), (parent, count) -> count == 1 ? null : count - 1);
+  }
+
   private void tidy(long nowMs) {
     if (Math.abs(nowMs - tidiedAtMs) < TIDY_EVERY_MS) {
       return;
@@ -125,8 +147,7 @@ public final class NameLimits {
               seen.setValue(Math.min(seen.getValue(), nowMs));
               boolean gone = nowMs - seen.getValue() > KEEP_MS;
               if (gone) {
-                namesBelow.computeIfPresent(
-                    parent(seen.getKey()), (parent, count) -> count == 1 ? null : count - 1);
+                uncount(seen.getKey());
               }
               return gone;
             });

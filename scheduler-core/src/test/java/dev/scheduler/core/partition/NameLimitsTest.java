@@ -7,8 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Status;
+import dev.scheduler.core.task.QueueKey;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -122,5 +125,18 @@ class NameLimitsTest {
         ids("order-", 20).stream()
             .map(name -> "{" + type + "\"" + field + "\":\"" + name + "\"}")
             .toArray(String[]::new));
+  }
+
+  @Test
+  void aRefusedSubmissionLeavesNoneOfItsNamesCounted() {
+    List<QueueKey> tooMany =
+        IntStream.range(0, 6)
+            .mapToObj(n -> new QueueKey("default", "default", "type-" + n, 0))
+            .toList();
+
+    assertThat(rig.names.refusal(tooMany, rig.nowMs)).contains("max-types");
+
+    rig.publish(record("valid"));
+    assertThat(rig.runAll()).containsExactly("valid");
   }
 }

@@ -64,11 +64,9 @@ final class PoolGate {
     return admit(queues.stream().map(QueueKey::pool).collect(Collectors.toSet()))
         .thenRun(
             () -> {
-              for (QueueKey queue : queues) {
-                String refusal = directory.names().refusal(queue, clock.millis());
-                if (refusal != null) {
-                  throw new Problem(429, refusal);
-                }
+              String refusal = directory.names().refusal(queues, clock.millis());
+              if (refusal != null) {
+                throw new Problem(429, refusal);
               }
             });
   }
