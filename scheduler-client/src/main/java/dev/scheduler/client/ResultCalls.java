@@ -63,8 +63,13 @@ final class ResultCalls {
     int middle = refused.size() / 2;
     for (List<Report> half :
         List.of(refused.subList(0, middle), refused.subList(middle, refused.size()))) {
-      if (!send(half)) {
-        sendSmaller(half);
+      try {
+        if (!send(half)) {
+          sendSmaller(half);
+        }
+      } catch (IOException e) {
+        // A proxy may hang up on one large result, which must not hold up those behind it.
+        outage.failed(e.getMessage());
       }
     }
   }
@@ -87,8 +92,9 @@ final class ResultCalls {
   /** Returns false if the body was refused, and throws if the call failed in any other way. */
   private boolean send(List<Report> reports) throws IOException {
     Reply reply = call(reports);
-    // The service's own 400 counts too, so that one result which it cannot read holds up no other.
-    if (reply.bodyRefused() || reply.status() == 400) {
+    // The service's own refusal counts too, so that one result which it cannot read holds up no
+    // other.
+    if (reply.status() == 413 || reply.status() == 400) {
       return false;
     }
     if (!reply.ok()) {

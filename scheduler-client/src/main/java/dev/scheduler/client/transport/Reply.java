@@ -29,11 +29,11 @@ public record Reply(int status, byte[] body, @Nullable String location) {
   }
 
   /**
-   * Whether a smaller body might pass. Some proxies answer 400 to one that is too large. The
-   * service's own 400 is told from theirs by its detail.
+   * Whether a proxy has refused the body, so that a smaller one might pass. Some answer 400 to one
+   * that is too large. The service's own refusals are told from theirs by their detail.
    */
   public boolean bodyRefused() {
-    return status == 413 || (status == 400 && problemDetail() == null);
+    return (status == 413 || status == 400) && problemDetail() == null;
   }
 
   /** The cause that a problem reply names, or else what its status means. */

@@ -50,8 +50,9 @@ final class Service {
       Thread.currentThread().interrupt();
       throw new CommandFailure("interrupted", e);
     }
-    inDoubt = reply.status() >= 500;
     bodyRefused = reply.bodyRefused();
+    // When Kafka refuses one record for its size, it may have taken the others.
+    inDoubt = reply.status() >= 500 || (reply.status() == 413 && !bodyRefused);
     if (!reply.ok()) {
       throw new CommandFailure(Terminal.escape(reply.detail() + advice(reply)));
     }

@@ -31,4 +31,18 @@ class SubmitBehindProxyTest {
       assertThat(run.err()).contains("a proxy refuses", "submitted the first 50 records");
     }
   }
+
+  @Test
+  void aRecordThatKafkaRefusesLeavesTheOthersInDoubtAndNoneIsSentAgain(@TempDir Path folder)
+      throws IOException {
+    Path file = Files.writeString(folder.resolve("tasks.jsonl"), "{\"type\":\"t\"}\n".repeat(4));
+    try (ScriptedService service = new ScriptedService()) {
+      service.otherwise = call -> new Answer(413, "{\"detail\":\"record 3 is too large\"}");
+
+      Run run = service.run("submit", file.toString());
+
+      assertThat(run.status()).isEqualTo(1);
+      assertThat(run.err()).contains("record 3", "4 records may or may not have arrived");
+    }
+  }
 }
