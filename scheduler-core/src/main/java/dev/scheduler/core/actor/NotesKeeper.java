@@ -1,5 +1,6 @@
 package dev.scheduler.core.actor;
 
+import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.pool.WorkerNotes;
 import dev.scheduler.core.port.Futures;
 import java.util.ArrayList;
@@ -110,12 +111,23 @@ final class NotesKeeper {
     if (loaded) {
       save();
     } else {
-      call(pool.tables().loadNotes(), this::adopt);
+      call(pool.tables().loadNotes(this::unreadable), this::adopt);
     }
   }
 
   private boolean writable() {
     return pool.environment().settings().format().allows(FORMAT);
+  }
+
+  /** Workers bind their names again as they poll, and the registry knows who drains (rule 22). */
+  private void unreadable(MalformedException cause) {
+    pool.environment()
+        .meters()
+        .timeline()
+        .add(
+            "damage",
+            "pool " + pool.name(),
+            "its notes on workers cannot be decoded, and are made anew: " + cause.getMessage());
   }
 
   private void adopt(WorkerNotes notes) {

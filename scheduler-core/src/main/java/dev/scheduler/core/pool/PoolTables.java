@@ -3,6 +3,7 @@ package dev.scheduler.core.pool;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.port.store.Change;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
@@ -10,6 +11,7 @@ import dev.scheduler.core.port.store.Table;
 import dev.scheduler.core.settings.StoredSettings;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * What a pool reads when it starts: a copy of its settings, its notes on workers, and the tenant of
@@ -40,11 +42,19 @@ public record PoolTables(Store store, String pool) {
         settings.version());
   }
 
-  public CompletableFuture<WorkerNotes> loadNotes() {
+  /** A row that cannot be decoded is passed to {@code unreadable}, and counts as no notes. */
+  public CompletableFuture<WorkerNotes> loadNotes(Consumer<MalformedException> unreadable) {
     return store
         .get(NOTES, List.of(Bytes.utf8(pool)))
         .thenApply(
-            rows -> rows.isEmpty() ? WorkerNotes.NONE : WorkerNotes.read(rows.get(0).value()));
+            rows -> {
+              try {
+                return rows.isEmpty() ? WorkerNotes.NONE : WorkerNotes.read(rows.get(0).value());
+              } catch (MalformedException e) {
+                unreadable.accept(e);
+                return WorkerNotes.NONE;
+              }
+            });
   }
 
   /** All notes are one row, so that workers that come and go leave no tombstones. */
