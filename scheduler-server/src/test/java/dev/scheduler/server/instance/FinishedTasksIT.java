@@ -94,6 +94,8 @@ class FinishedTasksIT {
       assertThat(http.metric("scheduler_call_retries_total")).isZero();
       assertThat(Files.readAllLines(SharedServers.log(Server.CASSANDRA)))
           .isNotEmpty()
+          // The store's own test crowds its keyspace with tombstones on purpose.
+          .filteredOn(line -> !line.contains("store_contract."))
           .noneMatch(line -> line.matches(".* (WARN|ERROR) .*[Tt]ombstone.*"));
     }
   }
