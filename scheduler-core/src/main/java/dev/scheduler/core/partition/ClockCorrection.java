@@ -84,10 +84,7 @@ final class ClockCorrection {
       highestMs = Math.max(highestMs, nowMs);
     }
     if (holding && context.steadyMs() >= holdUntilSteadyMs) {
-      context
-          .observer()
-          .damaged(
-              "tasks that a wrong clock put off are still being made due, so new tasks of their ordering keys may pass them");
+      context.observer().clockHoldRanOut();
       endHold();
     }
   }

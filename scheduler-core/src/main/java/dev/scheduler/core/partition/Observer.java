@@ -32,6 +32,11 @@ public interface Observer {
   /** The clock reads this much below one that the partition has gone by. */
   default void clockWentBack(long ms) {}
 
+  /**
+   * Tasks that such a clock put off are still being made due, and new ones no longer wait for that.
+   */
+  default void clockHoldRanOut() {}
+
   /** A scan of the stored tasks met more tombstones than Cassandra allows, and was narrowed. */
   default void crowded() {}
 

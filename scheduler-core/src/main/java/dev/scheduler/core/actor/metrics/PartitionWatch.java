@@ -186,6 +186,14 @@ public final class PartitionWatch implements Observer {
   }
 
   @Override
+  public void clockHoldRanOut() {
+    String what =
+        "tasks that a wrong clock put off are still being made due, so new tasks of their ordering keys may pass them";
+    meters.timeline().add("clock-went-back", "partition " + id, what);
+    here(LOG.atWarn()).log("In partition {}, {}", id, what);
+  }
+
+  @Override
   public void crowded() {
     meters.notice(ServiceFindings.tombstones(id));
   }
