@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -33,28 +34,30 @@ import picocli.CommandLine.Spec;
     name = "bench",
     sortOptions = false,
     usageHelpWidth = 100,
-    description =
-        "Starts real servers and measures the scheduler and its peers, one after another.",
+    description = "Starts real servers and measures the scheduler and its peers, in turns.",
     footer = {
       "",
       "Workloads:",
       "  endToEnd        Tasks/s, publishing and working at once",
       "  latenessP99Ms   At 500 tasks/s, each due 3 s ahead",
       "  backlog         Tasks/s from a million stored tasks due at one instant",
-      "  ordered         As endToEnd, over 10,000 ordering keys",
       "  fewSlots        As endToEnd, with 50 slots",
+      "  dueNowP99Ms     From publish to start for tasks due now, at 500 tasks/s",
+      "  cpuAt500Percent All of a side's processes during latenessP99Ms",
+      "  ordered         As endToEnd, over 10,000 ordering keys",
       "  manyTenants     As endToEnd, with 1,000 tenants and 1,000 workers of 8 slots",
+      "  manyTenantsOneWorker, manyWorkersOneTenant   Each half of that by itself",
       "  poolDecisions   Grants/s of one Pool's rules alone, for as many tenants and workers",
       "  halfRateP99Ms   Lateness at half of our endToEnd rate",
-      "  dueNowP99Ms     From publish to start for tasks due now, at 500 tasks/s",
+      "  getCpuMicros    All our processes, for a get by id with no ordering key",
       "  idleCpuPercent  The instance, with 100 idle workers and a million future tasks",
-      "  loaded          As endToEnd, with 10 million tasks already stored",
+      "  loaded          As endToEnd, with 10 million tasks stored and compacted",
       "  waiting         Heap and recovery time by backlog, in a 512 MiB heap. Only with --only",
       "  schedules       Of a million schedules, the time to start 100,000 that share an instant. The same",
       "",
       "JAVA_OPTS goes to the instance, and WORKER_JAVA_OPTS to each side's worker process.",
       "POSTGRES_BIN names the folder of PostgreSQL's programs, if they are not Debian's.",
-      "The status is 1 if a run failed or could not be verified. A missed target leaves it 0."
+      "The status is 1 if a run failed or could not be verified. "
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Main implements Callable<Integer> {
@@ -82,7 +85,7 @@ public final class Main implements Callable<Integer> {
 
   @Spec CommandSpec spec;
 
-  @Option(names = "--quick", description = "Runs only the first three workloads.")
+  @Option(names = "--quick", description = "Runs only the first five workloads, once each.")
   boolean quick;
 
   @Option(
@@ -97,8 +100,15 @@ public final class Main implements Callable<Integer> {
       names = "--peers",
       paramLabel = "none|db-scheduler|all",
       description =
-          "all adds Quartz and JobRunr, for the first three workloads. Default: ${DEFAULT-VALUE}.")
+          "all adds Quartz and JobRunr, for the first five workloads. Default: ${DEFAULT-VALUE}.")
   Peers peers = Peers.DB_SCHEDULER;
+
+  @Option(
+      names = "--rounds",
+      paramLabel = "N",
+      description =
+          "How many turns each side gets. The table has the medians. Default: 3, or 1 with --quick.")
+  @Nullable Integer rounds;
 
   @Option(names = "--json", paramLabel = "FILE", description = "Also writes the figures there.")
   @Nullable Path json;
@@ -189,6 +199,11 @@ public final class Main implements Callable<Integer> {
     checkOptions();
     Method method = new Method(seconds, warmup, backlog, stored, unfinished);
     List<String> departures = new ArrayList<>(method.departures());
+    int usualRounds = quick ? 1 : 3;
+    int turns = rounds == null ? usualRounds : rounds;
+    if (turns < usualRounds) {
+      departures.add("--rounds " + turns);
+    }
     TUNING_VARIABLES.stream()
         .filter(name -> !System.getenv().getOrDefault(name, "").isBlank())
         .forEach(name -> departures.add(name + " is set"));
@@ -198,7 +213,7 @@ public final class Main implements Callable<Integer> {
     boolean schedules = workloads.remove(Workload.SCHEDULES);
     Set<Workload> compared =
         peers == Peers.NONE ? EnumSet.noneOf(Workload.class) : EnumSet.copyOf(workloads);
-    compared.removeAll(Set.of(Workload.HALF_RATE, Workload.MANY_TENANTS, Workload.POOL_DECISIONS));
+    compared.removeIf(Workload::oursAlone);
     if (!compared.isEmpty()) {
       // Fails now, not after our own turn.
       Postgres.programs();
@@ -212,14 +227,19 @@ public final class Main implements Callable<Integer> {
                 Runtime.version(),
                 System.getProperty("os.name"),
                 System.getProperty("os.arch")));
-    if (!workloads.isEmpty()) {
-      run.ours(workloads);
-    }
-    run.peer(new DbSchedulerPeer(), compared);
+    List<Runnable> sides = new ArrayList<>();
+    sides.add(() -> Run.inTurns(workloads, run::ours));
+    sides.add(() -> Run.inTurns(compared, some -> run.peer(new DbSchedulerPeer(), some)));
     if (peers == Peers.ALL) {
-      compared.retainAll(Workload.quick());
-      run.peer(new QuartzPeer(), compared);
-      run.peer(new JobRunrPeer(), compared);
+      Set<Workload> first = Workload.quick();
+      first.retainAll(compared);
+      sides.add(() -> Run.inTurns(first, some -> run.peer(new QuartzPeer(), some)));
+      sides.add(() -> Run.inTurns(first, some -> run.peer(new JobRunrPeer(), some)));
+    }
+    for (int round = 0; round < turns; round++) {
+      sides.forEach(Runnable::run);
+      // The machine's speed drifts, so no side always goes first.
+      Collections.reverse(sides);
     }
     if (waiting) {
       kinds.forEach(kind -> run.waiting(kind, sizes.stream().sorted().distinct().toList()));
@@ -239,6 +259,7 @@ public final class Main implements Callable<Integer> {
 
   private void checkOptions() {
     require(!quick || only.isEmpty(), "give --quick or --only, not both");
+    require(rounds == null || rounds > 0, "--rounds must be at least 1");
     require(seconds > 0, "--seconds must be at least 1");
     require(warmup >= 0, "--warmup must not be negative");
     require(

@@ -3,7 +3,6 @@ package dev.scheduler.bench;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.scheduler.bench.ours.OurSide;
-import dev.scheduler.bench.peer.DbSchedulerPeer;
 import dev.scheduler.bench.workload.Figure;
 import dev.scheduler.bench.workload.Waiting;
 import dev.scheduler.bench.workload.Workload;
@@ -11,13 +10,14 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** The figures of a run. Each is printed as it comes, and all of them as a table at the end. */
+/** The figures of a run. Each is printed as it comes, and their medians as a table at the end. */
 final class Report {
 
   private static final String WAITING_COLUMNS = "%-8s %12s %10s %9s %14s %8s %13s%n";
@@ -25,6 +25,7 @@ final class Report {
   private final PrintWriter out;
   private final List<String> departures;
   private final Map<Workload, Map<String, Figure>> figures = new EnumMap<>(Workload.class);
+  private final Map<List<Object>, List<Figure>> rounds = new HashMap<>();
   private final List<Waiting.Row> waiting = new ArrayList<>();
   private final List<String> failures = new ArrayList<>();
 
@@ -39,7 +40,9 @@ final class Report {
   }
 
   void add(String side, Workload workload, Figure figure) {
-    figures.computeIfAbsent(workload, any -> new LinkedHashMap<>()).put(side, figure);
+    List<Figure> all = rounds.computeIfAbsent(List.of(side, workload), any -> new ArrayList<>());
+    all.add(figure);
+    figures.computeIfAbsent(workload, any -> new LinkedHashMap<>()).put(side, Figure.median(all));
     out.printf("  %s %s: %s%n", workload, workload.unit().print(figure.value()), figure.detail());
     verified(side, workload.toString(), figure.faults());
   }
@@ -138,7 +141,7 @@ final class Report {
             .toList();
     List<String> header = new ArrayList<>(List.of("workload", OurSide.NAME));
     peers.forEach(peer -> header.addAll(List.of(peer, "ratio")));
-    header.add("target");
+
     List<List<String>> table = new ArrayList<>(List.of(header));
     for (Workload workload : figures.keySet()) {
       Optional<Double> ours =
@@ -156,16 +159,6 @@ final class Report {
                     theirs -> ours.map(own -> String.format(Locale.ROOT, "%.2fx", own / theirs)))
                 .orElse("-"));
       }
-      row.add(
-          ours.map(
-                  own ->
-                      Target.of(
-                              workload,
-                              own,
-                              value(workload, DbSchedulerPeer.NAME),
-                              value(Workload.END_TO_END, OurSide.NAME))
-                          .describe())
-              .orElse(""));
       table.add(row);
     }
     return table;
@@ -188,16 +181,16 @@ final class Report {
   }
 
   private void printAligned(List<List<String>> table) {
-    int last = table.get(0).size() - 1;
+
     for (List<String> row : table) {
       StringBuilder line = new StringBuilder();
-      for (int i = 0; i < last; i++) {
+      for (int i = 0; i < row.size(); i++) {
         int column = i;
         int width = table.stream().mapToInt(cells -> cells.get(column).length()).max().orElse(0);
         String padding = " ".repeat(width - row.get(i).length());
         line.append(i == 0 ? row.get(i) + padding : padding + row.get(i)).append("  ");
       }
-      out.println(line.append(row.get(last)).toString().stripTrailing());
+      out.println(line.toString().stripTrailing());
     }
   }
 }

@@ -15,21 +15,29 @@ import dev.scheduler.bench.workload.Waiting;
 import dev.scheduler.bench.workload.Workload;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** Gives each side its turn, alone on the machine. A side that fails does not stop the next. */
 record Run(Method method, boolean keep, Report report) {
+  /** One side's turn on new servers. {@code loaded} gets its own, so that its baseline is fresh. */
+  static void inTurns(Set<Workload> workloads, Consumer<Set<Workload>> side) {
+    Set<Workload> rest = new TreeSet<>(workloads);
+    boolean loaded = rest.remove(Workload.LOADED);
+    if (!rest.isEmpty()) {
+      side.accept(rest);
+    }
+    if (loaded) {
+      side.accept(Set.of(Workload.LOADED));
+    }
+  }
+
   void ours(Set<Workload> workloads) {
-    report.progress(OurSide.NAME + ": starting and warming up");
     withOurSide(
         OurSide.NAME,
         "",
         side -> {
           Series series = warmedUp(OurSide.NAME, side);
-          if (workloads.contains(Workload.LOADED) || workloads.contains(Workload.MANY_TENANTS)) {
-            // Its target is a share of this one, which must be measured before the load.
-            series.measure(Workload.END_TO_END);
-          }
           workloads.forEach(series::measure);
           if (workloads.contains(Workload.LOADED)) {
             report.add(new Waiting(side, Kind.FUTURE).measure(method.stored(), series.storeRate()));
@@ -38,16 +46,20 @@ record Run(Method method, boolean keep, Report report) {
   }
 
   void peer(Peer peer, Set<Workload> workloads) {
-    if (workloads.isEmpty() || Site.exiting()) {
-      return;
-    }
-    report.progress(peer.name() + ": starting and warming up");
     withSite(
         peer.name(),
         site -> {
-          Series series = warmedUp(peer.name(), new PeerSide(site, peer));
+          Side side = new PeerSide(site, peer);
+          List<Integer> counts = peer.threadCounts();
+          side.workers().useThreads(counts.isEmpty() ? 0 : counts.get(counts.size() / 2));
+          Series series = warmedUp(peer.name(), side);
+          if (!counts.isEmpty()) {
+            report.progress(
+                "  of %s threads, it does best with %d"
+                    .formatted(counts, series.chooseThreads(counts)));
+          }
           for (Workload workload : workloads) {
-            // A peer has no ordering keys, and no more slots than these to begin with.
+            // A peer has no ordering keys, and its best thread count is a few dozen to begin with.
             if (workload == Workload.ORDERED || workload == Workload.FEW_SLOTS) {
               Figure same = series.measure(Workload.END_TO_END);
               report.add(
@@ -83,6 +95,7 @@ record Run(Method method, boolean keep, Report report) {
   }
 
   private Series warmedUp(String name, Side side) {
+    report.progress(name + ": warming up");
     Series series =
         new Series(side, method, (workload, figure) -> report.add(name, workload, figure));
     report.verified(name, "warm-up", series.warmUp());

@@ -15,8 +15,10 @@ class ReportTest {
   private final Report report = new Report(new PrintWriter(out), List.of("--seconds 3"));
 
   @Test
-  void theTableGivesRatiosAndJudgesEachTarget() {
+  void theTableGivesMediansAndTheirRatios() {
+    add("scheduler", Workload.END_TO_END, 90_000);
     add("scheduler", Workload.END_TO_END, 30_000);
+    add("scheduler", Workload.END_TO_END, 29_000);
     add("scheduler", Workload.LATENESS, 15);
     add("scheduler", Workload.LOADED, 21_000);
     add("db-scheduler", Workload.END_TO_END, 10_000);
@@ -25,10 +27,10 @@ class ReportTest {
     assertThat(out.toString())
         .endsWith(
             """
-        workload       scheduler  db-scheduler  ratio  target
-        endToEnd        30,000/s      10,000/s  3.00x  3x: met
-        latenessP99Ms    15.0 ms       12.0 ms  1.25x  at most 1x: missed
-        loaded          21,000/s             -      -  80% of endToEnd (is 70%): missed
+        workload       scheduler  db-scheduler  ratio
+        endToEnd        30,000/s      10,000/s  3.00x
+        latenessP99Ms    15.0 ms       12.0 ms  1.25x
+        loaded          21,000/s             -      -
         Outside the standard method: --seconds 3
         """);
     assertThat(report.failed()).isFalse();
@@ -47,7 +49,7 @@ class ReportTest {
     add("scheduler", Workload.IDLE, 1, "2 ran early");
     report.printSummary();
     assertThat(report.failed()).isTrue();
-    assertThat(out.toString()).contains("*1.0%", "2 ran early").doesNotContain(": met");
+    assertThat(out.toString()).contains("*1.0%", "2 ran early");
     assertThat(report.json()).doesNotContain("scheduler");
   }
 

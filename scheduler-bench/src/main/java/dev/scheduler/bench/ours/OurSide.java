@@ -12,13 +12,14 @@ import dev.scheduler.bench.side.Side;
 import dev.scheduler.bench.worker.WorkerProcess;
 import dev.scheduler.client.KafkaTaskProducer;
 import dev.scheduler.client.SchedulerClient;
-import dev.scheduler.client.Schedules;
 import dev.scheduler.client.Task;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class OurSide implements Side {
   public static final String NAME = "scheduler";
 
+  private static final int KEPT_IDS = 10_000;
   private static final String READY = "ready: ";
   private static final Pattern SCHEDULED =
       Pattern.compile("(?m)^scheduler_task_events_total\\{.*event=\"scheduled\".*} (\\S+)$");
@@ -47,6 +49,7 @@ public final class OurSide implements Side {
   private final WorkerProcess workers;
   private volatile @Nullable Throwable sendFailure;
   private Child instance;
+  private final Deque<String> latestIds = new ArrayDeque<>();
 
   /**
    * Starts it all.
@@ -113,8 +116,13 @@ public final class OurSide implements Side {
     send(OurWorker.STUCK_TYPE, task);
   }
 
-  public Schedules schedules() {
-    return SchedulerClient.builder(url).build().schedules();
+  public SchedulerClient client() {
+    return SchedulerClient.builder(url).build();
+  }
+
+  /** The ids of the last tasks that were published. */
+  public List<String> latestIds() {
+    return List.copyOf(latestIds);
   }
 
   /** A schedule's task that the workers count as this one. */
@@ -188,10 +196,13 @@ public final class OurSide implements Side {
   }
 
   private void send(String type, BenchTask task) {
+    String id = BenchTask.randomId().toString();
+    latestIds.add(id);
+    if (latestIds.size() > KEPT_IDS) {
+      latestIds.remove();
+    }
     Task.Builder builder =
-        Task.builder(type)
-            .id(BenchTask.randomId().toString())
-            .payloadJson(new String(task.payload(), ISO_8859_1));
+        Task.builder(type).id(id).payloadJson(new String(task.payload(), ISO_8859_1));
     if (task.timed()) {
       builder.runAt(task.due());
     }

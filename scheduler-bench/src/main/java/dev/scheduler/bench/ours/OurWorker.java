@@ -3,6 +3,7 @@ package dev.scheduler.bench.ours;
 import dev.scheduler.bench.worker.Staff;
 import dev.scheduler.bench.worker.Tally;
 import dev.scheduler.bench.worker.WorkerLoop;
+import dev.scheduler.client.Outcome;
 import dev.scheduler.client.RetryException;
 import dev.scheduler.client.Worker;
 import java.time.Duration;
@@ -52,7 +53,7 @@ public final class OurWorker {
             })
         .onResult(
             (attempt, result, accepted) -> {
-              if (accepted) {
+              if (accepted && result.outcome() != Outcome.RELEASED) {
                 tally.accepted();
               }
             })

@@ -14,14 +14,14 @@ import dev.scheduler.bench.worker.Staff;
 import dev.scheduler.bench.worker.Tally;
 import dev.scheduler.bench.worker.WorkerLoop;
 import java.time.Duration;
+import java.util.List;
 import javax.sql.DataSource;
 
-/** db-scheduler: 50 threads, lock-and-fetch, and a poll of 100 ms, or of 10 ms for lateness. */
+/** db-scheduler: lock-and-fetch, and a poll of 100 ms, or of 10 ms for lateness. */
 public final class DbSchedulerPeer implements Peer {
   public static final String NAME = "db-scheduler";
 
   private static final String TYPE = "bench";
-  private static final int THREADS = 50;
 
   /** Its jar has no schema. Priorities are off, so they get no index to keep up. */
   private static final String SCHEMA =
@@ -87,8 +87,8 @@ public final class DbSchedulerPeer implements Peer {
   }
 
   @Override
-  public String unfinishedSql() {
-    return "select count(*) from scheduled_tasks";
+  public List<Integer> threadCounts() {
+    return List.of(10, 25, 50, 90);
   }
 
   private static SchedulableInstance<byte[]> instance(BenchTask task) {
@@ -97,14 +97,14 @@ public final class DbSchedulerPeer implements Peer {
   }
 
   private static AutoCloseable start(String url, Staff staff, Tally tally) {
-    HikariDataSource pool = Postgres.pool(url, THREADS + 5);
+    HikariDataSource pool = Postgres.pool(url, staff.slots() + 5);
     Scheduler scheduler =
         Scheduler.create(
                 pool,
                 Tasks.oneTime(TYPE, byte[].class)
                     .execute((task, context) -> tally.started(task.getData())))
             .serializer(new RawBytes())
-            .threads(THREADS)
+            .threads(staff.slots())
             .pollUsingLockAndFetch(1, 4)
             .pollingInterval(Duration.ofMillis(staff.prompt() ? 10 : 100))
             .addSchedulerListener(

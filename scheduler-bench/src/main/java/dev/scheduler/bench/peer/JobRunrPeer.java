@@ -63,11 +63,6 @@ public final class JobRunrPeer implements Peer {
     return "truncate jobrunr_jobs";
   }
 
-  @Override
-  public String unfinishedSql() {
-    return "select count(*) from jobrunr_jobs where state <> 'SUCCEEDED'";
-  }
-
   private static Job job(BenchTask task) {
     JobParameter payload = new JobParameter(String.class, new String(task.payload(), ISO_8859_1));
     JobDetails details = new JobDetails(Handler.class.getName(), null, "run", List.of(payload));

@@ -22,6 +22,8 @@ public interface Peer {
   /** SQL that deletes all tasks. */
   String clearSql();
 
-  /** SQL that counts the tasks that are not done. */
-  String unfinishedSql();
+  /** The thread counts to choose its best from. Empty if it keeps the one that it is tuned to. */
+  default List<Integer> threadCounts() {
+    return List.of();
+  }
 }

@@ -9,7 +9,6 @@ import dev.scheduler.bench.worker.WorkerProcess;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 
 /** PostgreSQL, a peer's process, and a producer that stores through the peer's API. */
 public final class PeerSide implements Side {
@@ -71,11 +70,6 @@ public final class PeerSide implements Side {
   public boolean clear() {
     sql.execute(peer.clearSql());
     return true;
-  }
-
-  @Override
-  public OptionalLong unfinished() {
-    return OptionalLong.of(sql.number(peer.unfinishedSql()));
   }
 
   @Override

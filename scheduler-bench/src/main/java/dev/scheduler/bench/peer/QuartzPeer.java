@@ -90,11 +90,6 @@ public final class QuartzPeer implements Peer {
     return "truncate qrtz_triggers, qrtz_fired_triggers cascade";
   }
 
-  @Override
-  public String unfinishedSql() {
-    return "select count(*) from qrtz_triggers";
-  }
-
   private static Trigger trigger(JobDetail job, BenchTask task) {
     return TriggerBuilder.newTrigger()
         .forJob(job)

@@ -3,7 +3,6 @@ package dev.scheduler.bench.side;
 import dev.scheduler.bench.worker.WorkerProcess;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 
 /** A scheduler whose servers and worker process are running. */
 public interface Side {
@@ -25,11 +24,6 @@ public interface Side {
   /** Deletes all tasks, if this side can do that, and says whether it did. */
   default boolean clear() {
     return false;
-  }
-
-  /** How many tasks are not done, if this side can be stopped part way and then cleared. */
-  default OptionalLong unfinished() {
-    return OptionalLong.empty();
   }
 
   WorkerProcess workers();

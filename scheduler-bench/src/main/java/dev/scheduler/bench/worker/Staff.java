@@ -1,7 +1,7 @@
 package dev.scheduler.bench.worker;
 
 /**
- * The workers of a run. A peer keeps the thread count that it is tuned to.
+ * The workers of a run. A peer has its {@linkplain WorkerProcess#useThreads threads} for slots.
  *
  * @param slots of each worker
  * @param prompt whether lateness is measured, so that a peer that can should poll often

@@ -17,6 +17,7 @@ public final class WorkerProcess {
   private final String address;
   private final Writer requests;
   private final BufferedReader answers;
+  private int threads;
 
   /**
    * Starts the process.
@@ -44,7 +45,13 @@ public final class WorkerProcess {
    * @param timedFrom the first task whose lateness is recorded
    */
   public void begin(Staff staff, int keys, long timedFrom) {
-    ask(new Request.Begin(address, staff, keys, timedFrom), Long.class);
+    Staff used = threads == 0 ? staff : new Staff(1, threads, staff.prompt());
+    ask(new Request.Begin(address, used, keys, timedFrom), Long.class);
+  }
+
+  /** Gives a peer this many threads in all later runs, whatever their staff. */
+  public void useThreads(int count) {
+    threads = count;
   }
 
   /** Begins a run with no ordering keys, in which lateness does not matter. */

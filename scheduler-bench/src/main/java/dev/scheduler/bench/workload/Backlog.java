@@ -1,6 +1,5 @@
 package dev.scheduler.bench.workload;
 
-import dev.scheduler.bench.process.Time;
 import dev.scheduler.bench.side.BenchTask;
 import dev.scheduler.bench.side.Side;
 import dev.scheduler.bench.worker.Staff;
@@ -36,23 +35,16 @@ final class Backlog {
 
   private Sample round() {
     long tasks = method.backlog();
-    boolean canStop = side.clear();
+    side.clear();
     long dueMillis = System.currentTimeMillis();
     loadRate = driver.store(tasks, number -> BenchTask.at(number, dueMillis)).rate();
     side.loaded();
     Sample start = new Sample(System.nanoTime(), 0, side.cpuMicros());
     side.workers().begin(Staff.FULL);
-    if (canStop) {
-      while (side.workers().accepted() < tasks
-          && Time.secondsSince(start.nanos()) < method.seconds()) {
-        Time.pause(Driver.POLL_SECONDS);
-      }
-    } else {
-      driver.drain(tasks);
-    }
+    driver.drain(tasks);
     Sample window = Sample.of(side).minus(start);
     Verdict verdict = side.workers().end(tasks);
-    faults.addAll(verdict.faults(tasks - side.unfinished().orElse(0)));
+    faults.addAll(verdict.faults(tasks));
     return window;
   }
 }

@@ -1,5 +1,7 @@
 package dev.scheduler.bench.workload;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Time;
 import dev.scheduler.bench.side.BenchTask;
@@ -77,18 +79,27 @@ final class Driver {
             ? BenchTask::now
             : number ->
                 BenchTask.at(number, firstDueMillis + (long) ((double) number * 1_000 / perSecond));
+    Sample start = null;
     for (long sent = 0; sent < count; ) {
+      if (start == null && Time.secondsSince(began) >= leadInSeconds) {
+        start = Sample.of(side);
+      }
       long next = Math.min(count, 1 + (long) (Time.secondsSince(began) * perSecond));
       publish(sent, next, task);
       sent = next;
       Time.pause(Math.max(0.001, (double) sent / perSecond - Time.secondsSince(began)));
     }
+    Sample end = Sample.of(side);
     drain(count);
-    return new Paced(count, side.workers().end(count));
+    return new Paced(count, side.workers().end(count), end.minus(requireNonNullElse(start, end)));
   }
 
-  /** The end of a paced run. */
-  record Paced(long tasks, Verdict verdict) {
+  /**
+   * The end of a paced run.
+   *
+   * @param window from the end of the lead-in until the last task was published
+   */
+  record Paced(long tasks, Verdict verdict, Sample window) {
     List<String> faults() {
       return verdict.faults(tasks);
     }

@@ -69,7 +69,7 @@ public record Recurring(OurSide side, long size) {
   }
 
   private void save(long count, LongFunction<Schedule> schedule) {
-    Schedules schedules = side.schedules();
+    Schedules schedules = side.client().schedules();
     AtomicLong next = new AtomicLong();
     Runnable saver =
         () -> {

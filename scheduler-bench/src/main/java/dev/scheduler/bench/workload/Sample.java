@@ -36,6 +36,15 @@ record Sample(long nanos, long accepted, Map<String, Long> cpuMicros) {
     return requireNonNull(cpuMicros.get(process)) / seconds() / 1e4;
   }
 
+  /** Of one core, for all processes together. */
+  double cpuPercent() {
+    return totalCpuMicros() / seconds() / 1e4;
+  }
+
+  long totalCpuMicros() {
+    return cpuMicros.values().stream().mapToLong(Long::longValue).sum();
+  }
+
   String describeCpuPercent() {
     return cpuMicros.keySet().stream()
         .map(name -> name + " " + Workload.Unit.CPU.print(cpuPercent(name)))
@@ -43,7 +52,7 @@ record Sample(long nanos, long accepted, Map<String, Long> cpuMicros) {
   }
 
   String describeRate() {
-    long total = cpuMicros.values().stream().mapToLong(Long::longValue).sum();
+    long total = totalCpuMicros();
     String each =
         cpuMicros.entrySet().stream()
             .map(

@@ -1,5 +1,7 @@
 package dev.scheduler.bench.workload;
 
+import dev.scheduler.bench.ours.OurSide;
+import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Time;
 import dev.scheduler.bench.side.BenchTask;
 import dev.scheduler.bench.side.Side;
@@ -11,6 +13,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One side's turn: a warm-up, and then workloads one after another on the same servers. */
 public final class Series {
@@ -18,6 +22,8 @@ public final class Series {
   private static final int KEYS = 10_000;
   private static final int PACED_PER_SECOND = 500;
   private static final long AHEAD_MILLIS = 3_000;
+  private static final double QUIET_CPU_PERCENT = 20;
+  private static final int LONGEST_SETTLING_SECONDS = 1_800;
 
   private final Side side;
   private final Driver driver;
@@ -26,6 +32,7 @@ public final class Series {
   private final Map<Workload, Figure> figures = new EnumMap<>(Workload.class);
   private long futureTasks;
   private double storeRate;
+  private Driver.@Nullable Paced ahead;
 
   /** The listener hears each figure, also one that was measured because another needs it. */
   public Series(Side side, Method method, BiConsumer<Workload, Figure> listener) {
@@ -47,6 +54,29 @@ public final class Series {
                 .faults());
     faults.addAll(driver.pace(PACED_PER_SECOND, 0, paced, 0).faults());
     return faults;
+  }
+
+  /**
+   * Gives a peer the thread count at which it does best in a short {@code endToEnd}, and returns
+   * that.
+   */
+  public int chooseThreads(List<Integer> counts) {
+    int best = 0;
+    double bestRate = -1;
+    for (int count : counts) {
+      side.clear();
+      side.workers().useThreads(count);
+      double rate =
+          new Flow(side, method, 0, 0)
+              .run(Staff.FULL, method.leadInSeconds() / 2, Math.max(1, method.seconds() / 3))
+              .value();
+      if (rate > bestRate) {
+        best = count;
+        bestRate = rate;
+      }
+    }
+    side.workers().useThreads(best);
+    return best;
   }
 
   /** Measures a workload, unless that has been done. */
@@ -73,12 +103,18 @@ public final class Series {
     return switch (workload) {
       case END_TO_END -> flow(Staff.FULL, 0);
       case BACKLOG -> new Backlog(side, method).run();
-      case LATENESS -> paced(PACED_PER_SECOND, AHEAD_MILLIS);
+      case LATENESS -> lateness(PACED_PER_SECOND, ahead());
+      case PACED_CPU ->
+          new Figure(
+              ahead().window().cpuPercent(),
+              "of one core: " + ahead().window().describeCpuPercent(),
+              ahead().faults());
       case ORDERED -> flow(Staff.FULL, KEYS);
       case FEW_SLOTS -> flow(Staff.FEW_SLOTS, 0);
-      case MANY_TENANTS ->
-          new Flow(side, method, 0, TENANTS)
-              .run(Staff.MANY, 4 * method.leadInSeconds(), method.seconds());
+      case MANY_TENANTS -> crowd(TENANTS, Staff.MANY);
+      case ONLY_TENANTS -> crowd(TENANTS, Staff.FULL);
+      case ONLY_WORKERS -> crowd(0, Staff.MANY);
+      case GETS -> new Gets((OurSide) side).run(method.leadInSeconds(), method.seconds() / 3.0);
       case POOL_DECISIONS ->
           new Decisions(TENANTS, Staff.MANY).run(method.leadInSeconds(), method.seconds() / 3.0);
       case HALF_RATE -> paced(measure(Workload.END_TO_END).value() / 2, AHEAD_MILLIS);
@@ -94,18 +130,35 @@ public final class Series {
     return new Flow(side, method, keys, 0).run(staff, method.leadInSeconds(), method.seconds());
   }
 
+  private Figure crowd(int tenants, Staff staff) {
+    return new Flow(side, method, 0, tenants)
+        .run(staff, 4 * method.leadInSeconds(), method.seconds());
+  }
+
+  /** The one run that gives both the lateness and the CPU at an ordinary rate. */
+  private Driver.Paced ahead() {
+    if (ahead == null) {
+      ahead = driver.pace(PACED_PER_SECOND, method.leadInSeconds(), method.seconds(), AHEAD_MILLIS);
+    }
+    return ahead;
+  }
+
   private Figure paced(double perSecond, long aheadMillis) {
-    Driver.Paced paced =
-        driver.pace(perSecond, method.leadInSeconds(), method.seconds(), aheadMillis);
+    return lateness(
+        perSecond, driver.pace(perSecond, method.leadInSeconds(), method.seconds(), aheadMillis));
+  }
+
+  private static Figure lateness(double perSecond, Driver.Paced paced) {
     Verdict verdict = paced.verdict();
     return new Figure(
         verdict.p99Ms(),
         String.format(
             Locale.ROOT,
-            "at %,.0f tasks/s: p50 %,.1f ms, worst %,.1f ms",
+            "at %,.0f tasks/s: p50 %,.1f ms, worst %,.1f ms, on %.2f cores",
             perSecond,
             verdict.p50Ms(),
-            verdict.worstMs()),
+            verdict.worstMs(),
+            paced.window().cpuPercent() / 100),
         paced.faults());
   }
 
@@ -124,8 +177,36 @@ public final class Series {
   }
 
   private Figure loaded() {
+    Figure fresh = flow(Staff.FULL, 0);
+    side.clear();
     storeFutureTasks(method.stored());
-    return flow(Staff.FULL, 0);
+    double waited = awaitQuiet();
+    Figure loaded = flow(Staff.FULL, 0);
+    return new Figure(
+        loaded.value(),
+        String.format(
+            Locale.ROOT,
+            "%s; %.0f%% of its rate before the load; waited %.0f s for compaction",
+            loaded.detail(),
+            100 * loaded.value() / fresh.value(),
+            waited),
+        Stream.concat(fresh.faults().stream(), loaded.faults().stream()).toList());
+  }
+
+  /**
+   * Waits until the servers have done the work that a load leaves behind, and gives the seconds.
+   */
+  private double awaitQuiet() {
+    long began = System.nanoTime();
+    while (Time.secondsSince(began) < LONGEST_SETTLING_SECONDS) {
+      Sample start = Sample.of(side);
+      Time.pause(10);
+      if (Sample.of(side).minus(start).cpuPercent() < QUIET_CPU_PERCENT) {
+        return Time.secondsSince(began);
+      }
+    }
+    throw new BenchException(
+        "the servers were still busy " + LONGEST_SETTLING_SECONDS + " s after the load");
   }
 
   private void storeFutureTasks(long total) {

@@ -9,12 +9,16 @@ public enum Workload {
   END_TO_END("endToEnd", Unit.RATE),
   LATENESS("latenessP99Ms", Unit.LATENESS),
   BACKLOG("backlog", Unit.RATE),
-  ORDERED("ordered", Unit.RATE),
   FEW_SLOTS("fewSlots", Unit.RATE),
+  DUE_NOW("dueNowP99Ms", Unit.LATENESS),
+  PACED_CPU("cpuAt500Percent", Unit.CPU),
+  ORDERED("ordered", Unit.RATE),
   MANY_TENANTS("manyTenants", Unit.RATE),
+  ONLY_TENANTS("manyTenantsOneWorker", Unit.RATE),
+  ONLY_WORKERS("manyWorkersOneTenant", Unit.RATE),
   POOL_DECISIONS("poolDecisions", Unit.RATE),
   HALF_RATE("halfRateP99Ms", Unit.LATENESS),
-  DUE_NOW("dueNowP99Ms", Unit.LATENESS),
+  GETS("getCpuMicros", Unit.MICROS),
   IDLE("idleCpuPercent", Unit.CPU),
   LOADED("loaded", Unit.RATE),
   WAITING("waiting", Unit.RATE),
@@ -25,6 +29,7 @@ public enum Workload {
     RATE("%,.0f/s"),
     LATENESS("%,.1f ms"),
     CPU("%.1f%%"),
+    MICROS("%,.0f us"),
     SECONDS("%.1f s");
 
     private final String format;
@@ -47,11 +52,17 @@ public enum Workload {
   }
 
   public static Set<Workload> quick() {
-    return EnumSet.range(END_TO_END, BACKLOG);
+    return EnumSet.range(END_TO_END, DUE_NOW);
   }
 
   public static Set<Workload> standard() {
     return EnumSet.range(END_TO_END, LOADED);
+  }
+
+  /** Whether a peer has nothing like it. */
+  public boolean oursAlone() {
+    return Set.of(MANY_TENANTS, ONLY_TENANTS, ONLY_WORKERS, POOL_DECISIONS, HALF_RATE, GETS)
+        .contains(this);
   }
 
   public Unit unit() {
