@@ -15,6 +15,7 @@ import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import com.datastax.oss.driver.api.core.data.ByteUtils;
 import com.datastax.oss.driver.api.core.servererrors.ReadFailureException;
+import com.datastax.oss.driver.api.core.type.codec.TypeCodecs;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Change;
@@ -26,7 +27,9 @@ import dev.scheduler.core.port.store.Table;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -57,7 +60,8 @@ public final class CassandraStore implements Store, AutoCloseable {
   private final Members members;
   private final StoredFormat format;
   private final List<ShelfStatements> tables;
-  private final PreparedStatement readEpoch;
+  private final PreparedStatement readEpochs;
+  private final EpochReads epochs = new EpochReads(this::readEpochs);
   private final PreparedStatement firstClaim;
   private final PreparedStatement raiseEpoch;
   private final PreparedStatement seal;
@@ -73,7 +77,7 @@ public final class CassandraStore implements Store, AutoCloseable {
         Futures.each(
                 List.of(Table.values()), table -> ShelfStatements.prepare(session, keyspace, table))
             .join();
-    readEpoch = session.prepare("SELECT epoch FROM " + keyspace + ".owners WHERE part = ?");
+    readEpochs = session.prepare("SELECT part, epoch FROM " + keyspace + ".owners WHERE part IN ?");
     firstClaim =
         session.prepare(
             "INSERT INTO "
@@ -199,11 +203,23 @@ public final class CassandraStore implements Store, AutoCloseable {
 
   @Override
   public CompletableFuture<Long> epoch(int partition) {
-    return execute(readEpoch.bind(partition).setIdempotent(true))
+    return epochs.of(partition);
+  }
+
+  private CompletableFuture<Map<Integer, Long>> readEpochs(List<Integer> partitions) {
+    return execute(
+            readEpochs
+                .bind(partitions)
+                .setRoutingKey(
+                    TypeCodecs.INT.encode(
+                        partitions.get(0), session.getContext().getProtocolVersion()))
+                .setPageSize(Integer.MAX_VALUE)
+                .setIdempotent(true))
         .thenApply(
             result -> {
-              var row = result.one();
-              return row == null ? 0 : row.getLong(0);
+              Map<Integer, Long> found = new HashMap<>();
+              result.currentPage().forEach(row -> found.put(row.getInt(0), row.getLong(1)));
+              return found;
             });
   }
 
