@@ -61,7 +61,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
 
   private Object closedSoFar;
 
-  KafkaReader(KafkaSettings settings, TopicAdmin admin, Listener listener) {
+  KafkaReader(KafkaSettings settings, TopicAdmin admin, String address, Listener listener) {
     topic = settings.topic();
     this.admin = admin;
     this.listener = listener;
@@ -69,6 +69,8 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
         Map.ofEntries(
             Map.entry("group.id", settings.name()),
             Map.entry("group.protocol", "classic"),
+            // Only a member with such an id can be removed by another, once its process has died.
+            Map.entry("group.instance.id", KafkaSettings.memberId(address)),
             Map.entry("client.rack", settings.site()),
             Map.entry("partition.assignment.strategy", CooperativeStickyAssignor.class.getName()),
             Map.entry("session.timeout.ms", 6_000),
@@ -195,7 +197,9 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
 
   @Override
   public void close() {
-    consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+    consumer.close(
+        CloseOptions.timeout(Duration.ofSeconds(2))
+            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
   }
 
   /** Stops reading a partition until its position has been checked. */

@@ -1,7 +1,9 @@
 package dev.scheduler.kafka;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Properties;
+import java.util.UUID;
 import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.security.oauthbearer.ClientJwtValidator;
 
@@ -25,6 +27,11 @@ public record KafkaSettings(
 
   public String rejectedTopic() {
     return name + "-rejected";
+  }
+
+  /** An instance's id in the consumer group, in the characters that Kafka allows. */
+  static String memberId(String address) {
+    return UUID.nameUUIDFromBytes(address.getBytes(StandardCharsets.UTF_8)).toString();
   }
 
   Properties properties(String role, Map<String, Object> ours) {

@@ -147,9 +147,14 @@ public final class KafkaTopic implements Topic, AutoCloseable {
     }
   }
 
-  /** Joins the consumer group. */
-  public TopicReader reader(TopicReader.Listener listener) {
-    return new KafkaReader(settings, admin, listener);
+  /** Joins the consumer group for the instance that has this address in the cluster. */
+  public TopicReader reader(String address, TopicReader.Listener listener) {
+    return new KafkaReader(settings, admin, address, listener);
+  }
+
+  /** Removes an instance from the consumer group. If it is alive after all, it joins again. */
+  public CompletableFuture<Void> removeReader(String address) {
+    return admin.removeMember(KafkaSettings.memberId(address));
   }
 
   @Override

@@ -21,9 +21,11 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.ProducerState;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.common.IsolationLevel;
@@ -157,6 +159,15 @@ final class TopicAdmin implements AutoCloseable {
                           .ifPresent(producer -> oldest.put(partition.partition(), producer)));
               return Futures.each(oldest.entrySet(), open -> named(open.getKey(), open.getValue()));
             });
+  }
+
+  CompletableFuture<Void> removeMember(String id) {
+    return future(
+        admin
+            .removeMembersFromConsumerGroup(
+                settings.name(),
+                new RemoveMembersFromConsumerGroupOptions(List.of(new MemberToRemove(id))))
+            .all());
   }
 
   @Override

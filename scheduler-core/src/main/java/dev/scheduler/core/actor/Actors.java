@@ -8,8 +8,10 @@ import dev.scheduler.core.actor.routing.Routes;
 import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Message;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +68,11 @@ public final class Actors {
         .filter(peer -> !peer.leaving())
         .map(Message.Presence::name)
         .toList();
+  }
+
+  /** As {@link Peers#overdue}. */
+  public Set<String> overdue(Duration unheard) {
+    return directory.peers.overdue(unheard);
   }
 
   /** Lets the other instances know whether Cassandra answers this one. */

@@ -175,6 +175,11 @@ abstract class Stage {
 
   private static final class NoPeers implements Network {
     @Override
+    public String self() {
+      return "here";
+    }
+
+    @Override
     public Set<String> members() {
       return Set.of();
     }

@@ -40,6 +40,11 @@ final class Gateway implements Network {
   }
 
   @Override
+  public String self() {
+    return self;
+  }
+
+  @Override
   public Set<String> members() {
     Set<String> others = new HashSet<>();
     cluster.state().getMembers().forEach(member -> others.add(member.address().toString()));

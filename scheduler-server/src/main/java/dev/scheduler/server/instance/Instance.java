@@ -15,6 +15,7 @@ import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.store.Store;
 import dev.scheduler.kafka.KafkaTopic;
+import dev.scheduler.server.cluster.DeadInstances;
 import dev.scheduler.server.cluster.Endpoint;
 import dev.scheduler.server.cluster.Membership;
 import dev.scheduler.server.http.Api;
@@ -39,6 +40,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
@@ -141,6 +143,7 @@ public final class Instance implements AutoCloseable {
             new NameLimits(settings.names(), settings.pools().defaults().keySet()));
     MeteredTopic timed = new MeteredTopic(topic, registry);
     monitor.opened(timed);
+    own(new DeadInstances(this::overdue, topic::removeReader)).start();
     membership.start(
         store,
         network ->
@@ -152,7 +155,7 @@ public final class Instance implements AutoCloseable {
                 settings.pools(),
                 metered,
                 timed,
-                topic::reader,
+                listener -> topic.reader(network.self(), listener),
                 network,
                 meters,
                 clock),
@@ -211,6 +214,11 @@ public final class Instance implements AutoCloseable {
 
   private String name() {
     return settings.endpoint().advertisedHost() + ":" + http.port();
+  }
+
+  private Set<String> overdue(Duration unheard) {
+    Actors current = actors;
+    return current == null ? Set.of() : current.overdue(unheard);
   }
 
   private Optional<String> notReady() {

@@ -6,6 +6,9 @@ import java.util.function.BiConsumer;
 
 /** Carries messages between instances, in order as a rule, and with no promise that they arrive. */
 public interface Network {
+  /** This instance's own address, which no other running instance has. */
+  String self();
+
   /** The addresses of the cluster's other members. */
   Set<String> members();
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +91,21 @@ public final class Peers {
         .filter(peer -> !peer.getValue().silent())
         .map(Map.Entry::getKey)
         .toList();
+  }
+
+  /**
+   * The addresses of the instances that have been unheard for so long. It names none unless this
+   * instance hears a majority, or is one of two, since it may otherwise be the one that is cut off.
+   */
+  public synchronized Set<String> overdue(Duration unheard) {
+    Set<String> overdue =
+        heard.entrySet().stream()
+            .filter(peer -> System.nanoTime() - peer.getValue().atNanos() > unheard.toNanos())
+            .map(Map.Entry::getKey)
+            .collect(Collectors.toSet());
+    return !closed && (heard.size() == 1 || 2 * overdue.size() < heard.size() + 1)
+        ? overdue
+        : Set.of();
   }
 
   /** Judges the format version against every member, including those that were never heard. */

@@ -30,6 +30,11 @@ class FormatViewTest {
       new Peers(
           new Network() {
             @Override
+            public String self() {
+              return "here";
+            }
+
+            @Override
             public Set<String> members() {
               return Set.of(OTHER);
             }
