@@ -36,7 +36,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   private static final Duration BUSY_WAIT = Duration.ofMillis(5);
 
   /** A fetch costs far more than a record does, so a trickle is fetched no more often than this. */
-  private static final long TRICKLE_PACE_NANOS = Duration.ofMillis(10).toNanos();
+  private static final long TRICKLE_PACE_NANOS = Duration.ofMillis(4).toNanos();
 
   private static final int TRICKLE_RECORDS = 200;
 
