@@ -103,6 +103,10 @@ public final class Attempt {
     return payload.clone();
   }
 
+  int payloadLength() {
+    return payload.length;
+  }
+
   /** Whether the handler should stop. Its thread is interrupted too; this is for busy loops. */
   public boolean isCancelled() {
     return cancelled;

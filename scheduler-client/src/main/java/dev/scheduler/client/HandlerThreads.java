@@ -1,6 +1,7 @@
 package dev.scheduler.client;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
@@ -29,6 +30,7 @@ final class HandlerThreads {
 
   private final WorkerSettings settings;
   private final ResultSender results;
+  private final Tempo tempo;
   private final ReentrantLock lock = new ReentrantLock();
   private final Deque<Execution> waiting = new ArrayDeque<>();
 
@@ -37,9 +39,11 @@ final class HandlerThreads {
 
   private @Nullable Runner standby;
   private int threads;
+  private int running;
   private boolean closed;
 
-  HandlerThreads(WorkerSettings settings, ResultSender results) {
+  HandlerThreads(WorkerSettings settings, ResultSender results, Tempo tempo) {
+    this.tempo = tempo;
     this.settings = settings;
     this.results = results;
   }
@@ -65,6 +69,22 @@ final class HandlerThreads {
         standby.wake.signal();
         standby = null;
       }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Takes out the attempts that came before this time, if every slot is running another. */
+  List<Execution> takeStuck(long beforeNanos) {
+    List<Execution> stuck = new ArrayList<>();
+    lock.lock();
+    try {
+      while (running >= settings.slots()
+          && !waiting.isEmpty()
+          && waiting.element().receivedNanos() - beforeNanos < 0) {
+        stuck.add(waiting.remove());
+      }
+      return stuck;
     } finally {
       lock.unlock();
     }
@@ -99,6 +119,7 @@ final class HandlerThreads {
     private final String name = "scheduler-handler-" + ++threads;
     private final Condition wake = lock.newCondition();
     private boolean called;
+    private boolean hasAttempt;
     private boolean moreWaiting;
     private @Nullable Runner spareToStart;
 
@@ -107,7 +128,9 @@ final class HandlerThreads {
       OWNER.set(HandlerThreads.this);
       for (Execution next = take(); next != null; next = take()) {
         startSpare();
+        long began = System.nanoTime();
         next.run(settings.handlerFor(next.attempt().type()));
+        tempo.ran(System.nanoTime() - began);
         results.add(next, moreWaiting);
       }
     }
@@ -148,10 +171,14 @@ final class HandlerThreads {
     private @Nullable Execution take() {
       lock.lock();
       try {
+        running -= hasAttempt ? 1 : 0;
+        hasAttempt = false;
         while (!closed) {
           standBy();
           Execution next = waiting.poll();
           if (next != null) {
+            running++;
+            hasAttempt = true;
             moreWaiting = !waiting.isEmpty();
             arrangeSuccessor();
             return next;

@@ -19,6 +19,10 @@ final class PollLoop implements Runnable {
   private static final long MAX_GRACE_MILLIS = 10_000;
   private static final long IDLE_PACE_MILLIS = 10;
 
+  private static final long LONGEST_AHEAD_NANOS = 50_000_000;
+  private static final Result NO_SLOT =
+      Result.unfinished(
+          Outcome.RELEASED, "the worker took it ahead, and no slot came free in time");
   private static final Result CANCELLED =
       Result.unfinished(Outcome.FAILED, "stopped at the service's request");
   private static final Result DRAINING =
@@ -33,6 +37,8 @@ final class PollLoop implements Runnable {
   private final HandlerThreads handlers;
   private final ResultSender results;
   private final String target;
+  private final Tempo tempo;
+  private final Runnable onTakingAhead;
   private final Outage outage = new Outage("Polling");
 
   /**
@@ -47,6 +53,14 @@ final class PollLoop implements Runnable {
   /** How many attempts the last poll listed. */
   private int listed;
 
+  /** Whether a proxy has refused a poll for its size. */
+  private boolean cramped;
+
+  /**
+   * Whether the last poll asked for tasks ahead, or listed more than there are slots after one did.
+   */
+  private volatile boolean takingAhead;
+
   private String leaseText = "";
   private volatile long leaseMillis = 20_000;
 
@@ -59,7 +73,14 @@ final class PollLoop implements Runnable {
   private volatile boolean left;
 
   PollLoop(
-      WorkerSettings settings, HeldAttempts held, HandlerThreads handlers, ResultSender results) {
+      WorkerSettings settings,
+      HeldAttempts held,
+      HandlerThreads handlers,
+      ResultSender results,
+      Tempo tempo,
+      Runnable onTakingAhead) {
+    this.tempo = tempo;
+    this.onTakingAhead = onTakingAhead;
     this.settings = settings;
     this.held = held;
     this.handlers = handlers;
@@ -90,6 +111,7 @@ final class PollLoop implements Runnable {
             Thread.sleep(IDLE_PACE_MILLIS);
           }
         } catch (IOException e) {
+          tempo.pollFailed();
           if (!left) {
             outage.failed(e.getMessage());
             settings.transport().pauseAfter(++failures);
@@ -142,6 +164,31 @@ final class PollLoop implements Runnable {
     }
   }
 
+  /**
+   * Releases the tasks that were taken ahead and have waited too long, so that other workers get
+   * them. Returns whether more may come to that.
+   */
+  boolean handBackOverdue() {
+    long nowNanos = System.nanoTime();
+    List<Execution> stuck =
+        takingAhead ? handlers.takeStuck(nowNanos - LONGEST_AHEAD_NANOS) : List.of();
+    if (!stuck.isEmpty()) {
+      tempo.overreached(nowNanos);
+      // The open poll still asks for tasks ahead, and would bring these back.
+      Threads.daemon(
+          "scheduler-hand-back",
+          () -> {
+            endOpenPoll();
+            stuck.forEach(
+                execution -> {
+                  execution.finish(NO_SLOT);
+                  results.add(execution, false);
+                });
+          });
+    }
+    return takingAhead;
+  }
+
   void stopAttemptsIfCutOff() {
     if (cutOff() && held.anyUnfinished()) {
       held.stopAll(CUT_OFF);
@@ -183,8 +230,8 @@ final class PollLoop implements Runnable {
       obey(parsed, sentNanos);
       return !parsed.tasks().isEmpty();
     }
-    if (reply.status() == 409 && draining) {
-      return false; // The poll that announced the drain overtook this one.
+    if (reply.status() == 409 && (draining || takingAhead)) {
+      return false; // A poll that was sent to end this one has overtaken it.
     }
     // A wrong token or URL shows at once. A later refusal may be one instance in mid-upgrade.
     if (!registered && reply.status() < 500 && reply.status() != 409 && !reply.tryAgain()) {
@@ -202,6 +249,7 @@ final class PollLoop implements Runnable {
    * otherwise lose them all while they still run.
    */
   private synchronized void holdFewerAttempts() {
+    cramped = true;
     if (listed < 2) {
       return;
     }
@@ -237,6 +285,7 @@ final class PollLoop implements Runnable {
           settings.pool(),
           settings.slots());
     }
+    tempo.heard(reply, System.nanoTime());
     List<Execution> admitted = held.admit(reply.tasks());
     held.stop(reply.cancel(), CANCELLED);
     if (draining || cutOff()) {
@@ -257,11 +306,21 @@ final class PollLoop implements Runnable {
     long number = ++sequence;
     List<String> running = held.tokensForPoll();
     listed = running.size();
+    int wanted = tempo.ahead(listed, System.nanoTime());
+    int ahead = slots == 0 || cramped ? 0 : wanted;
+    boolean wasTakingAhead = takingAhead;
+    takingAhead = ahead > 0 || (takingAhead && listed > settings.slots());
+    if (takingAhead && !wasTakingAhead) {
+      onTakingAhead.run();
+    }
     byte[] body =
         Json.object(
             json -> {
               json.writeStringField("worker", settings.name());
               json.writeNumberField("slots", slots);
+              if (ahead > 0) {
+                json.writeNumberField("ahead", ahead);
+              }
               json.writeStringField("wait", waitMillis + "ms");
               json.writeNumberField("sequence", number);
               if (settings.otherTypes() == null) {

@@ -9,11 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The service's answer to a poll. */
-record PollReply(List<Attempt> tasks, List<String> cancel, boolean retire, String lease) {
+record PollReply(
+    List<Attempt> tasks, List<String> cancel, boolean retire, String lease, boolean elastic) {
   static PollReply parse(byte[] body, @Nullable ObjectMapper mapper) throws IOException {
     List<Attempt> tasks = new ArrayList<>();
     List<String> cancel = new ArrayList<>();
     boolean retire = false;
+    boolean elastic = false;
     String lease = "";
     try (JsonParser parser = Json.FACTORY.createParser(body)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
@@ -33,9 +35,11 @@ record PollReply(List<Attempt> tasks, List<String> cancel, boolean retire, Strin
           retire = value == JsonToken.VALUE_TRUE;
         } else if (field.equals("lease")) {
           lease = parser.getText();
+        } else if (field.equals("elastic")) {
+          elastic = value == JsonToken.VALUE_TRUE;
         }
       }
     }
-    return new PollReply(tasks, cancel, retire, lease);
+    return new PollReply(tasks, cancel, retire, lease, elastic);
   }
 }

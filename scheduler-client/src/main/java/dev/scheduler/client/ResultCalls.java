@@ -29,9 +29,11 @@ final class ResultCalls {
   private record Report(Execution execution, Result result) {}
 
   private final WorkerSettings settings;
+  private final Tempo tempo;
   private final Outage outage = new Outage("Reporting results");
 
-  ResultCalls(WorkerSettings settings) {
+  ResultCalls(WorkerSettings settings, Tempo tempo) {
+    this.tempo = tempo;
     this.settings = settings;
   }
 
@@ -119,6 +121,9 @@ final class ResultCalls {
                 json.writeEndObject();
               }
               json.writeEndArray();
+              if (tempo.unhurried()) {
+                json.writeBooleanField("unhurried", true);
+              }
             });
     return settings.transport().call(Request.batch("/v1/results", body, reports.size(), TIMEOUT));
   }

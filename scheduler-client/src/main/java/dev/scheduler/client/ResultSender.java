@@ -40,8 +40,8 @@ final class ResultSender implements Runnable {
   /** A moving average of how long a request takes. A single slow request changes it little. */
   private volatile long usualNanos;
 
-  ResultSender(WorkerSettings settings) {
-    this.calls = new ResultCalls(settings);
+  ResultSender(WorkerSettings settings, Tempo tempo) {
+    this.calls = new ResultCalls(settings, tempo);
   }
 
   /** Queues a finished attempt. {@code more} says that others were about to run behind it. */

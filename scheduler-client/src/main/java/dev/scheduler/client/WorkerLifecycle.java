@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 final class WorkerLifecycle implements Runnable {
   private static final Logger log = LoggerFactory.getLogger(Worker.class);
 
-  private static final long TICK_MILLIS = 50;
+  private static final long TICK_MILLIS = 25;
 
   /** How long a worker that is done waits for an absent service to take its last results. */
   private static final Duration REPORT_PATIENCE = Duration.ofSeconds(30);
@@ -26,19 +26,20 @@ final class WorkerLifecycle implements Runnable {
   private final HandlerThreads handlers;
   private final PollLoop polls;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private final Semaphore drained = new Semaphore(0);
+  private final Semaphore wake = new Semaphore(0);
   private volatile @Nullable Throwable failure;
 
   WorkerLifecycle(WorkerSettings settings) {
     this.settings = settings;
-    this.results = new ResultSender(settings);
-    this.handlers = new HandlerThreads(settings, results);
-    this.polls = new PollLoop(settings, held, handlers, results);
+    Tempo tempo = new Tempo(settings.slots(), System.nanoTime());
+    this.results = new ResultSender(settings, tempo);
+    this.handlers = new HandlerThreads(settings, results, tempo);
+    this.polls = new PollLoop(settings, held, handlers, results, tempo, wake::release);
   }
 
   void drain() {
     polls.drain();
-    drained.release();
+    wake.release();
   }
 
   CompletableFuture<Void> ended() {
@@ -95,9 +96,9 @@ final class WorkerLifecycle implements Runnable {
     polls.stopAttemptsIfCutOff();
     long restMillis = results.tick();
     // The thread sleeps as long as it can, since the wake-ups of many workers in a process add up.
-    boolean watchful = polls.draining() || settings.stopWhenCutOff();
+    boolean watchful = polls.handBackOverdue() || polls.draining() || settings.stopWhenCutOff();
     var unused =
-        drained.tryAcquire(
+        wake.tryAcquire(
             watchful ? TICK_MILLIS : Math.max(TICK_MILLIS, restMillis), TimeUnit.MILLISECONDS);
   }
 

@@ -6,6 +6,7 @@ import dev.scheduler.client.MockService.Call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The service's side of the worker protocol, with replies that a test queues. */
@@ -15,6 +16,8 @@ final class MockPool implements MockService.Script {
   volatile Function<JsonNode, String> status = result -> "accepted";
   volatile String lease = "20s";
   volatile boolean away;
+  volatile boolean elastic;
+  volatile Consumer<JsonNode> onPoll = poll -> {};
   private final List<String> replies = new ArrayList<>();
   private long newest;
 
@@ -70,6 +73,7 @@ final class MockPool implements MockService.Script {
     }
     newest = sequence;
     polls.add(poll);
+    onPoll.accept(poll);
     notifyAll();
     long waitMillis = Long.parseLong(poll.get("wait").asText().replace("ms", ""));
     long until = System.currentTimeMillis() + waitMillis;
@@ -78,6 +82,14 @@ final class MockPool implements MockService.Script {
       left = until - System.currentTimeMillis();
     }
     String fields = replies.isEmpty() || newest != sequence ? "\"tasks\":[]" : replies.remove(0);
-    return new Answer(200, "{" + fields + ",\"later\":{\"a\":[1]},\"lease\":\"" + lease + "\"}");
+    return new Answer(
+        200,
+        "{"
+            + fields
+            + ",\"elastic\":"
+            + elastic
+            + ",\"later\":{\"a\":[1]},\"lease\":\""
+            + lease
+            + "\"}");
   }
 }

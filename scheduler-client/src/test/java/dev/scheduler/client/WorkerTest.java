@@ -129,6 +129,34 @@ class WorkerTest {
   }
 
   @Test
+  void tasksTakenAheadAreHandedBackWhenTheHandlersTurnSlow() {
+    pool.elastic = true;
+    worker =
+        builder
+            .handleAny(attempt -> attempt.id().startsWith("id-t") ? blocking.handle(attempt) : null)
+            .start();
+    // The slow tasks answer the first poll that asks for some ahead. Until then quick ones come.
+    AtomicInteger quick = new AtomicInteger();
+    AtomicBoolean slow = new AtomicBoolean();
+    pool.onPoll =
+        poll -> {
+          if (!slow.get()) {
+            slow.set(poll.has("ahead"));
+            pool.hand(
+                slow.get()
+                    ? tokens(6)
+                    : IntStream.range(0, 20)
+                        .mapToObj(n -> "q" + quick.incrementAndGet())
+                        .toArray(String[]::new));
+          }
+        };
+    pool.hand();
+
+    until(() -> pool.outcomes().containsAll(List.of("t4 released", "t5 released")));
+    until(() -> started.size() == 4 && !pool.lastPoll().has("ahead"));
+  }
+
+  @Test
   void aCancelInterruptsThatHandlerAlone() {
     worker = builder.handleAny(blocking).start();
     pool.hand("a", "b");

@@ -106,6 +106,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
 
   enum Signal implements Command {
     ALLOCATE,
+    HAND_OVER,
     TICK,
     SWEEP
   }
@@ -286,6 +287,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
               Signal.ALLOCATE, Duration.ofMillis(Math.max(sleepMs, FINEST_PACE_MS)));
         }
       }
+      case HAND_OVER -> handOver(nowMs);
       case TICK -> tick(nowMs);
       case SWEEP -> sweep();
     }
@@ -310,6 +312,14 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     if (!update.beat()) {
       tickEvery(TICK);
       allocateSoon();
+    }
+    handOver(nowMs);
+  }
+
+  private void handOver(long nowMs) {
+    long sleepMs = pool.handOver(nowMs);
+    if (sleepMs != Long.MAX_VALUE && !timers.isTimerActive(Signal.HAND_OVER)) {
+      timers.startSingleTimer(Signal.HAND_OVER, Duration.ofMillis(sleepMs));
     }
   }
 

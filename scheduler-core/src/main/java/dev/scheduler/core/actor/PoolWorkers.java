@@ -9,6 +9,7 @@ import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.Pool;
 import dev.scheduler.core.pool.WorkerLoad;
 import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.settings.PoolSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -55,7 +56,7 @@ final class PoolWorkers {
   }
 
   void polled(PoolActor.Polled polled) {
-    Poll poll = polled.poll();
+    Poll poll = elastic() ? polled.poll() : polled.poll().strict();
     int most = context.environment().pools().mostWorkers();
     if (!notes.loaded()) {
       if (early.size() < most) {
@@ -161,6 +162,19 @@ final class PoolWorkers {
 
   void close() {
     early.forEach(polled -> refuse(polled, "is restarting or moving"));
+  }
+
+  /**
+   * Whether a worker may hold more attempts than it runs. That would bend any setting that counts
+   * them. An instance that reads only format 1 would refuse the worker's next call (rule 23).
+   */
+  private boolean elastic() {
+    PoolSettings current = settings.current();
+    return settings.loaded()
+        && current.allocation().equals(PoolSettings.DEFAULT.allocation())
+        && current.tenants().isEmpty()
+        && current.types().isEmpty()
+        && context.environment().settings().format().allows(2);
   }
 
   /**

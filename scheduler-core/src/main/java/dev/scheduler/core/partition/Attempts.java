@@ -19,6 +19,8 @@ import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.query.Call;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,18 +66,27 @@ final class Attempts {
     }
   }
 
-  void report(List<Call.Result> results, Consumer<List<Boolean>> reply) {
+  void report(Call.Report report, Consumer<List<Boolean>> reply) {
+    List<Call.Result> results = report.results();
     Boolean[] accepted = new Boolean[results.size()];
     List<Integer> indexes = IntStream.range(0, results.size()).boxed().toList();
+    Function<Supplier<Step>, Step> paced =
+        report.unhurried() ? context.journal()::unhurried : Supplier::get;
     context
         .pending()
         .forEach(
             indexes,
             index -> {
               Call.Result result = results.get(index);
-              return report(result).thenDo(() -> accepted[index] = endedByResult(result.token()));
+              return paced
+                  .apply(() -> report(result))
+                  .thenDo(() -> accepted[index] = endedByResult(result.token()));
             },
-            () -> context.reply(reply, List.of(accepted)));
+            () -> {
+              var unused =
+                  paced.apply(
+                      () -> Step.DONE.thenDo(() -> context.reply(reply, List.of(accepted))));
+            });
   }
 
   /** When {@link #endOverdue} next has work. */

@@ -79,7 +79,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     links = new PoolLinks(context, outbox, queues::ready);
     admission = new QueueAdmission(context, settings.names(), budget);
     attempts = new Attempts(context, links, queues, admission);
-    commands = new TaskCommands(context, links);
+    commands = new TaskCommands(context, links, settings.partitions());
     inspection = new Inspection(context);
     timers = new Timers(context, new RunHomes(ports.partitions(), store), budget);
     schedules = new ScheduleCommands(context, timers);
@@ -260,8 +260,8 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   }
 
   @Override
-  public void report(List<Call.Result> results, Consumer<List<Boolean>> reply) {
-    attempts.report(results, reply);
+  public void report(Call.Report report, Consumer<List<Boolean>> reply) {
+    attempts.report(report, reply);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.pool.AttemptChange;
+import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
@@ -24,13 +25,21 @@ final class TaskCommands {
 
   private final PartitionContext context;
   private final PoolLinks links;
+  private final int partitions;
 
-  TaskCommands(PartitionContext context, PoolLinks links) {
+  TaskCommands(PartitionContext context, PoolLinks links, int partitions) {
+    this.partitions = partitions;
     this.context = context;
     this.links = links;
   }
 
   void find(Call.Find find, Consumer<List<TaskKey>> reply) {
+    // Only its ordering key can have brought a task to another partition than that of its id.
+    if (Routing.home(find.id(), partitions) != context.state().partition()
+        && !context.loader().mayHaveOrdered(find.id())) {
+      context.reply(reply, List.of());
+      return;
+    }
     // Memory is looked at first, since a task that leaves it during the read is in the table by
     // then.
     Set<TaskKey> keys =

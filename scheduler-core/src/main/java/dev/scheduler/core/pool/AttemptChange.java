@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 public sealed interface AttemptChange {
   String worker();
 
+  Token token();
+
   /**
    * The attempt is live.
    *
@@ -17,6 +19,11 @@ public sealed interface AttemptChange {
     @Override
     public String worker() {
       return attempt.worker();
+    }
+
+    @Override
+    public Token token() {
+      return attempt.token();
     }
   }
 

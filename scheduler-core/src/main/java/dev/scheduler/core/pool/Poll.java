@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param types the only types that it takes, or null for all
  * @param caller the name of the access token that it came with; null if the service has no tokens,
  *     or if the instance that relayed it does not say
+ * @param ahead how many tasks it will hold beyond its slots; null if it may hold none
  */
 public record Poll(
     String worker,
@@ -20,7 +21,8 @@ public record Poll(
     @Nullable Long sequence,
     @Nullable Set<String> types,
     boolean leaving,
-    @Nullable String caller) {
+    @Nullable String caller,
+    @Nullable Integer ahead) {
 
   /** A poll whose caller is not known. */
   public Poll(
@@ -31,20 +33,48 @@ public record Poll(
       @Nullable Long sequence,
       @Nullable Set<String> types,
       boolean leaving) {
-    this(worker, slots, running, waitMs, sequence, types, leaving, null);
+    this(worker, slots, running, waitMs, sequence, types, leaving, null, null);
   }
 
   /** The same poll, made with the access token of this name, or with none if that is empty. */
   public Poll by(String name) {
     return new Poll(
-        worker, slots, running, waitMs, sequence, types, leaving, name.isEmpty() ? null : name);
+        worker,
+        slots,
+        running,
+        waitMs,
+        sequence,
+        types,
+        leaving,
+        name.isEmpty() ? null : name,
+        ahead);
+  }
+
+  /** The same poll, in a pool that is not elastic. */
+  public Poll strict() {
+    return new Poll(worker, slots, running, waitMs, sequence, types, leaving, caller, null);
+  }
+
+  /** How many attempts the worker may hold. One that asks for no work gets none ahead. */
+  int capacity() {
+    return slots == 0 || ahead == null ? slots : slots + ahead;
   }
 
   /** The answer to a poll. */
   public sealed interface Reply {}
 
-  public record Work(List<Assignment> tasks, List<Token> cancel, boolean retire, long leaseMs)
-      implements Reply {}
+  /**
+   * Tasks to start and to stop.
+   *
+   * @param elastic whether the worker may hold tasks ahead, and report without hurry
+   */
+  public record Work(
+      List<Assignment> tasks, List<Token> cancel, boolean retire, long leaseMs, boolean elastic)
+      implements Reply {
+    public Work(List<Assignment> tasks, List<Token> cancel, boolean retire, long leaseMs) {
+      this(tasks, cancel, retire, leaseMs, false);
+    }
+  }
 
   /**
    * The poll has changed nothing, because one with a higher sequence came first.

@@ -40,6 +40,7 @@ public final class Pool {
   private final List<Source> sources;
   private final PayloadBudget.Account account;
   private final Cargo cargo;
+  private final Handfuls handfuls;
   private long lastGrant;
   private long allocatingAtMs;
 
@@ -57,6 +58,7 @@ public final class Pool {
     this.outbox = outbox;
     this.account = account;
     cargo = new Cargo(account);
+    handfuls = new Handfuls(outbox::toWorker);
     dispatch = new Dispatch(partitions, new Orders(), nowMs);
     sources = IntStream.range(0, partitions).mapToObj(Source::new).toList();
     sources.forEach(source -> resync(source, false, nowMs));
@@ -132,6 +134,8 @@ public final class Pool {
         cargo.arrived(live.work(), nowMs);
       }
     }
+    byWorker.forEach((worker, changes) -> handfuls.pass(worker, changes, nowMs));
+    byWorker.clear();
     update.answered().forEach(number -> settle(source, number, true));
     if (full) {
       replaceAll(source, update, lastVoidGrant, pass);
@@ -146,13 +150,23 @@ public final class Pool {
                       source.partition,
                       Math.max(0, count - source.unseen(queue, update.grantsSeen()))));
     }
-    byWorker.forEach(outbox::toWorker);
+    byWorker.forEach((worker, changes) -> handfuls.pass(worker, changes, nowMs));
     return lost;
   }
 
-  /** The live attempts, by worker. */
+  /**
+   * Hands over the tasks that have waited too long for others, and returns how long until more
+   * have.
+   */
+  public long handOver(long nowMs) {
+    return handfuls.releaseOverdue(nowMs);
+  }
+
+  /** The live attempts that have been passed on, by worker. */
   public Map<String, List<RunningAttempt>> attempts() {
-    return allAttempts().collect(Collectors.groupingBy(RunningAttempt::worker));
+    return allAttempts()
+        .filter(attempt -> !handfuls.holds(attempt))
+        .collect(Collectors.groupingBy(RunningAttempt::worker));
   }
 
   /** The counts of each tenant that has tasks or slots. */
@@ -168,7 +182,9 @@ public final class Pool {
   public long allocate(long nowMs) {
     dispatch.setTime(nowMs);
     allocatingAtMs = nowMs;
-    return account.beginTurn() ? takeTurn() : dispatch.allocate();
+    long sleepMs = account.beginTurn() ? takeTurn() : dispatch.allocate();
+    handfuls.allocated();
+    return sleepMs;
   }
 
   private long takeTurn() {
@@ -189,7 +205,9 @@ public final class Pool {
     // The account's wake-up call may have been lost, and other pools wait behind this one.
     if (account.beginTurn()) {
       takeTurn();
+      handfuls.allocated();
     }
+    handOver(nowMs);
     for (Source source : sources) {
       boolean overdue =
           source.synced
@@ -233,10 +251,7 @@ public final class Pool {
 
     Map<Token, RunningAttempt> gone = new LinkedHashMap<>(source.attempts);
     for (AttemptChange change : update.changes()) {
-      gone.remove(
-          change instanceof AttemptChange.Live live
-              ? live.attempt().token()
-              : ((AttemptChange.Ended) change).token());
+      gone.remove(change.token());
     }
     for (RunningAttempt attempt : gone.values()) {
       AttemptChange ended = new AttemptChange.Ended(attempt.token(), attempt.worker(), false);
@@ -252,6 +267,7 @@ public final class Pool {
     if (granted != null) {
       cargo.settled(number);
       PoolRequest.Grant grant = granted.grant();
+      handfuls.settled(grant);
       dispatch.grant(grant.worker(), grant.queue(), -grant.count());
       dispatch.useRate(grant.queue(), answered ? -grant.count() : 0);
     }
@@ -292,6 +308,7 @@ public final class Pool {
               sources.get(partition).payloadBytes(queue),
               sources.get(partition).epoch);
       cargo.granted(grant);
+      handfuls.granted(grant);
       sources.get(partition).grants.put(grant.number(), new Source.Granted(grant, allocatingAtMs));
       dispatch.grant(worker, queue, count);
       dispatch.useRate(queue, count);

@@ -386,7 +386,7 @@ public final class WorkerSession {
   private Vacancy vacancy(Poll poll) {
     int occupied = (int) strays.values().stream().filter(stray -> stray != Stray.REPORTED).count();
     return new Vacancy(
-        poll.leaving() || retire ? 0 : poll.slots() - occupied, poll.types(), occupied > 0);
+        poll.leaving() || retire ? 0 : poll.capacity() - occupied, poll.types(), occupied > 0);
   }
 
   private List<Assignment> handOut(Poll poll) {
@@ -417,7 +417,9 @@ public final class WorkerSession {
 
   private void answer(List<Assignment> tasks) {
     if (open != null) {
-      open.accept(new Poll.Work(tasks, List.copyOf(toStop), retire, leaseMs));
+      open.accept(
+          new Poll.Work(
+              tasks, List.copyOf(toStop), retire, leaseMs, requireNonNull(last).ahead() != null));
       open = null;
       newStop = false;
     }

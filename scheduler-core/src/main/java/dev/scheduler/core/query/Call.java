@@ -41,7 +41,7 @@ public sealed interface Call<R>
 
     void epoch(Consumer<Long> reply);
 
-    void report(List<Result> results, Consumer<List<Boolean>> reply);
+    void report(Report report, Consumer<List<Boolean>> reply);
 
     void find(Find find, Consumer<List<TaskKey>> reply);
 
@@ -79,11 +79,19 @@ public sealed interface Call<R>
     }
   }
 
-  /** Says of each result whether it is accepted, rather than stale. */
-  record Report(List<Result> results) implements Call<List<Boolean>> {
+  /**
+   * Says of each result whether it is accepted, rather than stale.
+   *
+   * @param unhurried whether the answer may wait a moment for a commit that is made anyway
+   */
+  record Report(List<Result> results, boolean unhurried) implements Call<List<Boolean>> {
+    public Report(List<Result> results) {
+      this(results, false);
+    }
+
     @Override
     public void run(Handler handler, Consumer<List<Boolean>> reply) {
-      handler.report(results, reply);
+      handler.report(this, reply);
     }
   }
 

@@ -12,7 +12,9 @@ import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.query.Action;
+import dev.scheduler.core.query.Call;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class AttemptsTest {
@@ -137,5 +139,27 @@ class AttemptsTest {
     rig.request(new PoolRequest.Grant(9, Rig.QUEUE, "worker", 1));
 
     assertThat(rig.heard.handedOut).hasSize(1);
+  }
+
+  @Test
+  void anUnhurriedResultSharesTheNextCommitOrHasItsOwnAfterAMoment() {
+    rig.publish(Rig.records("task", 2));
+    CompletableFuture<List<Boolean>> first = reportUnhurried(rig.startOne());
+    assertThat(first).isNotDone();
+
+    CompletableFuture<List<Boolean>> second = reportUnhurried(rig.startOne());
+    assertThat(first).isCompletedWithValue(List.of(true));
+    assertThat(second).isNotDone();
+
+    rig.pass(100);
+    assertThat(second).isCompletedWithValue(List.of(true));
+  }
+
+  private CompletableFuture<List<Boolean>> reportUnhurried(Token token) {
+    Call.Result result = new Call.Result(token, Rig.outcome(Event.SUCCEEDED));
+    CompletableFuture<List<Boolean>> answer =
+        rig.call(0, null, new Call.Report(List.of(result), true));
+    rig.settle();
+    return answer;
   }
 }

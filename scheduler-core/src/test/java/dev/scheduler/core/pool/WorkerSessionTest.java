@@ -339,4 +339,17 @@ class WorkerSessionTest implements WorkerSession.Outbox {
         .map(request -> ((PoolRequest.Abandon) request).outcome().event())
         .toList();
   }
+
+  @Test
+  void tasksAheadAddToTheRoomButNotToTheSlots() {
+    poll(new Poll("worker", 2, Set.of(), 5_000, null, null, false, null, 6));
+
+    assertThat(vacancy.capacity()).isEqualTo(8);
+    assertThat(session.slots(nowMs)).isEqualTo(2);
+    live(WORK, false);
+    assertThat(reply().elastic()).isTrue();
+
+    poll(new Poll("worker", 0, Set.of(TOKEN), 5_000, null, null, false, null, 6));
+    assertThat(vacancy.capacity()).isZero();
+  }
 }

@@ -139,7 +139,8 @@ final class ModelWorker {
     }
     Token token = result.token();
     Futures.listen(
-        cluster.call(token.partition(), null, new Call.Report(List.of(result))),
+        cluster.call(
+            token.partition(), null, new Call.Report(List.of(result), timeline.chance(0.3))),
         accepted -> {
           world.model().resultAnswered(token, accepted.get(0));
           held.remove(token);

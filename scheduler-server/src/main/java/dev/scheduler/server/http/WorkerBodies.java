@@ -28,6 +28,7 @@ final class WorkerBodies {
   private static final List<String> OUTCOMES = List.of("succeeded", "failed", "fatal", "released");
   private static final long DEFAULT_WAIT_MS = 5_000;
   private static final int MOST_SLOTS = 100_000;
+  private static final int MOST_AHEAD = 1_000;
 
   /**
    * How much of a long result or error is kept. The rest of the limit is for the note of the cut.
@@ -39,6 +40,8 @@ final class WorkerBodies {
 
   record Reported(String token, Outcome outcome) {}
 
+  record Results(List<Reported> results, boolean unhurried) {}
+
   record PollJson(
       @Nullable String worker,
       @Nullable Long slots,
@@ -46,9 +49,10 @@ final class WorkerBodies {
       @JsonProperty("wait") @Nullable Duration patience,
       @Nullable Long sequence,
       @Nullable List<String> types,
-      @Nullable Boolean leaving) {}
+      @Nullable Boolean leaving,
+      @Nullable Long ahead) {}
 
-  record ResultsJson(@Nullable List<ResultJson> results) {}
+  record ResultsJson(@Nullable List<ResultJson> results, @Nullable Boolean unhurried) {}
 
   record ResultJson(
       @Nullable String token,
@@ -63,6 +67,8 @@ final class WorkerBodies {
     PollJson given = JsonBody.read(body, PollJson.class);
     long slots = requireNonNullElse(given.slots(), 1L);
     Problem.expect(slots >= 0 && slots <= MOST_SLOTS, "slots", "from 0 to " + MOST_SLOTS);
+    long ahead = requireNonNullElse(given.ahead(), 0L);
+    Problem.expect(ahead >= 0 && ahead <= MOST_AHEAD, "ahead", "from 0 to " + MOST_AHEAD);
     Problem.expect(
         given.sequence() == null || given.sequence() >= 0,
         "sequence",
@@ -91,16 +97,21 @@ final class WorkerBodies {
             given.patience() == null ? DEFAULT_WAIT_MS : given.patience().toMillis(),
             given.sequence(),
             given.types() == null ? null : Set.copyOf(given.types()),
-            requireNonNullElse(given.leaving(), false)),
+            requireNonNullElse(given.leaving(), false),
+            null,
+            (int) ahead),
         foreign);
   }
 
-  static List<Reported> readResults(byte[] body) {
-    List<ResultJson> results = JsonBody.read(body, ResultsJson.class).results();
+  static Results readResults(byte[] body) {
+    ResultsJson given = JsonBody.read(body, ResultsJson.class);
+    List<ResultJson> results = given.results();
     if (results == null) {
       throw Problem.badRequest("results is required: an array of {\"token\",\"outcome\"}");
     }
-    return results.stream().map(WorkerBodies::reported).toList();
+    return new Results(
+        results.stream().map(WorkerBodies::reported).toList(),
+        requireNonNullElse(given.unhurried(), false));
   }
 
   static @Nullable Token token(String text, int partitions) {

@@ -24,13 +24,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The worker protocol: polls go to their pool, and results straight to their partitions. */
 record WorkerRoutes(Directory directory, PoolGate gate) {
-  record WorkJson(List<AssignmentJson> tasks, List<String> cancel, boolean retire, String lease) {
+  record WorkJson(
+      List<AssignmentJson> tasks,
+      List<String> cancel,
+      boolean retire,
+      String lease,
+      boolean elastic) {
     static WorkJson of(Poll.Work work, List<String> foreignTokens) {
       return new WorkJson(
           work.tasks().stream().map(AssignmentJson::of).toList(),
           Stream.concat(work.cancel().stream().map(Token::text), foreignTokens.stream()).toList(),
           work.retire(),
-          Durations.format(work.leaseMs()));
+          Durations.format(work.leaseMs()),
+          work.elastic());
     }
   }
 
@@ -118,11 +124,13 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
                                 poll.sequence(),
                                 poll.types(),
                                 false,
-                                poll.caller()))));
+                                poll.caller(),
+                                0))));
   }
 
   private CompletableFuture<Reply> results(Exchange exchange) {
-    List<WorkerBodies.Reported> results = WorkerBodies.readResults(exchange.body());
+    WorkerBodies.Results body = WorkerBodies.readResults(exchange.body());
+    List<WorkerBodies.Reported> results = body.results();
     String[] statuses = new String[results.size()];
     Map<Integer, Share> shares = new HashMap<>();
     for (int i = 0; i < statuses.length; i++) {
@@ -137,7 +145,8 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
       }
     }
     return Futures.each(
-            shares.entrySet(), share -> report(share.getKey(), share.getValue(), statuses))
+            shares.entrySet(),
+            share -> report(share.getKey(), share.getValue(), body.unhurried(), statuses))
         .thenApply(done -> Reply.json(200, Map.of("results", receipts(results, statuses))));
   }
 
@@ -145,9 +154,10 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
   private record Share(List<Integer> indexes, List<Call.Result> results) {}
 
   /** Reports one partition's results. If it does not answer, only those stay unavailable. */
-  private CompletableFuture<Void> report(int partition, Share share, String[] statuses) {
+  private CompletableFuture<Void> report(
+      int partition, Share share, boolean unhurried, String[] statuses) {
     return directory
-        .call(partition, null, new Call.Report(share.results()))
+        .call(partition, null, new Call.Report(share.results(), unhurried))
         .exceptionally(error -> List.of())
         .thenAccept(
             accepted -> {

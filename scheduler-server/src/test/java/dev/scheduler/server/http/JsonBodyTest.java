@@ -59,13 +59,13 @@ class JsonBodyTest {
     String body =
         "\uFEFF{'Worker':7,'slots':1,'SLOTS':' 3','running':null,'_wait':'1.5s','sequence':'9','types':['a',1],'leaving':'True'}";
     assertThat(read("poll", body))
-        .isEqualTo(new Poll("7", 3, Set.of(), 1_500, 9L, Set.of("a", "1"), true));
+        .isEqualTo(new Poll("7", 3, Set.of(), 1_500, 9L, Set.of("a", "1"), true, null, 0));
   }
 
   @Test
   void inAWorkersBodyTheLastOfARepeatedFieldCounts() {
     String body = "{'results':[],'results':[{'token':'a','token':'b','outcome':'failed'}]}";
-    assertThat(WorkerBodies.readResults(bytes(body)))
+    assertThat(WorkerBodies.readResults(bytes(body)).results())
         .extracting(WorkerBodies.Reported::token)
         .containsExactly("b");
   }
@@ -90,6 +90,7 @@ class JsonBodyTest {
     String body = "{'results':[{'result':%s,'token':'t','outcome':'succeeded','retryAfter':''}]}";
     assertThat(
             WorkerBodies.readResults(bytes(body.formatted(result)))
+                .results()
                 .get(0)
                 .outcome()
                 .result()

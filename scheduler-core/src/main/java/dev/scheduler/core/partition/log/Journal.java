@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * Appends a partition's commits, and holds back every effect until its commit is durable and fenced
@@ -19,6 +20,9 @@ import java.util.function.LongSupplier;
 public final class Journal {
   /** How long changes that nobody waits for may wait to share a commit. Kafka still has them. */
   private static final long LINGER_MS = 1_000;
+
+  /** How long a worker that has slots to spare may wait for the answer to its results. */
+  private static final long UNHURRIED_MS = 100;
 
   private static final long NEVER = Long.MAX_VALUE;
 
@@ -81,6 +85,15 @@ public final class Journal {
   /** Asks for a commit, or at least an epoch read, as soon as one can start. */
   public void hurry() {
     urgent = true;
+  }
+
+  /** Does work whose changes and effects wait a moment for a commit that other work asks for. */
+  public <T> T unhurried(Supplier<T> work) {
+    boolean before = urgent;
+    T result = work.get();
+    urgent = before;
+    lingerUntilMs = Math.min(lingerUntilMs, state.clock().steadyMs() + UNHURRIED_MS);
+    return result;
   }
 
   /** Whether changes must wait for a commit or a checkpoint to end (rule 6). */

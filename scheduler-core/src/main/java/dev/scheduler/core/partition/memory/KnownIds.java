@@ -52,6 +52,11 @@ final class KnownIds {
     return filter != null && tables.bucket(key) < bucket && !filter.mayHave(key);
   }
 
+  /** Whether no task with this id has an ordering key. False if that is not known. */
+  boolean excludesOrdered(String id) {
+    return excludes(anyOrdered(id));
+  }
+
   /** Hears that a read found so many identities absent. */
   void missed(int count) {
     credit = Math.min(credit + (long) KEYS_PER_MISS * count, 16L * PAGE_KEYS);
@@ -61,7 +66,15 @@ final class KnownIds {
   private void add(TaskKey key) {
     if (filter != null) {
       filter.add(key);
+      if (key.ordered()) {
+        filter.add(anyOrdered(key.id()));
+      }
     }
+  }
+
+  /** Stands for every task that has this id and an ordering key. No tenant has an empty name. */
+  private static TaskKey anyOrdered(String id) {
+    return new TaskKey("", "", id);
   }
 
   private void scanOn() {

@@ -29,6 +29,9 @@ public final class Loader {
   private static final int SCANS_PER_ROUND = 64;
   private static final int LINE_PAGE = 32;
 
+  /** A scan for one id costs about as much as so many ids do in a batch of lookups. */
+  private static final int LOOKUPS_PER_SCAN = 25;
+
   /** Hears of stored state that is not as the partition left it. */
   public interface Damage {
     /** Returns the task that stands in for one that cannot be decoded. */
@@ -132,6 +135,17 @@ public final class Loader {
       tasksAhead.add(key);
     }
     return false;
+  }
+
+  /**
+   * Whether a task with this id and an ordering key may exist. If so, the caller will scan for it.
+   */
+  public boolean mayHaveOrdered(String id) {
+    boolean may = !knownIds.excludesOrdered(id);
+    if (may) {
+      knownIds.missed(LOOKUPS_PER_SCAN);
+    }
+    return may;
   }
 
   /** Lets the next round load a large task however much is unsaved, so that none waits for ever. */
