@@ -96,7 +96,10 @@ public final class DeadInstances implements AutoCloseable {
   private static boolean refuses(URI address) {
     try (Socket socket = new Socket()) {
       socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), LOOK_EVERY_MS);
-      return false;
+      // A proxy takes the connection, and hangs up if it has nowhere to lead. An instance says
+      // nothing.
+      socket.setSoTimeout(LOOK_EVERY_MS);
+      return socket.getInputStream().read() < 0;
     } catch (ConnectException refused) {
       return true;
     } catch (IOException unreachable) {
