@@ -62,7 +62,7 @@ class KnownIdsTest {
         id -> first.await(first.call(0, null, new Call.Find(id, null, 20)));
     first.publish(record(ids.get(0), "'orderingKey':'" + key + "'"));
     first.checkpointAndRestart();
-    ids.forEach(find::apply);
+    assertThat(ids).filteredOn(id -> !find.apply(id).isEmpty()).containsExactly(ids.get(0));
     first.publish(record(ids.get(1), "'orderingKey':'" + key + "'"));
 
     assertThat(find.apply(ids.get(0))).containsExactly(new TaskKey("default", key, ids.get(0)));
