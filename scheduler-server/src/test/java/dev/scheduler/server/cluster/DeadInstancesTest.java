@@ -47,7 +47,7 @@ class DeadInstancesTest {
   }
 
   private static ServerSocket listen() throws IOException {
-    return new ServerSocket(0, 10, InetAddress.getByName("127.0.0.1"));
+    return new ServerSocket(0, 10, InetAddress.getLoopbackAddress());
   }
 
   private static String address(ServerSocket socket) {
