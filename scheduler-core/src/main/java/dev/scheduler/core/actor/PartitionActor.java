@@ -212,8 +212,9 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       return this;
     }
     input(current, command);
+    boolean answeredAtOnce = command instanceof Ask<?> ask && ask.reply().isDone();
     // The step goes behind whatever else is in the mailbox, so that one commit serves it all.
-    if (!stepQueued) {
+    if (!stepQueued && !answeredAtOnce) {
       stepQueued = true;
       getContext().getSelf().tell(Signal.STEP);
     }

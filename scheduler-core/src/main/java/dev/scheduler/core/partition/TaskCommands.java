@@ -33,13 +33,29 @@ final class TaskCommands {
     this.links = links;
   }
 
-  void find(Call.Find find, Consumer<List<TaskKey>> reply) {
+  void find(Call.Find find, Consumer<List<TaskKey>> caller) {
+    Consumer<List<TaskKey>> reply = find.glance() ? caller : keys -> context.reply(caller, keys);
     // Only its ordering key can have brought a task to another partition than that of its id.
-    if (Routing.home(find.id(), partitions) != context.state().partition()
-        && !context.loader().mayHaveOrdered(find.id())) {
-      context.reply(reply, List.of());
-      return;
+    boolean home = Routing.home(find.id(), partitions) == context.state().partition();
+    if ((home && find.tenant() == null) || context.loader().mayHaveOrdered(find.id())) {
+      scan(find, reply);
+    } else if (home) {
+      // The task is loaded, so the call that follows needs no read.
+      TaskKey key = new TaskKey(requireNonNull(find.tenant()), "", find.id());
+      context
+          .pending()
+          .add(
+              () ->
+                  context
+                      .load(key)
+                      .thenDo(
+                          () -> reply.accept(context.get(key) == null ? List.of() : List.of(key))));
+    } else {
+      reply.accept(List.of());
     }
+  }
+
+  private void scan(Call.Find find, Consumer<List<TaskKey>> reply) {
     // Memory is looked at first, since a task that leaves it during the read is in the table by
     // then.
     Set<TaskKey> keys =
@@ -52,7 +68,7 @@ final class TaskCommands {
             .thenAccept(
                 stored -> {
                   keys.addAll(stored);
-                  context.reply(reply, List.copyOf(keys));
+                  reply.accept(List.copyOf(keys));
                 }));
   }
 

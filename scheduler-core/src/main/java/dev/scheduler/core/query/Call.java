@@ -95,8 +95,17 @@ public sealed interface Call<R>
     }
   }
 
-  /** Gives some of the identities with an id, in one tenant or in any. */
-  record Find(String id, @Nullable String tenant, int limit) implements Call<List<TaskKey>> {
+  /**
+   * Gives some of the identities with an id, in one tenant or in any.
+   *
+   * @param glance whether the answer is only a hint, which need not wait for a fence
+   */
+  record Find(String id, @Nullable String tenant, int limit, boolean glance)
+      implements Call<List<TaskKey>> {
+    public Find(String id, @Nullable String tenant, int limit) {
+      this(id, tenant, limit, false);
+    }
+
     @Override
     public void run(Handler handler, Consumer<List<TaskKey>> reply) {
       handler.find(this, reply);

@@ -10,6 +10,7 @@ import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,13 +38,37 @@ public final class Lookup {
     if (tenant != null && orderingKey != null) {
       return act(partitions, new TaskKey(tenant, orderingKey, id), action, ends);
     }
+    Function<Boolean, CompletableFuture<Answer>> search =
+        glance ->
+            search(
+                partitions,
+                new Call.Find(id, tenant, CANDIDATES, glance),
+                orderingKey,
+                action,
+                ends);
+    // A read that finds its task is fenced by that task's partition alone. Any other answer speaks
+    // for all partitions, so all must be fenced (rule 12).
+    return action != Action.READ
+        ? search.apply(false)
+        : search
+            .apply(true)
+            .thenCompose(
+                answer ->
+                    answer instanceof Answer.Found ? completedFuture(answer) : search.apply(false));
+  }
+
+  private static CompletableFuture<Answer> search(
+      Partitions partitions,
+      Call.Find find,
+      @Nullable String orderingKey,
+      Action action,
+      Map<Integer, TopicPosition> ends) {
     List<Integer> homes =
         orderingKey == null
             ? IntStream.range(0, partitions.count()).boxed().toList()
-            : List.of(Routing.home(orderingKey.isEmpty() ? id : orderingKey, partitions.count()));
-    return Futures.each(
-            homes,
-            home -> partitions.call(home, ends.get(home), new Call.Find(id, tenant, CANDIDATES)))
+            : List.of(
+                Routing.home(orderingKey.isEmpty() ? find.id() : orderingKey, partitions.count()));
+    return Futures.each(homes, home -> partitions.call(home, ends.get(home), find))
         .thenCompose(
             found -> {
               List<TaskKey> keys = found.stream().flatMap(List::stream).sorted().toList();

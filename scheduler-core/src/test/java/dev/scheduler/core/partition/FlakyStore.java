@@ -23,6 +23,7 @@ final class FlakyStore implements Store {
 
   final Map<Table, Integer> rowsRead = new EnumMap<>(Table.class);
   long largestReadBytes;
+  int epochReads;
 
   private final Store store;
 
@@ -67,6 +68,7 @@ final class FlakyStore implements Store {
 
   @Override
   public CompletableFuture<Long> epoch(int partition) {
+    epochReads++;
     return store.epoch(partition);
   }
 
