@@ -10,6 +10,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes tasks straight to Kafka, which is the fastest way in and works while no instance is up.
@@ -18,9 +19,11 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class KafkaTaskProducer implements AutoCloseable {
   private final Producer<byte[], byte[]> kafka;
   private final String topic;
+  private final @Nullable Prompter prompter;
 
-  KafkaTaskProducer(Producer<byte[], byte[]> kafka, String topic) {
+  KafkaTaskProducer(Producer<byte[], byte[]> kafka, String topic, boolean prompt) {
     this.kafka = kafka;
+    prompter = prompt ? new Prompter(kafka::flush) : null;
     this.topic = topic;
   }
 
@@ -49,6 +52,9 @@ public final class KafkaTaskProducer implements AutoCloseable {
                 id.completeExceptionally(failure);
               }
             });
+    if (prompter != null && task.dueNow()) {
+      prompter.prompt();
+    }
     return id;
   }
 
@@ -60,6 +66,9 @@ public final class KafkaTaskProducer implements AutoCloseable {
   /** Flushes, and then disconnects. */
   @Override
   public void close() {
+    if (prompter != null) {
+      prompter.close();
+    }
     kafka.close();
   }
 
@@ -71,8 +80,7 @@ public final class KafkaTaskProducer implements AutoCloseable {
     private Builder(String bootstrapServers) {
       settings.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrapServers);
       settings.put(ProducerConfig.ACKS_CONFIG, "all");
-      // A request costs both sides far more than a record does.
-      settings.put(ProducerConfig.LINGER_MS_CONFIG, 10);
+
       settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 64 * 1024);
       settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
     }
@@ -105,9 +113,14 @@ public final class KafkaTaskProducer implements AutoCloseable {
             "sasl.oauthbearer.jwt.validator.class",
             "org.apache.kafka.common.security.oauthbearer.ClientJwtValidator");
       }
+      Map<String, Object> all = new HashMap<>(settings);
+      // A request costs both sides far more than a record does. A linger that the caller has set
+      // holds for every task.
+      boolean prompt = all.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 10) == null;
       return new KafkaTaskProducer(
-          new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()),
-          name + "-tasks");
+          new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer()),
+          name + "-tasks",
+          prompt);
     }
   }
 }

@@ -29,8 +29,11 @@ public final class Task {
   private final String tenant;
   private final @Nullable String orderingKey;
   private final byte[] json;
+  private final boolean dueNow;
 
-  private Task(String id, String tenant, @Nullable String orderingKey, byte[] json) {
+  private Task(
+      String id, String tenant, @Nullable String orderingKey, byte[] json, boolean dueNow) {
+    this.dueNow = dueNow;
     this.id = id;
     this.tenant = tenant;
     this.orderingKey = orderingKey;
@@ -74,6 +77,11 @@ public final class Task {
   /** The record as it is sent, for an outbox table or a producer of your own. */
   public String toJson() {
     return new String(json, UTF_8);
+  }
+
+  /** Whether it names no time, as a cancel does not either. */
+  boolean dueNow() {
+    return dueNow;
   }
 
   byte[] bytes() {
@@ -263,7 +271,11 @@ public final class Task {
             "the record has " + record.length + " bytes, and the limit is " + MAX_BYTES);
       }
       return new Task(
-          taskId, Objects.requireNonNullElse(tenant, DEFAULT_NAME), orderingKey, record);
+          taskId,
+          Objects.requireNonNullElse(tenant, DEFAULT_NAME),
+          orderingKey,
+          record,
+          runAt == null && delay == null);
     }
 
     /** The record as a schedule's task. */

@@ -3,6 +3,7 @@ package dev.scheduler.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.producer.MockProducer;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -12,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class KafkaTaskProducerTest {
   private final MockProducer<byte[], byte[]> kafka =
       new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
-  private final KafkaTaskProducer producer = new KafkaTaskProducer(kafka, "jobs-tasks");
+  private final KafkaTaskProducer producer = new KafkaTaskProducer(kafka, "jobs-tasks", false);
 
   @Test
   void theKeyIsTheOrderingKeyOrElseTheIdAndTheFutureFollowsKafka() {
@@ -26,5 +27,19 @@ class KafkaTaskProducerTest {
     kafka.errorNext(new TimeoutException("no broker"));
     assertThat(first).isCompletedWithValue("a");
     assertThat(second).isCompletedExceptionally();
+  }
+
+  @Test
+  void aTaskThatIsDueNowDoesNotLinger() {
+    try (KafkaTaskProducer prompt = new KafkaTaskProducer(kafka, "jobs-tasks", true)) {
+      CompletableFuture<String> later =
+          prompt.send(Task.builder("t").id("a").delay(Duration.ofHours(1)).build());
+      assertThat(later).isNotDone();
+
+      // Only a flush makes this mock answer.
+      assertThat(prompt.send(Task.builder("t").id("b").build()))
+          .succeedsWithin(Duration.ofSeconds(30))
+          .isEqualTo("b");
+    }
   }
 }
