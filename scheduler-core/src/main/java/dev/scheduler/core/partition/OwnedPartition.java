@@ -127,6 +127,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     if (!loader.reading()) {
       // Loading ahead gets only the room in the read that waiting work has left.
       queues.prefetch();
+      timers.prefetch();
       readSinceSteadyMs = context.steadyMs();
       context.watch(loader.read());
     }

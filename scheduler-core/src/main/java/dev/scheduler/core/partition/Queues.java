@@ -10,7 +10,7 @@ import java.util.Set;
 
 /** Offers each queue's tasks as they fall due, and loads them shortly before. */
 final class Queues {
-  private static final long LOAD_AHEAD_MS = 2_000;
+  static final long LOAD_AHEAD_MS = 2_000;
 
   /**
    * How long a new owner may read Kafka before it starts tasks, in case their cancels wait there.

@@ -43,6 +43,9 @@ final class Timers {
   /** A time that has waited this long is missed, even if other schedules were served meanwhile. */
   private static final long LONGEST_DELAY_MS = 300_000;
 
+  /** A firing holds several times the memory of its timer, outside the budget. */
+  private static final int MOST_FIRING = 256;
+
   private static final LaneKey LANE = new LaneKey.Timers();
 
   private final PartitionContext context;
@@ -65,8 +68,12 @@ final class Timers {
    */
   long nextMs() {
     Lane lane = context.memory().lane(LANE);
-    return lane == null || lane.floor().atMs() <= context.nowMs()
-        ? Long.MAX_VALUE
+    if (lane == null || lane.floor().atMs() <= context.nowMs()) {
+      return Long.MAX_VALUE;
+    }
+    long loadAtMs = lane.gap().atMs() - Queues.LOAD_AHEAD_MS;
+    return loadAtMs > context.nowMs()
+        ? Math.min(loadAtMs, lane.floor().atMs())
         : lane.floor().atMs();
   }
 
@@ -84,6 +91,14 @@ final class Timers {
       }
     }
     homes.flush();
+  }
+
+  /** Loads the timers that ring next, also while others are firing. */
+  void prefetch() {
+    Lane lane = context.memory().lane(LANE);
+    if (lane != null && lane.gap().atMs() <= context.nowMs() + Queues.LOAD_AHEAD_MS) {
+      context.loader().prefetch(lane);
+    }
   }
 
   /** The timer of a schedule, due when that next needs attention. */
@@ -164,7 +179,8 @@ final class Timers {
 
   private boolean hasRoom() {
     return !context.journal().full()
-        && firing.size() < budget.roundTasks()
+        && context.memory().unsaved().bytes() < budget.crowdedBytes()
+        && firing.size() < Math.min(budget.roundTasks(), MOST_FIRING)
         && firingBytes < budget.unreadBytes();
   }
 

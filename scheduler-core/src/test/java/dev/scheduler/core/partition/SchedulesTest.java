@@ -17,6 +17,7 @@ import dev.scheduler.core.model.task.RetryPolicy;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.port.store.Table;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
@@ -53,6 +54,19 @@ class SchedulesTest {
     assertThat(rig.get(id(1)).history())
         .extracting(HistoryEntry::event)
         .containsExactly(Event.SCHEDULED, Event.STARTED, Event.SUCCEEDED);
+  }
+
+  @Test
+  void aTimerIsLoadedBeforeItRings() {
+    put(plan("* * * * *", Plan.Overlap.ALLOW, Plan.Missed.LATEST));
+    rig.checkpointAndRestart();
+    rig.pass(MINUTE - Math.floorMod(rig.nowMs, MINUTE) - 3_000);
+    rig.connection.rowsRead.clear();
+
+    rig.pass(2_000);
+
+    assertThat(rig.connection.rowsRead).containsEntry(Table.TASKS, 1);
+    assertThat(rig.runAll()).isEmpty();
   }
 
   @Test

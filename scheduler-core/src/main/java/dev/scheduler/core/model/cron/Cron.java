@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ public final class Cron {
   private static final long HORIZON_SECONDS = Duration.ofDays(100 * 366).toSeconds();
 
   private static final Pattern SPACES = Pattern.compile("[\\s\\h]+");
+  private static final Pattern ZONE_FIRST = Pattern.compile("(?i)(CRON_)?TZ=");
   private static final Map<String, String> MACROS =
       Map.of(
           "@yearly",
@@ -51,6 +53,11 @@ public final class Cron {
           "0 0 * * *",
           "@hourly",
           "0 * * * *");
+
+  /** Schedules that fire together mostly share a few expressions. */
+  private static final Map<String, Cron> PARSED = new ConcurrentHashMap<>();
+
+  private static final int MOST_PARSED = 1_000;
 
   private final long seconds;
   private final long minutes;
@@ -81,6 +88,13 @@ public final class Cron {
 
   /** Throws {@link IllegalArgumentException} that names the wrong field. */
   public static Cron parse(String expression) {
+    if (PARSED.size() >= MOST_PARSED) {
+      PARSED.clear();
+    }
+    return PARSED.computeIfAbsent(expression, Cron::read);
+  }
+
+  private static Cron read(String expression) {
     if (expression.length() > LONGEST) {
       throw new IllegalArgumentException("it may have " + LONGEST + " characters at most");
     }
@@ -88,7 +102,7 @@ public final class Cron {
     if (text.startsWith("@")) {
       text = macro(text);
     }
-    if (text.matches("(?i)(CRON_)?TZ=.*")) {
+    if (ZONE_FIRST.matcher(text).lookingAt()) {
       throw new IllegalArgumentException("the time zone goes in zone, not in the expression");
     }
     List<String> fields = new ArrayList<>(text.isEmpty() ? List.of() : List.of(text.split(" ")));

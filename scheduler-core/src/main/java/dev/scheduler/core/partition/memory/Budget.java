@@ -30,8 +30,11 @@ public final class Budget {
     queueBytes = (long) lanes * QUEUE_BYTES;
   }
 
-  /** Unsaved bytes at which large tasks are no longer loaded, which leaves room for small ones. */
-  long largeLoadBytes() {
+  /**
+   * Unsaved bytes at which large tasks are no longer loaded and timers wait. That leaves room for
+   * small tasks to run.
+   */
+  public long crowdedBytes() {
     return bytes() * 5 / 8;
   }
 

@@ -257,7 +257,7 @@ public final class Loader {
   }
 
   private boolean mayLoadLarge() {
-    return largeTurn || memory.unsaved.bytes() < budget.largeLoadBytes();
+    return largeTurn || memory.unsaved.bytes() < budget.crowdedBytes();
   }
 
   /**
