@@ -4,11 +4,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,14 +26,23 @@ public final class Ranking {
   private record Rank(
       double level, double nextLevel, double usage, long turn, int weight, Tenant tenant) {}
 
-  private record Listed(Rank rank, Set<String> groups) {}
+  private record Listed(Rank rank, List<String> groups) {}
 
+  // Written out, since comparators that are composed cost several times as much here.
   private static final Comparator<Rank> BY_TIME =
-      Comparator.comparingDouble(Rank::usage).thenComparingLong(Rank::turn);
+      (a, b) ->
+          a.usage() != b.usage()
+              ? Double.compare(a.usage(), b.usage())
+              : Long.compare(a.turn(), b.turn());
   private static final Comparator<Rank> ORDER =
-      Comparator.comparingDouble(Rank::level)
-          .thenComparingDouble(Rank::nextLevel)
-          .thenComparing(BY_TIME);
+      (a, b) -> {
+        if (a.level() != b.level()) {
+          return Double.compare(a.level(), b.level());
+        }
+        return a.nextLevel() != b.nextLevel()
+            ? Double.compare(a.nextLevel(), b.nextLevel())
+            : BY_TIME.compare(a, b);
+      };
 
   private final Grid grid;
   private final Predicate<Tenant> admits;
@@ -118,7 +125,7 @@ public final class Ranking {
               tenant.turn,
               tenant.weight(),
               tenant);
-      Set<String> groups = new LinkedHashSet<>(tenant.groups.keySet());
+      List<String> groups = List.copyOf(tenant.groups.keySet());
       groups.forEach(
           group -> byGroup.computeIfAbsent(group, any -> new TreeSet<>(ORDER)).add(rank));
       listed.put(tenant, new Listed(rank, groups));

@@ -18,8 +18,13 @@ import java.util.function.BiConsumer;
  * would cost the worker a poll and a report of its own.
  */
 final class Handfuls {
-  /** A slow partition holds the others' tasks up for no longer than this. */
-  static final long LONGEST_WAIT_MS = 50;
+  /**
+   * A slow partition holds the others' tasks up for this long. Where all are slow, as under a full
+   * load, the wait is as long as the first answer took, up to {@link #LONGEST_WAIT_MS}.
+   */
+  static final long USUAL_WAIT_MS = 50;
+
+  private static final long LONGEST_WAIT_MS = 500;
 
   /** With fewer grants there is little to save. */
   private static final int FEWEST_GRANTS = 4;
@@ -29,7 +34,9 @@ final class Handfuls {
     final Set<Long> grants = new HashSet<>();
     final Map<Token, AttemptChange> starts = new LinkedHashMap<>();
     int tasks;
+    long grantedAtMs;
     long sinceMs;
+    long waitMs;
   }
 
   private final BiConsumer<String, List<AttemptChange>> toWorker;
@@ -53,10 +60,11 @@ final class Handfuls {
    * An allocation is over. Large grants are worth a poll each, so only small ones are kept
    * together.
    */
-  void allocated() {
+  void allocated(long nowMs) {
     forming.forEach(
         (worker, handful) -> {
           if (handful.grants.size() >= FEWEST_GRANTS && handful.tasks < 2 * handful.grants.size()) {
+            handful.grantedAtMs = nowMs;
             open.putIfAbsent(worker, handful);
           }
         });
@@ -78,6 +86,8 @@ final class Handfuls {
         handful.starts.put(change.token(), change);
         if (holding.putIfAbsent(worker, handful) == null) {
           handful.sinceMs = nowMs;
+          handful.waitMs =
+              Math.max(USUAL_WAIT_MS, Math.min(nowMs - handful.grantedAtMs, LONGEST_WAIT_MS));
         }
       } else {
         now.add(change);
@@ -108,7 +118,7 @@ final class Handfuls {
   long releaseOverdue(long nowMs) {
     while (!holding.isEmpty()) {
       Map.Entry<String, Handful> oldest = holding.entrySet().iterator().next();
-      long leftMs = LONGEST_WAIT_MS - Math.abs(nowMs - oldest.getValue().sinceMs);
+      long leftMs = oldest.getValue().waitMs - Math.abs(nowMs - oldest.getValue().sinceMs);
       if (leftMs > 0) {
         return leftMs;
       }

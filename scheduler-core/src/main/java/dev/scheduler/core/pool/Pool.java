@@ -183,7 +183,7 @@ public final class Pool {
     dispatch.setTime(nowMs);
     allocatingAtMs = nowMs;
     long sleepMs = account.beginTurn() ? takeTurn() : dispatch.allocate();
-    handfuls.allocated();
+    handfuls.allocated(nowMs);
     return sleepMs;
   }
 
@@ -205,7 +205,7 @@ public final class Pool {
     // The account's wake-up call may have been lost, and other pools wait behind this one.
     if (account.beginTurn()) {
       takeTurn();
-      handfuls.allocated();
+      handfuls.allocated(nowMs);
     }
     handOver(nowMs);
     for (Source source : sources) {

@@ -42,12 +42,23 @@ class HandfulsTest {
     allocate(4, 1);
     answer(0);
 
-    assertThat(handfuls.releaseOverdue(Handfuls.LONGEST_WAIT_MS - 1)).isOne();
+    assertThat(handfuls.releaseOverdue(Handfuls.USUAL_WAIT_MS - 1)).isOne();
     assertThat(passed).isEmpty();
-    handfuls.releaseOverdue(Handfuls.LONGEST_WAIT_MS);
+    handfuls.releaseOverdue(Handfuls.USUAL_WAIT_MS);
     answer(1);
 
     assertThat(passed).containsExactly(List.of(start(0)), List.of(start(1)));
+  }
+
+  @Test
+  void whereTheFirstAnswerWasSlowTheOthersGetAsLongAgain() {
+    allocate(4, 1);
+    handfuls.pass("worker", List.of(start(0)), 200);
+
+    assertThat(handfuls.releaseOverdue(399)).isOne();
+    assertThat(passed).isEmpty();
+    handfuls.releaseOverdue(400);
+    assertThat(passed).containsExactly(List.of(start(0)));
   }
 
   @Test
@@ -65,7 +76,7 @@ class HandfulsTest {
     IntStream.range(0, grants)
         .forEach(
             number -> handfuls.granted(new PoolRequest.Grant(number, QUEUE, "worker", tasksEach)));
-    handfuls.allocated();
+    handfuls.allocated(0);
   }
 
   private void answer(int number) {

@@ -13,6 +13,7 @@ import dev.scheduler.core.partition.tables.LaneState;
 import dev.scheduler.core.partition.tables.TaskTables;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,9 @@ public final class Memory {
 
   /** Finds tasks by id when their ordering key is not given. */
   private final NavigableSet<TaskKey> orderedKeys = new TreeSet<>();
+
+  /** When each pool last took a task. It is emptied of old entries at each checkpoint. */
+  private final Map<String, Long> poolsServedAtSteadyMs = new HashMap<>();
 
   private List<Lane> unreviewed = new ArrayList<>();
   private Consumer<TaskKey> newIdentity = key -> {};
@@ -132,18 +136,29 @@ public final class Memory {
   /** Notes that a lane's tasks are being taken. */
   public void serve(Lane lane) {
     lane.servedAtSteadyMs = clock.steadyMs();
+    if (lane.key() instanceof LaneKey.Due due) {
+      poolsServedAtSteadyMs.put(due.queue().pool(), clock.steadyMs());
+    }
   }
 
   public boolean hot(@Nullable Lane lane) {
     return lane != null && clock.steadyMs() - lane.servedAtSteadyMs < HOT_MS;
   }
 
-  /** Whether a task is running, or about to be due in a queue that workers are taking from. */
-  boolean endsSoon(Task task) {
-    return task.state() == State.RUNNING
-        || (task.pending()
-            && task.dueAtMs() < clock.nowMs() + HOT_MS
-            && hot(lanes.get(new LaneKey.Due(task.queue()))));
+  /**
+   * Tells whether a task is running, or about to be due among timers that fire or in a pool that is
+   * taking tasks. The pool counts and not the queue, since among many tenants most queues hold one
+   * task and then go.
+   */
+  Predicate<Task> endingSoon() {
+    poolsServedAtSteadyMs.values().removeIf(atMs -> clock.steadyMs() - atMs >= HOT_MS);
+    return task ->
+        task.state() == State.RUNNING
+            || (task.pending()
+                && task.dueAtMs() < clock.nowMs() + HOT_MS
+                && (task.key().timer()
+                    ? hot(lanes.get(new LaneKey.Timers()))
+                    : poolsServedAtSteadyMs.containsKey(task.spec().pool())));
   }
 
   /** The due lanes that changed since the last call. */

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -102,9 +103,10 @@ public final class Unsaved {
     changedSlots = new ArrayList<>();
     changedLines = new ArrayList<>();
     long room = carryBytes;
+    Predicate<Task> endingSoon = memory.endingSoon();
     for (Slot slot : changed) {
       Task task = requireNonNull(slot.task);
-      slot.carried = !slot.carried && slot.bytes <= room && memory.endsSoon(task);
+      slot.carried = !slot.carried && slot.bytes <= room && endingSoon.test(task);
       if (slot.carried) {
         room -= slot.bytes;
         changedSlots.add(slot);
