@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +26,9 @@ import org.apache.commons.text.StringSubstitutor;
 final class ServerFolder implements AutoCloseable {
   /** Closing a second channel to a locked file would drop the lock, so none is ever opened. */
   private static final Set<Path> LOCKED_BY_THIS_JVM = ConcurrentHashMap.newKeySet();
+
+  /** Cassandra would try direct writes on any file system, and fail on some. */
+  private static final Set<String> TAKES_DIRECT_WRITES = Set.of("ext4", "xfs");
 
   private final Server server;
   private final Path home;
@@ -56,7 +60,11 @@ final class ServerFolder implements AutoCloseable {
   }
 
   /** Writes all that the child JVM reads at its start, anew each time since ports may differ. */
-  void configure(Map<String, Object> variables, Map<String, String> lines) throws IOException {
+  void configure(Map<String, Object> ofNode, Map<String, String> lines) throws IOException {
+    Map<String, Object> variables = new HashMap<>(ofNode);
+    variables.put(
+        "commitLogAccess",
+        TAKES_DIRECT_WRITES.contains(Files.getFileStore(home).type()) ? "direct" : "legacy");
     Files.createDirectories(home.resolve("logs"));
     Path conf = Files.createDirectories(home.resolve("conf"));
     for (String file : server.configFiles()) {

@@ -21,6 +21,11 @@ commitlog_sync: batch
 # Bounds both the disk used and the replay after a crash.
 commitlog_total_space: 1024MiB
 auto_snapshot: false
+# Direct writes are synced too, and cost less than a mapped file's page faults.
+commitlog_disk_access_mode: ${commitLogAccess}
+# Commits share the disk with flushes and compactions, and would stall behind one large sync.
+trickle_fsync: true
+trickle_fsync_interval: 2MiB
 
 # The formats of Cassandra 5, which look up an absent row in about half the time.
 storage_compatibility_mode: NONE
@@ -35,7 +40,8 @@ memtable_allocation_type: offheap_objects
 default_compaction:
   class_name: UnifiedCompactionStrategy
   parameters:
-    scaling_parameters: T4
+    # Most rows are never read, so it pays to merge files seldom.
+    scaling_parameters: T8
 
 # Nothing here uses these caches.
 key_cache_size: 0MiB
