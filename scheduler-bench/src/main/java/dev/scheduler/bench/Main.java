@@ -57,7 +57,7 @@ import picocli.CommandLine.Spec;
       "",
       "JAVA_OPTS goes to the instance, and WORKER_JAVA_OPTS to each side's worker process.",
       "POSTGRES_BIN names the folder of PostgreSQL's programs, if they are not Debian's.",
-      "The status is 1 if a run failed or could not be verified. "
+      "The status is 1 if a run failed or could not be verified."
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class Main implements Callable<Integer> {

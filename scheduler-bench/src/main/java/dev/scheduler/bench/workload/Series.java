@@ -52,7 +52,8 @@ public final class Series {
             new Flow(side, method, 0, 0)
                 .run(Staff.FULL, 0, method.warmupSeconds() - paced)
                 .faults());
-    faults.addAll(driver.pace(PACED_PER_SECOND, 0, paced, 0).faults());
+    faults.addAll(driver.pace(PACED_PER_SECOND, 0, paced / 2.0, 0).faults());
+    faults.addAll(driver.pace(PACED_PER_SECOND, 0, paced / 2.0, AHEAD_MILLIS).faults());
     return faults;
   }
 
@@ -132,18 +133,20 @@ public final class Series {
 
   private Figure crowd(int tenants, Staff staff) {
     return new Flow(side, method, 0, tenants)
-        .run(staff, 4 * method.leadInSeconds(), method.seconds());
+        .run(staff, 8 * method.leadInSeconds(), method.seconds());
   }
 
   /** The one run that gives both the lateness and the CPU at an ordinary rate. */
   private Driver.Paced ahead() {
     if (ahead == null) {
+      awaitQuiet(method.leadInSeconds());
       ahead = driver.pace(PACED_PER_SECOND, method.leadInSeconds(), method.seconds(), AHEAD_MILLIS);
     }
     return ahead;
   }
 
   private Figure paced(double perSecond, long aheadMillis) {
+    awaitQuiet(method.leadInSeconds());
     return lateness(
         perSecond, driver.pace(perSecond, method.leadInSeconds(), method.seconds(), aheadMillis));
   }
@@ -167,6 +170,7 @@ public final class Series {
     side.workers().begin(Staff.IDLE);
     // The load's last checkpoints and compilations are not part of being idle.
     Time.pause(3.0 * method.leadInSeconds());
+    awaitQuiet(method.leadInSeconds());
     Sample start = Sample.of(side);
     Time.pause(method.seconds());
     Sample window = Sample.of(side).minus(start);
@@ -180,7 +184,7 @@ public final class Series {
     Figure fresh = flow(Staff.FULL, 0);
     side.clear();
     storeFutureTasks(method.stored());
-    double waited = awaitQuiet();
+    double waited = awaitQuiet(10);
     Figure loaded = flow(Staff.FULL, 0);
     return new Figure(
         loaded.value(),
@@ -196,11 +200,11 @@ public final class Series {
   /**
    * Waits until the servers have done the work that a load leaves behind, and gives the seconds.
    */
-  private double awaitQuiet() {
+  private double awaitQuiet(int quietSeconds) {
     long began = System.nanoTime();
     while (Time.secondsSince(began) < LONGEST_SETTLING_SECONDS) {
       Sample start = Sample.of(side);
-      Time.pause(10);
+      Time.pause(Math.max(1, quietSeconds));
       if (Sample.of(side).minus(start).cpuPercent() < QUIET_CPU_PERCENT) {
         return Time.secondsSince(began);
       }
