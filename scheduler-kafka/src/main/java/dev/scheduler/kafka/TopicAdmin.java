@@ -96,15 +96,12 @@ final class TopicAdmin implements AutoCloseable {
     return describe()
         .thenCompose(
             topic -> {
-              Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-              topic
-                  .partitions()
-                  .forEach(
-                      partition ->
-                          wanted.put(
-                              new TopicPartition(topic.name(), partition.partition()), which));
+              List<TopicPartition> all =
+                  topic.partitions().stream()
+                      .map(one -> new TopicPartition(topic.name(), one.partition()))
+                      .toList();
               String topicId = topic.topicId().toString();
-              return future(admin.listOffsets(wanted, new ListOffsetsOptions(level)).all())
+              return future(list(all, which, level).all())
                   .thenApply(
                       offsets -> {
                         Map<Integer, TopicPosition> positions = new HashMap<>();
@@ -122,9 +119,11 @@ final class TopicAdmin implements AutoCloseable {
   Map<TopicPartition, CompletableFuture<Bounds>> bounds(List<TopicPartition> partitions) {
     CompletableFuture<TopicDescription> topic = describe();
     CompletableFuture<ListOffsetsResult> starts =
-        topic.thenApply(found -> list(partitions, OffsetSpec.earliest()));
+        topic.thenApply(
+            found -> list(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED));
     CompletableFuture<ListOffsetsResult> ends =
-        topic.thenApply(found -> list(partitions, OffsetSpec.latest()));
+        topic.thenApply(
+            found -> list(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED));
     Map<TopicPartition, CompletableFuture<Bounds>> answers = new HashMap<>();
     for (TopicPartition partition : partitions) {
       answers.put(
@@ -288,9 +287,11 @@ final class TopicAdmin implements AutoCloseable {
                             .orElse("")));
   }
 
-  private ListOffsetsResult list(List<TopicPartition> partitions, OffsetSpec which) {
+  private ListOffsetsResult list(
+      List<TopicPartition> partitions, OffsetSpec which, IsolationLevel level) {
     return admin.listOffsets(
-        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which)));
+        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which)),
+        new ListOffsetsOptions(level));
   }
 
   private CompletableFuture<TopicDescription> describe(String name) {

@@ -19,8 +19,6 @@ import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.query.Call;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,22 +68,20 @@ final class Attempts {
     List<Call.Result> results = report.results();
     Boolean[] accepted = new Boolean[results.size()];
     List<Integer> indexes = IntStream.range(0, results.size()).boxed().toList();
-    Function<Supplier<Step>, Step> paced =
-        report.unhurried() ? context.journal()::unhurried : Supplier::get;
     context
         .pending()
         .forEach(
             indexes,
             index -> {
               Call.Result result = results.get(index);
-              return paced
-                  .apply(() -> report(result))
-                  .thenDo(() -> accepted[index] = endedByResult(result.token()));
+              return report(result).thenDo(() -> accepted[index] = endedByResult(result.token()));
             },
             () -> {
-              var unused =
-                  paced.apply(
-                      () -> Step.DONE.thenDo(() -> context.reply(reply, List.of(accepted))));
+              if (report.unhurried()) {
+                context.journal().afterCommitUnhurried(() -> reply.accept(List.of(accepted)));
+              } else {
+                context.reply(reply, List.of(accepted));
+              }
             });
   }
 

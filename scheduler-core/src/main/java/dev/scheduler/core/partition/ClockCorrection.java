@@ -100,8 +100,7 @@ final class ClockCorrection {
     }
     if (!context.state().format().allows(2)) {
       // Format 1 does not say which tasks took their time from the clock. They stay where they are,
-      // and
-      // new tasks with an ordering key go behind them.
+      // and new tasks with an ordering key go behind them.
       return;
     }
     undoingMs = Math.max(undoingMs, context.nowMs() + aheadMs);

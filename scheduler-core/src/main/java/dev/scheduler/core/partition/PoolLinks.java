@@ -122,7 +122,11 @@ final class PoolLinks {
   void tell(String pool, AttemptChange change) {
     Link link = link(pool);
     link.changes.add(change);
-    hurry(link);
+    withChanges.add(link);
+    // An end that a worker reported goes with the commit that its result asks for.
+    if (!(change instanceof AttemptChange.Ended ended && ended.reported())) {
+      context.journal().hurry();
+    }
   }
 
   long nextSteadyMs() {

@@ -120,8 +120,7 @@ final class Publisher {
     }
     inFlight = true;
     // The records' fingerprints and generation are committed first. Otherwise a successor could
-    // miss
-    // a cut, and send other records under offsets that the homes have passed (rule 20).
+    // miss a cut, and send other records under offsets that the homes have passed (rule 20).
     context.journal().afterCommit(() -> context.watch(send(items)));
   }
 

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 
 /**
  * Appends a partition's commits, and holds back every effect until its commit is durable and fenced
@@ -87,13 +86,10 @@ public final class Journal {
     urgent = true;
   }
 
-  /** Does work whose changes and effects wait a moment for a commit that other work asks for. */
-  public <T> T unhurried(Supplier<T> work) {
-    boolean before = urgent;
-    T result = work.get();
-    urgent = before;
+  /** As {@link #afterCommit}, but it waits a moment for a commit that other work asks for. */
+  public void afterCommitUnhurried(Runnable effect) {
+    effects.add(effect);
     lingerUntilMs = Math.min(lingerUntilMs, state.clock().steadyMs() + UNHURRIED_MS);
-    return result;
   }
 
   /** Whether changes must wait for a commit or a checkpoint to end (rule 6). */
