@@ -61,7 +61,9 @@ final class PollLoop implements Runnable {
    */
   private volatile boolean takingAhead;
 
-  private String leaseText = "";
+  private boolean everTookAhead;
+
+ private String leaseText = "";
   private volatile long leaseMillis = 20_000;
 
   /** When the last answered poll was sent. The service's lease cannot have begun earlier. */
@@ -309,7 +311,7 @@ final class PollLoop implements Runnable {
     int wanted = tempo.ahead(listed, System.nanoTime());
     int ahead = slots == 0 || cramped ? 0 : wanted;
     boolean wasTakingAhead = takingAhead;
-    takingAhead = ahead > 0 || (takingAhead && listed > settings.slots());
+    takingAhead = ahead > 0 || (everTookAhead && listed > settings.slots()); everTookAhead |= takingAhead;
     if (takingAhead && !wasTakingAhead) {
       onTakingAhead.run();
     }

@@ -31,7 +31,7 @@ public final class Series {
   private final BiConsumer<Workload, Figure> listener;
   private final Map<Workload, Figure> figures = new EnumMap<>(Workload.class);
   private long futureTasks;
-  private double storeRate;
+  private double storeRate; private double settledSeconds;
   private Driver.@Nullable Paced ahead;
 
   /** The listener hears each figure, also one that was measured because another needs it. */
@@ -138,30 +138,28 @@ public final class Series {
 
   /** The one run that gives both the lateness and the CPU at an ordinary rate. */
   private Driver.Paced ahead() {
-    if (ahead == null) {
-      awaitQuiet(method.leadInSeconds());
+    if (ahead == null) { settle();
       ahead = driver.pace(PACED_PER_SECOND, method.leadInSeconds(), method.seconds(), AHEAD_MILLIS);
     }
     return ahead;
   }
 
-  private Figure paced(double perSecond, long aheadMillis) {
-    awaitQuiet(method.leadInSeconds());
+  private Figure paced(double perSecond, long aheadMillis) { settle();
     return lateness(
         perSecond, driver.pace(perSecond, method.leadInSeconds(), method.seconds(), aheadMillis));
   }
 
-  private static Figure lateness(double perSecond, Driver.Paced paced) {
+  private Figure lateness(double perSecond, Driver.Paced paced) {
     Verdict verdict = paced.verdict();
     return new Figure(
         verdict.p99Ms(),
         String.format(
             Locale.ROOT,
-            "at %,.0f tasks/s: p50 %,.1f ms, worst %,.1f ms, on %.2f cores",
+            "at %,.0f tasks/s: p50 %,.1f ms, worst %,.1f ms, on %.2f cores, after %.0f s for the servers to settle",
             perSecond,
             verdict.p50Ms(),
             verdict.worstMs(),
-            paced.window().cpuPercent() / 100),
+            paced.window().cpuPercent() / 100, settledSeconds),
         paced.faults());
   }
 
@@ -169,8 +167,7 @@ public final class Series {
     storeFutureTasks(method.backlog());
     side.workers().begin(Staff.IDLE);
     // The load's last checkpoints and compilations are not part of being idle.
-    Time.pause(3.0 * method.leadInSeconds());
-    awaitQuiet(method.leadInSeconds());
+    Time.pause(3.0 * method.leadInSeconds()); settle();
     Sample start = Sample.of(side);
     Time.pause(method.seconds());
     Sample window = Sample.of(side).minus(start);
@@ -213,7 +210,9 @@ public final class Series {
         "the servers were still busy " + LONGEST_SETTLING_SECONDS + " s after the load");
   }
 
-  private void storeFutureTasks(long total) {
+  private void settle() { settledSeconds = awaitQuiet(method.leadInSeconds()); }
+
+ private void storeFutureTasks(long total) {
     Driver.Load load = driver.store(total - futureTasks, number -> BenchTask.future());
     futureTasks += load.tasks();
     storeRate = load.rate();

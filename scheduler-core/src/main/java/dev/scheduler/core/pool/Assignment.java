@@ -7,7 +7,12 @@ import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.model.task.Token;
 import org.jspecify.annotations.Nullable;
 
-/** An attempt as its worker gets it. */
+/**
+ * An attempt as its worker gets it.
+ *
+ * @param fragile whether it must not be kept waiting for a slot. The wait would use up much of its
+ *     time, or the worker's death would end its task unrun.
+ */
 public record Assignment(
     Token token,
     String type,
@@ -15,7 +20,13 @@ public record Assignment(
     int attempt,
     long runAtMs,
     long deadlineMs,
-    @Nullable String traceparent) {
+    @Nullable String traceparent, boolean fragile) {
+  private static final long SHORT_TIMEOUT_MS = 10_000;
+
+  public Assignment(Token token, String type, Bytes payload, int attempt, long runAtMs, long deadlineMs, @Nullable String traceparent) {
+    this(token, type, payload, attempt, runAtMs, deadlineMs, traceparent, false);
+  }
+
   public static Assignment of(RunningAttempt attempt, Task task) {
     TaskSpec spec = task.spec();
     return new Assignment(
@@ -25,6 +36,6 @@ public record Assignment(
         task.attempts(),
         spec.runAtMs(),
         attempt.deadlineMs(),
-        spec.traceparent());
+        spec.traceparent(), task.attempts() >= spec.retry().maxAttempts() || spec.timeoutMs() < SHORT_TIMEOUT_MS);
   }
 }

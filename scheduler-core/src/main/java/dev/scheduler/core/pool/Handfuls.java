@@ -1,7 +1,12 @@
 package dev.scheduler.core.pool;
 
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Token;
+import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,27 +36,30 @@ final class Handfuls {
 
   /** One worker's unanswered grants, and the starts that wait for them. */
   private static final class Handful {
-    final Set<Long> grants = new HashSet<>();
+    final String worker; final Set<Long> grants = new HashSet<>();
     final Map<Token, AttemptChange> starts = new LinkedHashMap<>();
     int tasks;
     long grantedAtMs;
     long sinceMs;
     long waitMs;
+
+ Handful(String worker) { this.worker = worker; }
   }
 
   private final BiConsumer<String, List<AttemptChange>> toWorker;
   private final Map<String, Handful> forming = new HashMap<>();
   private final Map<String, Handful> open = new HashMap<>();
 
-  /** Those of the open ones that hold starts, the oldest first. */
-  private final Map<String, Handful> holding = new LinkedHashMap<>();
+  /** Those of the open ones that hold starts, by when their wait is up. */
+  private final NavigableSet<Handful> holding = new TreeSet<>(
+      Comparator.<Handful>comparingLong(handful -> handful.sinceMs + handful.waitMs).thenComparing(handful -> handful.worker));
 
   Handfuls(BiConsumer<String, List<AttemptChange>> toWorker) {
     this.toWorker = toWorker;
   }
 
   void granted(PoolRequest.Grant grant) {
-    Handful handful = forming.computeIfAbsent(grant.worker(), any -> new Handful());
+    Handful handful = forming.computeIfAbsent(grant.worker(), Handful::new);
     handful.grants.add(grant.number());
     handful.tasks += grant.count();
   }
@@ -82,12 +90,12 @@ final class Handfuls {
     for (AttemptChange change : changes) {
       // No change may overtake the start of its own attempt.
       Optional.ofNullable(handful.starts.remove(change.token())).ifPresent(now::add);
-      if (change instanceof AttemptChange.Live live && live.work() != null) {
+      if (change instanceof AttemptChange.Live live && live.work() != null && !live.work().fragile()) {
         handful.starts.put(change.token(), change);
-        if (holding.putIfAbsent(worker, handful) == null) {
+        if (handful.waitMs == 0) {
           handful.sinceMs = nowMs;
           handful.waitMs =
-              Math.max(USUAL_WAIT_MS, Math.min(nowMs - handful.grantedAtMs, LONGEST_WAIT_MS));
+              Math.max(USUAL_WAIT_MS, Math.min(nowMs - handful.grantedAtMs, LONGEST_WAIT_MS)); holding.add(handful);
         }
       } else {
         now.add(change);
@@ -110,27 +118,24 @@ final class Handfuls {
 
   /** Whether the worker's session has yet to hear of this attempt. */
   boolean holds(RunningAttempt attempt) {
-    Handful handful = holding.get(attempt.worker());
+    Handful handful = open.get(attempt.worker());
     return handful != null && handful.starts.containsKey(attempt.token());
   }
 
   /** Passes on what has waited too long, and returns how long until more has. */
   long releaseOverdue(long nowMs) {
     while (!holding.isEmpty()) {
-      Map.Entry<String, Handful> oldest = holding.entrySet().iterator().next();
-      long leftMs = oldest.getValue().waitMs - Math.abs(nowMs - oldest.getValue().sinceMs);
+      Handful first = holding.first(); long leftMs = first.waitMs - Math.abs(nowMs - first.sinceMs);
       if (leftMs > 0) {
         return leftMs;
       }
-      release(oldest.getKey());
+      release(first.worker);
     }
     return Long.MAX_VALUE;
   }
 
   private void release(String worker) {
-    open.remove(worker);
-    Handful handful = holding.remove(worker);
-    if (handful != null && !handful.starts.isEmpty()) {
+    Handful handful = requireNonNull(open.remove(worker)); holding.remove(handful); if (!handful.starts.isEmpty()) {
       toWorker.accept(worker, List.copyOf(handful.starts.values()));
     }
   }

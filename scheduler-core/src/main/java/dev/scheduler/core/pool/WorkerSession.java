@@ -25,6 +25,9 @@ public final class WorkerSession {
   /** For how long after the first renewal since a worker's last poll further ones have effect. */
   public static final long LONGEST_RENEWAL_MS = 60_000;
 
+  /** How long a worker may hold no tasks ahead, after it was granted a fragile one. */
+  private static final long STRICT_MS = 10_000;
+
   private static final long NEVER = Long.MAX_VALUE;
   private static final long TICK_MS = 1_000;
   private static final long REPLY_BYTES = 8 << 20;
@@ -92,7 +95,7 @@ public final class WorkerSession {
   private boolean newStop;
   private boolean retire;
   private @Nullable Vacancy told;
-  private long answerByMs;
+  private long strictUntilMs = Long.MIN_VALUE; private long answerByMs;
   private long heardAtMs;
   private long tickedAtMs;
   private long renewedSinceMs = NEVER;
@@ -191,7 +194,7 @@ public final class WorkerSession {
     answer(List.of());
     // Whoever polls under the name of a worker that has left is another process.
     retire &= last == null || !last.leaving();
-    last = poll;
+    last = nowMs < strictUntilMs ? poll.strict() : poll;
     open = reply;
     renewedSinceMs = NEVER;
     heardAtMs = nowMs;
@@ -218,6 +221,10 @@ public final class WorkerSession {
     for (AttemptChange change : all) {
       if (change instanceof AttemptChange.Live live) {
         live(live);
+        if (live.work() != null && live.work().fragile()) {
+          strictUntilMs = nowMs + STRICT_MS;
+          last = last == null ? null : last.strict();
+        }
         if (live.work() != null && Cargo.counts(live.work().payload().length())) {
           carriedSinceMs.putIfAbsent(live.attempt().token(), nowMs);
         }

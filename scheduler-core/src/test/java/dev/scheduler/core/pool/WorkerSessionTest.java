@@ -44,6 +44,23 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   }
 
   @Test
+  void aFragileAttemptIsNotHeldAheadAndItsWorkerIsToldToTakeNoneAhead() {
+    Token busy = new Token(0, new TaskKey("default", "", "busy"), 2);
+    QueueKey queue = new QueueKey("default", "default", "mail", 0);
+    Poll ahead = new Poll("worker", 1, Set.of(busy), 5_000, null, null, false, null, 8);
+    session.apply(List.of(new AttemptChange.Live(new RunningAttempt(busy, "worker", queue, 0, 0, 0, false), null)), nowMs);
+    poll(ahead);
+    assertThat(vacancy.capacity()).isEqualTo(9);
+
+    live(new Assignment(TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null, true), false);
+
+    assertThat(abandoned()).containsExactly(Event.RELEASED);
+    assertThat(vacancy.capacity()).isOne();
+    pass(5_000);
+    assertThat(reply()).isEqualTo(new Poll.Work(List.of(), List.of(), false, LEASE_MS, false));
+  }
+
+  @Test
   void anAttemptWhoseReplyWasLostIsHandedOutOnceMoreAndThenFails() {
     handOut();
 

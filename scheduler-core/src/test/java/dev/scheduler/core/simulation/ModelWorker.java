@@ -34,7 +34,10 @@ final class ModelWorker {
   private final Set<Token> held = new LinkedHashSet<>();
 
   private final Set<Token> executing = new HashSet<>();
-  private long sequence;
+  /** The most that it has asked for beyond its slots. */
+ private int mostAhead;
+
+ private long sequence;
   private boolean alive = true;
 
   private ModelWorker(
@@ -67,7 +70,7 @@ final class ModelWorker {
       return;
     }
     long number = ++sequence;
-    Poll poll = new Poll(name, slots, new LinkedHashSet<>(held), WAIT_MS, number, types, false);
+    int ahead = types == null && timeline.chance(0.3) ? timeline.upTo(2) : 0; mostAhead = Math.max(mostAhead, ahead); Poll poll = new Poll(name, slots, new LinkedHashSet<>(held), WAIT_MS, number, types, false, null, ahead);
     Consumer<Poll.Reply> reply =
         answer -> {
           if (!world.faults().strikes(Kind.REPLY_LOST)) {
@@ -103,7 +106,7 @@ final class ModelWorker {
         execute(task);
       }
     }
-    timeline.check(executing.size() <= slots, "%s has more tasks than slots", name);
+    timeline.check(executing.size() <= slots + mostAhead, "%s has more tasks than slots", name);
     world.limits().executes(name, pool, executing);
     poll();
   }

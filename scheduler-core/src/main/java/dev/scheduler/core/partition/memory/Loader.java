@@ -168,9 +168,7 @@ public final class Loader {
   public @Nullable Task first(Lane lane) {
     Slot slot = lane.first();
     if (slot == null) {
-      if (lane.deferredBytes == 0 || mayLoadLarge()) {
-        scan(lane);
-      }
+      if (lane.deferredBytes == 0 || mayLoadLarge()) { scan(lane, Long.MAX_VALUE); }
       return null;
     }
     slot.pass = pass;
@@ -184,7 +182,9 @@ public final class Loader {
         && !wantedScans.containsKey(lane)
         && !lane.knows(pageSize(lane))) {
       lanesAhead.add(lane);
-      scan(lane);
+      // A page of timers that caused an eviction would be read again at the next step.
+      long fitting = (budget.prefetchBytes() - memory.savedBytes()) / TaskTables.INLINE_BYTES + 1;
+      scan(lane, lane.key() instanceof LaneKey.Timers ? fitting : Long.MAX_VALUE);
     }
   }
 
@@ -205,12 +205,12 @@ public final class Loader {
         .thenCompose(scans -> readRows(scans).thenAccept(tasks -> finish(scans, tasks)));
   }
 
-  private void scan(Lane lane) {
+  private void scan(Lane lane, long most) {
     if (room > 0
         && wantedScans.size() < SCANS_PER_ROUND
         && !lane.gap().equals(Position.END)
         && !wantedScans.containsKey(lane)) {
-      int limit = Math.min(room, pageSize(lane));
+      int limit = (int) Math.min(most, Math.min(room, pageSize(lane)));
       wantedScans.put(lane, limit);
       room -= limit;
     }
