@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -50,10 +51,14 @@ import picocli.CommandLine.Spec;
       "  poolDecisions   Grants/s of one Pool's rules alone, for as many tenants and workers",
       "  halfRateP99Ms   Lateness at half of our endToEnd rate",
       "  getCpuMicros    All our processes, for a get by id with no ordering key",
-      "  idleCpuPercent  The instance, with 100 idle workers and a million future tasks",
+      "  children        Tasks/s among the children of flows of 10,000",
+      "  tenfoldChildrenCost   CPU of a flow of 10,000 children over that of one of 1,000",
+      "  chainLinkMs     From one start to the next, in chains of 100 dependent tasks",
+      "  idleCpuPercent   The instance, with 100 idle workers and a million future tasks",
       "  loaded          As endToEnd, with 10 million tasks stored and compacted",
       "  waiting         Heap and recovery time by backlog, in a 512 MiB heap. Only with --only",
       "  schedules       Of a million schedules, the time to start 100,000 that share an instant. The same",
+      "  hugeFlow        The time of one flow of 100 by 10,000 tasks. The same",
       "",
       "JAVA_OPTS goes to the instance, and WORKER_JAVA_OPTS to each side's worker process.",
       "POSTGRES_BIN names the folder of PostgreSQL's programs, if they are not Debian's.",
@@ -210,7 +215,9 @@ public final class Main implements Callable<Integer> {
     Set<Workload> workloads =
         quick ? Workload.quick() : only.isEmpty() ? Workload.standard() : EnumSet.copyOf(only);
     boolean waiting = workloads.remove(Workload.WAITING);
-    boolean schedules = workloads.remove(Workload.SCHEDULES);
+    List<Workload> inSmallHeap =
+        Stream.of(Workload.SCHEDULES, Workload.HUGE_FLOW).filter(workloads::contains).toList();
+    workloads.removeAll(inSmallHeap);
     Set<Workload> compared =
         peers == Peers.NONE ? EnumSet.noneOf(Workload.class) : EnumSet.copyOf(workloads);
     compared.removeIf(Workload::oursAlone);
@@ -244,9 +251,7 @@ public final class Main implements Callable<Integer> {
     if (waiting) {
       kinds.forEach(kind -> run.waiting(kind, sizes.stream().sorted().distinct().toList()));
     }
-    if (schedules) {
-      run.schedules();
-    }
+    inSmallHeap.forEach(run::inSmallHeap);
     if (Site.exiting()) {
       return ExitCode.SOFTWARE;
     }

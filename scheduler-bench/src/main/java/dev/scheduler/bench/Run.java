@@ -7,6 +7,7 @@ import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
 import dev.scheduler.bench.side.Side;
 import dev.scheduler.bench.workload.Figure;
+import dev.scheduler.bench.workload.Flows;
 import dev.scheduler.bench.workload.Kind;
 import dev.scheduler.bench.workload.Method;
 import dev.scheduler.bench.workload.Recurring;
@@ -83,14 +84,20 @@ record Run(Method method, boolean keep, Report report) {
         });
   }
 
-  void schedules() {
+  /** Measures schedules or a huge flow, on servers of its own with a small heap. */
+  void inSmallHeap(Workload workload) {
     withOurSide(
-        "schedules",
+        workload.toString(),
         Waiting.JVM_OPTIONS,
         side -> {
           report.verified(
-              OurSide.NAME, "warm-up", new Series(side, method, (workload, figure) -> {}).warmUp());
-          report.add(OurSide.NAME, Workload.SCHEDULES, new Recurring(side, method.backlog()).run());
+              OurSide.NAME, "warm-up", new Series(side, method, (warming, figure) -> {}).warmUp());
+          report.add(
+              OurSide.NAME,
+              workload,
+              workload == Workload.SCHEDULES
+                  ? new Recurring(side, method.backlog()).run()
+                  : new Flows(side, method).huge());
         });
   }
 

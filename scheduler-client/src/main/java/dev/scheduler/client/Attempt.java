@@ -10,11 +10,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a task, as its handler sees it. The payload and times are parsed when asked for. */
-public final class Attempt {
+public final class Attempt extends Steps {
   private static final byte[] NO_PAYLOAD = "null".getBytes(UTF_8);
 
   private final @Nullable ObjectMapper mapper;
@@ -28,9 +31,14 @@ public final class Attempt {
   private String runAt = "";
   private String deadline = "";
   private @Nullable String traceparent;
+  private final FlowCalls calls;
+  private String stepsJson = "{}";
+  private List<String> inputSteps = List.of();
+  private volatile @Nullable StepLog stepLog;
   private volatile boolean cancelled;
 
-  private Attempt(@Nullable ObjectMapper mapper) {
+  private Attempt(@Nullable ObjectMapper mapper, FlowCalls calls) {
+    this.calls = calls;
     this.mapper = mapper;
   }
 
@@ -103,8 +111,13 @@ public final class Attempt {
     return payload.clone();
   }
 
+  /** The steps that have {@linkplain #inputs inputs}: its waits for children, and {@code after}. */
+  public List<String> inputSteps() {
+    return inputSteps;
+  }
+
   int payloadLength() {
-    return payload.length;
+    return payload.length + stepsJson.length();
   }
 
   /** Whether the handler should stop. Its thread is interrupted too; this is for busy loops. */
@@ -126,6 +139,36 @@ public final class Attempt {
     return mapper;
   }
 
+  @Override
+  Attempt attempt() {
+    return this;
+  }
+
+  FlowCalls calls() {
+    return calls;
+  }
+
+  /** It is made at the first use, so that a task with no steps pays nothing. */
+  synchronized StepLog stepLog() {
+    StepLog log = stepLog;
+    if (log == null) {
+      log = new StepLog(this, calls, Json.fields(stepsJson));
+      stepLog = log;
+    }
+    return log;
+  }
+
+  /** The handler has ended. Gives what its result must carry. */
+  News close() {
+    StepLog log = stepLog;
+    return log == null ? News.NONE : log.close();
+  }
+
+  void resume(Map<String, String> steps, Collection<String> withInputs) {
+    stepLog = new StepLog(this, calls, steps);
+    inputSteps = List.copyOf(withInputs);
+  }
+
   void markCancelled() {
     cancelled = true;
   }
@@ -137,13 +180,15 @@ public final class Attempt {
   }
 
   /** Reads the object that a parser of {@code source} has just entered. */
-  static Attempt read(JsonParser parser, byte[] source, @Nullable ObjectMapper mapper)
+  static Attempt read(
+      JsonParser parser, byte[] source, @Nullable ObjectMapper mapper, FlowCalls calls)
       throws IOException {
-    Attempt attempt = new Attempt(mapper);
+    Attempt attempt = new Attempt(mapper, calls);
     String field = parser.nextFieldName();
     while (field != null) {
       JsonToken value = parser.nextToken();
-      if (field.equals("payload")) {
+      if (field.equals("payload") || field.equals("steps") || field.equals("inputs")) {
+        String raw = field;
         // It ends where the next token starts, so that its strings are never decoded.
         int start = tokenOffset(parser);
         field = parser.skipChildren().nextFieldName();
@@ -152,7 +197,7 @@ public final class Attempt {
           end--;
         }
         // A copy, or one long attempt would keep its whole reply in memory.
-        attempt.payload = Arrays.copyOfRange(source, start, end);
+        attempt.take(raw, Arrays.copyOfRange(source, start, end));
       } else {
         if (value != JsonToken.VALUE_NULL) {
           attempt.readField(field, parser);
@@ -161,6 +206,16 @@ public final class Attempt {
       }
     }
     return attempt;
+  }
+
+  private void take(String field, byte[] json) {
+    if (field.equals("payload")) {
+      payload = json;
+    } else if (field.equals("steps") && json[0] == '{') {
+      stepsJson = new String(json, UTF_8);
+    } else if (json[0] == '[') {
+      inputSteps = Json.items(new String(json, UTF_8)).stream().map(Json::unquote).toList();
+    }
   }
 
   private static int tokenOffset(JsonParser parser) {

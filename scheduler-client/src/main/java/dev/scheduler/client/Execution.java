@@ -38,7 +38,12 @@ final class Execution {
     synchronized (this) {
       thread = null;
       // Work that got done counts. Any other end is put down to the interruption.
-      result = ifStopped == null || own.outcome() == Outcome.SUCCEEDED ? own : ifStopped;
+      result =
+          ifStopped == null
+                  || own.outcome() == Outcome.SUCCEEDED
+                  || own.outcome() == Outcome.SUSPENDED
+              ? own
+              : ifStopped.with(own.news());
     }
     // No interrupt can follow now, and one that came must not reach this thread's next attempt.
     Thread.interrupted();

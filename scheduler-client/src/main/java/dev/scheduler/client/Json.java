@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -14,6 +15,11 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The SDK's Jackson set-up. */
@@ -107,5 +113,67 @@ final class Json {
     if (value != null) {
       json.writeStringField(field, value);
     }
+  }
+
+  /** Reads JSON text as a type. {@link RawJson} gets the text itself. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // The caller names the type.
+  static <T> T read(String json, Type type, @Nullable ObjectMapper given, String what) {
+    if (type == RawJson.class) {
+      return (T) new RawJson(json);
+    }
+    try {
+      return mapper(given).readValue(json, mapper(given).constructType(type));
+    } catch (IOException e) {
+      throw new UncheckedIOException(what + " is not a " + type.getTypeName(), e);
+    }
+  }
+
+  /** The fields of an object, each as the JSON text that it was written in. */
+  static Map<String, String> fields(String object) {
+    Map<String, String> fields = new LinkedHashMap<>();
+    try (JsonParser parser = FACTORY.createParser(object)) {
+      parser.nextToken();
+      for (String name; (name = parser.nextFieldName()) != null; ) {
+        parser.nextToken();
+        fields.put(name, valueAt(parser, object));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return fields;
+  }
+
+  /** The same for the items of an array. */
+  static List<String> items(String array) {
+    List<String> items = new ArrayList<>();
+    try (JsonParser parser = FACTORY.createParser(array)) {
+      parser.nextToken();
+      while (parser.nextToken() != JsonToken.END_ARRAY && parser.hasCurrentToken()) {
+        items.add(valueAt(parser, array));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return items;
+  }
+
+  /** A field's string, or null if it is null or absent. */
+  static @Nullable String string(Map<String, String> fields, String name) {
+    String json = fields.getOrDefault(name, "null");
+    return json.equals("null") ? null : unquote(json);
+  }
+
+  /** Writes fields whose values are JSON text. */
+  static void writeValues(JsonGenerator json, Map<String, String> values) throws IOException {
+    for (Map.Entry<String, String> value : values.entrySet()) {
+      json.writeFieldName(value.getKey());
+      json.writeRawValue(value.getValue());
+    }
+  }
+
+  private static String valueAt(JsonParser parser, String json) throws IOException {
+    int start = (int) parser.currentTokenLocation().getCharOffset();
+    parser.skipChildren().finishToken();
+    return json.substring(start, (int) parser.currentLocation().getCharOffset());
   }
 }

@@ -11,7 +11,9 @@ public enum Outcome {
   /** The task is dead at once. */
   FATAL,
   /** The task is handed back, and no attempt is used. */
-  RELEASED;
+  RELEASED,
+  /** The task waits for its children, a signal or a time, and no attempt is used. */
+  SUSPENDED;
 
   private final String wireName = name().toLowerCase(Locale.ROOT);
 

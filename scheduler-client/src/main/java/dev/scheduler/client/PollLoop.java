@@ -63,7 +63,7 @@ final class PollLoop implements Runnable {
 
   private boolean everTookAhead;
 
- private String leaseText = "";
+  private String leaseText = "";
   private volatile long leaseMillis = 20_000;
 
   /** When the last answered poll was sent. The service's lease cannot have begun earlier. */
@@ -228,7 +228,9 @@ final class PollLoop implements Runnable {
     long sentNanos = System.nanoTime();
     Reply reply = settings.transport().call(request);
     if (reply.ok()) {
-      PollReply parsed = PollReply.parse(reply.body(), settings.mapper());
+      PollReply parsed =
+          PollReply.parse(
+              reply.body(), settings.mapper(), new ServiceFlowCalls(settings.transport()));
       obey(parsed, sentNanos);
       return !parsed.tasks().isEmpty();
     }
@@ -311,7 +313,8 @@ final class PollLoop implements Runnable {
     int wanted = tempo.ahead(listed, System.nanoTime());
     int ahead = slots == 0 || cramped ? 0 : wanted;
     boolean wasTakingAhead = takingAhead;
-    takingAhead = ahead > 0 || (everTookAhead && listed > settings.slots()); everTookAhead |= takingAhead;
+    takingAhead = ahead > 0 || (everTookAhead && listed > settings.slots());
+    everTookAhead |= takingAhead;
     if (takingAhead && !wasTakingAhead) {
       onTakingAhead.run();
     }

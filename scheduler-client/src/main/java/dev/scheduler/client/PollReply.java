@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** The service's answer to a poll. */
 record PollReply(
     List<Attempt> tasks, List<String> cancel, boolean retire, String lease, boolean elastic) {
-  static PollReply parse(byte[] body, @Nullable ObjectMapper mapper) throws IOException {
+  static PollReply parse(byte[] body, @Nullable ObjectMapper mapper, FlowCalls calls)
+      throws IOException {
     List<Attempt> tasks = new ArrayList<>();
     List<String> cancel = new ArrayList<>();
     boolean retire = false;
@@ -25,7 +26,7 @@ record PollReply(
         JsonToken value = parser.nextToken();
         if (field.equals("tasks") && value == JsonToken.START_ARRAY) {
           while (parser.nextToken() == JsonToken.START_OBJECT) {
-            tasks.add(Attempt.read(parser, body, mapper));
+            tasks.add(Attempt.read(parser, body, mapper, calls));
           }
         } else if (field.equals("cancel") && value == JsonToken.START_ARRAY) {
           while (parser.nextToken() == JsonToken.VALUE_STRING) {

@@ -34,12 +34,25 @@ public final class Result {
   /** The source of the value or error if that is cut, so that a second cut gives the true size. */
   private final @Nullable Excerpt excerpt;
 
+  private final News news;
+
   private Result(
       Outcome outcome,
       @Nullable String json,
       @Nullable String error,
       @Nullable Duration retryAfter,
       @Nullable Excerpt excerpt) {
+    this(outcome, json, error, retryAfter, excerpt, News.NONE);
+  }
+
+  private Result(
+      Outcome outcome,
+      @Nullable String json,
+      @Nullable String error,
+      @Nullable Duration retryAfter,
+      @Nullable Excerpt excerpt,
+      News news) {
+    this.news = news;
     this.outcome = outcome;
     this.json = json;
     this.error = error;
@@ -66,6 +79,11 @@ public final class Result {
     return Optional.ofNullable(retryAfter);
   }
 
+  /** What a suspended task waits for, as the worker protocol has it. */
+  public Optional<String> waitJson() {
+    return Optional.ofNullable(news.suspension());
+  }
+
   @Override
   public String toString() {
     return "Result[" + outcome.wireName() + (error == null ? "" : ": " + error) + "]";
@@ -83,13 +101,33 @@ public final class Result {
 
   /** Runs a handler. Whatever it throws becomes a result, so that its slot is always freed. */
   static Result of(Handler handler, Attempt attempt) {
-    Object value;
+    Object value = null;
+    Throwable thrown = null;
     try {
       value = handler.handle(attempt);
-    } catch (Throwable thrown) {
-      return failure(unwrap(thrown), attempt);
+    } catch (Throwable any) {
+      thrown = unwrap(any);
     }
-    return value == null ? EMPTY_SUCCESS : success(value, attempt);
+    News news = attempt.close();
+    if (news.suspension() != null) {
+      return new Result(Outcome.SUSPENDED, null, null, null, null, news);
+    }
+    return (thrown != null
+            ? failure(thrown, attempt)
+            : value == null ? EMPTY_SUCCESS : success(value, attempt))
+        .with(news);
+  }
+
+  News news() {
+    return news;
+  }
+
+  Result withoutNews() {
+    return new Result(outcome, json, error, retryAfter, excerpt);
+  }
+
+  Result with(News more) {
+    return more.none() ? this : new Result(outcome, json, error, retryAfter, excerpt, more);
   }
 
   private static Result success(Object value, Attempt attempt) {
@@ -174,7 +212,7 @@ public final class Result {
         excerpt != null
             ? excerpt
             : Excerpt.ofWhole(json != null ? Json.unquote(json) : error().orElse(""));
-    return cut(outcome, retryAfter, source, maxBytes, ", to pass a proxy");
+    return cut(outcome, retryAfter, source, maxBytes, ", to pass a proxy").with(news);
   }
 
   /** The size of its value or error. */
@@ -184,7 +222,9 @@ public final class Result {
 
   /** The most that its texts take in a request: UTF-8 may triple one, and escapes double that. */
   int maxBytes() {
-    return (json == null ? 0 : 3 * json.length()) + (error == null ? 0 : 6 * error.length());
+    return 3 * news.characters()
+        + (json == null ? 0 : 3 * json.length())
+        + (error == null ? 0 : 6 * error.length());
   }
 
   void writeFields(JsonGenerator out) throws IOException {
@@ -194,6 +234,7 @@ public final class Result {
       out.writeRawValue(json);
     }
     Json.optional(out, "error", error);
+    news.writeFields(out);
     if (retryAfter != null) {
       out.writeStringField("retryAfter", Forms.duration("retryAfter", retryAfter));
     }

@@ -25,6 +25,11 @@ final class ResultCalls {
 
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
+  private static final Result NEWS_REFUSED =
+      Result.unfinished(
+          Outcome.FATAL,
+          "its steps or its wait were refused, by a proxy for their size or by a service that has no flows");
+
   /** What is sent for an attempt, which is its own result or a cut copy. */
   private record Report(Execution execution, Result result) {}
 
@@ -78,6 +83,15 @@ final class ResultCalls {
 
   private void sendCut(Execution execution) throws IOException {
     Result whole = execution.result();
+    // The first release knows no progress, and the attempt's end is worth more.
+    if (!whole.news().none()
+        && whole.news().steps().isEmpty()
+        && whole.news().suspension() == null) {
+      whole = whole.withoutNews();
+      if (send(List.of(new Report(execution, whole)))) {
+        return;
+      }
+    }
     for (int bytes = whole.textBytes(); bytes > 0; ) {
       // The last try leaves only the note.
       bytes = bytes > Result.NOTE_BYTES ? bytes / 2 : 0;
@@ -87,6 +101,10 @@ final class ResultCalls {
         }
         return;
       }
+    }
+    // Steps and children cannot be cut, and the task must not go on as if it had them.
+    if (!whole.news().none() && send(List.of(new Report(execution, NEWS_REFUSED)))) {
+      return;
     }
     outage.failed("a proxy refuses even the shortest report of " + execution.attempt());
   }

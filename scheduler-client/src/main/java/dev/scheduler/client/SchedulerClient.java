@@ -8,17 +8,21 @@ import dev.scheduler.client.transport.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Submits, reads, cancels and retries tasks over HTTP. Safe for many threads, with nothing to
- * close.
+ * Submits, reads, awaits, signals, cancels and retries tasks over HTTP. Safe for many threads, with
+ * nothing to close.
  *
  * <p>A call that gets 503 or no answer is repeated on the next instance. One that fails for good
  * throws {@link SchedulerException}.
  */
 public final class SchedulerClient {
+  /** Short enough for the idle limits of most proxies. */
+  private static final Duration LONGEST_HOLD = Duration.ofSeconds(25);
+
   private final Transport transport;
   private final Duration patience;
 
@@ -81,6 +85,46 @@ public final class SchedulerClient {
     return reply.status() == 404 ? Optional.empty() : Optional.of(status(reply));
   }
 
+  /** Waits for a task of the tenant {@code default}. */
+  public TaskStatus await(String id, Duration atMost) {
+    return await(TaskRef.of(id), atMost);
+  }
+
+  /**
+   * Gives a task as soon as it is final, or as it is when the time is up.
+   *
+   * @throws SchedulerException with status 404 if it is unknown
+   */
+  public TaskStatus await(TaskRef task, Duration atMost) {
+    long beganNanos = System.nanoTime();
+    Duration left = Forms.notNegative("atMost", atMost);
+    while (true) {
+      Duration wait = left.compareTo(LONGEST_HOLD) < 0 ? left : LONGEST_HOLD;
+      TaskStatus status =
+          status(
+              call(
+                  Request.held(
+                      task.target("", Map.of("wait", Forms.duration("wait", wait))), wait)));
+      left = atMost.minusNanos(System.nanoTime() - beganNanos);
+      if (status.isFinal() || left.isNegative() || left.isZero()) {
+        return status;
+      }
+    }
+  }
+
+  /** Sends a signal to a task of the tenant {@code default} that has no ordering key. */
+  public void signal(String id, String name, @Nullable Object payload) {
+    signal(TaskRef.of(id), name, payload);
+  }
+
+  /**
+   * Sends a signal, which is kept if the task or its wait is yet to come. If no ordering key is
+   * named, it is for the task that has none.
+   */
+  public void signal(TaskRef task, String name, @Nullable Object payload) {
+    submit(task.signal(name).payload(payload).build());
+  }
+
   /** Cancels a task of the tenant {@code default}. */
   public TaskStatus cancel(String id) {
     return cancel(TaskRef.of(id));
@@ -108,6 +152,13 @@ public final class SchedulerClient {
    */
   public TaskStatus retry(TaskRef task) {
     return status(call(Request.of("POST", task.target("/retry"))));
+  }
+
+  /**
+   * As {@link #retry(TaskRef)}, but the task loses its steps and signals, and gets new children.
+   */
+  public TaskStatus retryAfresh(TaskRef task) {
+    return status(call(Request.of("POST", task.target("/retry", Map.of("fresh", "true")))));
   }
 
   /** The default tenant's recurring schedules. */

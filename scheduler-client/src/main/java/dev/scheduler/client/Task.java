@@ -1,16 +1,21 @@
 package dev.scheduler.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +59,17 @@ public final class Task {
   public static Builder cancel(String id) {
     Builder builder = new Builder().id(id);
     builder.op = "cancel";
+    return builder;
+  }
+
+  /**
+   * Begins a signal for a task, even one that has yet to arrive. It may have a payload. Give it the
+   * task's tenant and ordering key too.
+   */
+  public static Builder signal(String id, String name) {
+    Builder builder = new Builder().id(id);
+    builder.op = "signal";
+    builder.signal = Forms.text("signal", name);
     return builder;
   }
 
@@ -109,6 +125,7 @@ public final class Task {
    * IllegalArgumentException}. A builder may be used again, by one thread at a time.
    */
   public static final class Builder {
+    private static final int MOST_DEPENDENCIES = 1_000;
     private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
     private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
 
@@ -121,7 +138,13 @@ public final class Task {
     private @Nullable String runAt;
     private @Nullable String delay;
     private @Nullable String orderingKey;
-    private int priority;
+    private @Nullable Integer priority;
+    private @Nullable String signal;
+    private boolean notifies;
+
+    /** Each dependency as its id and its ordering key, which is empty for none. */
+    private final List<Map.Entry<String, String>> after = new ArrayList<>();
+
     private @Nullable Integer maxAttempts;
     private @Nullable String backoff;
     private @Nullable String maxBackoff;
@@ -235,7 +258,7 @@ public final class Task {
      */
     public Builder replace() {
       if (type == null) {
-        throw new IllegalStateException("a cancel record cannot replace a task");
+        throw new IllegalStateException("a cancel or a signal cannot replace a task");
       }
       this.op = "replace";
       return this;
@@ -256,6 +279,32 @@ public final class Task {
       return this;
     }
 
+    /** Waits until these tasks of its tenant, which have no ordering key, have succeeded. */
+    public Builder after(String... ids) {
+      Stream.of(ids).forEach(other -> addDependency(other, null));
+      return this;
+    }
+
+    /** Waits until these tasks of its tenant have succeeded. */
+    public Builder after(Task... tasks) {
+      Stream.of(tasks).forEach(task -> after(task.ref()));
+      return this;
+    }
+
+    /**
+     * Waits until this task of its tenant has succeeded. If no ordering key is named, it has none.
+     */
+    public Builder after(TaskRef task) {
+      addDependency(task.id(), task.key());
+      return this;
+    }
+
+    /** Whether its end is published to the topic of outcomes. By default it is not. */
+    public Builder notify(boolean notifies) {
+      this.notifies = notifies;
+      return this;
+    }
+
     /** Makes the task. */
     public Task build() {
       if (runAt != null && delay != null) {
@@ -265,6 +314,9 @@ public final class Task {
         throw new IllegalArgumentException("replace needs the id of the task to replace");
       }
       String taskId = id == null ? UUID.randomUUID().toString() : id;
+      if (after.contains(Map.entry(taskId, requireNonNullElse(orderingKey, "")))) {
+        throw new IllegalArgumentException("after names the task itself");
+      }
       byte[] record = Json.object(json -> write(json, taskId));
       if (record.length > MAX_BYTES) {
         throw new IllegalArgumentException(
@@ -287,6 +339,31 @@ public final class Task {
       return new String(Json.object(json -> write(json, null)), UTF_8);
     }
 
+    /** Writes the record as a child, which the service gives an id unless it has one. */
+    void writeChild(JsonGenerator json) throws IOException {
+      json.writeStartObject();
+      write(json, id);
+      json.writeEndObject();
+    }
+
+    private void addDependency(String other, @Nullable String key) {
+      if (after.size() == MOST_DEPENDENCIES) {
+        throw new IllegalArgumentException("a task may have 1,000 dependencies at most");
+      }
+      after.add(Map.entry(Forms.text("after", other), requireNonNullElse(key, "")));
+    }
+
+    private void writeDependencies(JsonGenerator json) throws IOException {
+      json.writeArrayFieldStart("after");
+      for (Map.Entry<String, String> other : after) {
+        json.writeStartObject();
+        json.writeStringField("id", other.getKey());
+        Json.optional(json, "orderingKey", other.getValue().isEmpty() ? null : other.getValue());
+        json.writeEndObject();
+      }
+      json.writeEndArray();
+    }
+
     String tenantOrDefault() {
       return Objects.requireNonNullElse(tenant, DEFAULT_NAME);
     }
@@ -300,7 +377,7 @@ public final class Task {
       Json.optional(json, "orderingKey", orderingKey);
       Json.optional(json, "runAt", runAt);
       Json.optional(json, "delay", delay);
-      if (priority != 0) {
+      if (priority != null) {
         json.writeNumberField("priority", priority);
       }
       if (maxAttempts != null || backoff != null || maxBackoff != null) {
@@ -318,6 +395,13 @@ public final class Task {
         json.writeNumberField("revision", revision);
       }
       Json.optional(json, "traceparent", traceparent);
+      Json.optional(json, "signal", signal);
+      if (!after.isEmpty()) {
+        writeDependencies(json);
+      }
+      if (notifies) {
+        json.writeBooleanField("notify", true);
+      }
       if (payload != null) {
         json.writeFieldName("payload");
         json.writeRawValue(payload);

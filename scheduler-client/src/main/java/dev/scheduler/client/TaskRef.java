@@ -32,8 +32,25 @@ public final class TaskRef {
     return new TaskRef(id, tenant, orderingKey);
   }
 
+  String id() {
+    return id;
+  }
+
+  @Nullable String key() {
+    return orderingKey;
+  }
+
+  Task.Builder signal(String name) {
+    Task.Builder signal = Task.signal(id, name).tenant(tenant);
+    return orderingKey == null || orderingKey.isEmpty() ? signal : signal.orderingKey(orderingKey);
+  }
+
   String target(String suffix) {
-    Map<String, String> parameters = new LinkedHashMap<>();
+    return target(suffix, Map.of());
+  }
+
+  String target(String suffix, Map<String, String> more) {
+    Map<String, String> parameters = new LinkedHashMap<>(more);
     parameters.put("tenant", tenant);
     if (orderingKey != null) {
       parameters.put("orderingKey", orderingKey);

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A task as the service knew it at the time of a call. */
 public final class TaskStatus {
@@ -35,8 +36,9 @@ public final class TaskStatus {
   }
 
   /**
-   * One of {@code scheduled}, {@code ready}, {@code running}, {@code retrying}, {@code succeeded},
-   * {@code dead}, {@code cancelled} and {@code expired}. Later releases may add more.
+   * One of {@code scheduled}, {@code ready}, {@code running}, {@code retrying}, {@code suspended},
+   * {@code succeeded}, {@code dead}, {@code cancelled} and {@code expired}. Later releases may add
+   * more.
    */
   public String state() {
     return fields.path("state").asText();
@@ -67,9 +69,23 @@ public final class TaskStatus {
    * @throws IllegalArgumentException if it does not fit the type
    */
   public <T> Optional<T> result(Class<T> type) {
-    return Optional.ofNullable(fields.get("result"))
-        .filter(result -> !result.isNull())
-        .map(result -> Json.mapper(null).convertValue(result, type));
+    return value(fields.get("result"), type);
+  }
+
+  /** What its handler last reported as its progress. */
+  public <T> Optional<T> progress(Class<T> type) {
+    return value(fields.get("progress"), type);
+  }
+
+  /** The value of a stored step. */
+  public <T> Optional<T> step(String name, Class<T> type) {
+    return value(fields.path("steps").get(name), type);
+  }
+
+  private static <T> Optional<T> value(@Nullable JsonNode given, Class<T> type) {
+    return Optional.ofNullable(given)
+        .filter(node -> !node.isNull())
+        .map(node -> Json.mapper(null).convertValue(node, type));
   }
 
   /** The whole reply, with the payload, the history and every other field. */

@@ -110,7 +110,7 @@ class HandlerTest {
         String task = form.replace("%s", payload);
         byte[] reply = ("{\"tasks\":[" + task + "," + task + "]}").getBytes(UTF_8);
 
-        assertThat(PollReply.parse(reply, null).tasks())
+        assertThat(PollReply.parse(reply, null, new TestFlow()).tasks())
             .extracting(Attempt::payloadJson)
             .containsExactly(payload, payload);
       }

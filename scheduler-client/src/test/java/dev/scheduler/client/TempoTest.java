@@ -56,7 +56,8 @@ class TempoTest {
   void resultsOfOrderedTasksAreNeverUnhurried() throws IOException {
     String task = MockPool.task("a").replace("\"orderingKey\":null", "\"orderingKey\":\"k\"");
     tempo.heard(
-        PollReply.parse(("{\"elastic\":true,\"tasks\":[" + task + "]}").getBytes(UTF_8), null),
+        PollReply.parse(
+            ("{\"elastic\":true,\"tasks\":[" + task + "]}").getBytes(UTF_8), null, new TestFlow()),
         nowNanos);
 
     assertThat(afterASecond(300, 1)).isPositive();

@@ -29,6 +29,10 @@ public record KafkaSettings(
     return name + "-rejected";
   }
 
+  public String outcomesTopic() {
+    return name + "-outcomes";
+  }
+
   /** An instance's id in the consumer group, in the characters that Kafka allows. */
   static String memberId(String address) {
     return UUID.nameUUIDFromBytes(address.getBytes(StandardCharsets.UTF_8)).toString();

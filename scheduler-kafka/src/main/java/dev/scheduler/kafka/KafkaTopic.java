@@ -48,13 +48,10 @@ public final class KafkaTopic implements Topic, AutoCloseable {
   private final KafkaProducer<byte[], byte[]> producer;
 
   /** A send may block, and forwards must keep their order. */
-  private final ExecutorService publisher =
-      Executors.newSingleThreadExecutor(
-          work -> {
-            Thread thread = new Thread(work, "kafka-publisher");
-            thread.setDaemon(true);
-            return thread;
-          });
+  private final ExecutorService publisher = thread("kafka-publisher");
+
+  /** A send blocks while its topic is missing, and that of outcomes must hold up no forward. */
+  private final ExecutorService announcer = thread("kafka-announcer");
 
   private KafkaTopic(KafkaSettings settings, TopicAdmin admin) {
     this.settings = settings;
@@ -159,6 +156,9 @@ public final class KafkaTopic implements Topic, AutoCloseable {
 
   @Override
   public CompletableFuture<Void> publish(List<Outgoing> records) {
+    if (records.stream().anyMatch(Outgoing.Ended.class::isInstance)) {
+      return announce(records);
+    }
     return Futures.done()
         .thenComposeAsync(start -> submit(records), publisher)
         .whenCompleteAsync(
@@ -170,6 +170,27 @@ public final class KafkaTopic implements Topic, AutoCloseable {
               }
             },
             publisher);
+  }
+
+  private CompletableFuture<Void> announce(List<Outgoing> events) {
+    return Futures.done()
+        .thenComposeAsync(start -> submit(events), announcer)
+        .whenCompleteAsync(
+            (done, error) -> {
+              if (error != null) {
+                admin.createOutcomesIfAbsent();
+              }
+            },
+            announcer);
+  }
+
+  private static ExecutorService thread(String name) {
+    return Executors.newSingleThreadExecutor(
+        work -> {
+          Thread thread = new Thread(work, name);
+          thread.setDaemon(true);
+          return thread;
+        });
   }
 
   /** As {@link #publish}, but on the caller's thread, which waits while Kafka takes no more. */
@@ -223,6 +244,7 @@ public final class KafkaTopic implements Topic, AutoCloseable {
   @Override
   public void close() {
     publisher.shutdownNow();
+    announcer.shutdownNow();
     producer.close(Duration.ofSeconds(1));
     admin.close();
   }
@@ -237,6 +259,16 @@ public final class KafkaTopic implements Topic, AutoCloseable {
       send(record, acknowledged);
     } else if (outgoing instanceof Outgoing.Rejected rejected) {
       reject(rejected, Integer.MAX_VALUE, acknowledged);
+    } else if (outgoing instanceof Outgoing.Ended ended) {
+      send(
+          outcome(ended.key(), ended.event()),
+          (metadata, error) -> {
+            if (refusal(error)) {
+              announcer.execute(() -> send(outcome(ended.key(), ended.brief()), acknowledged));
+            } else {
+              acknowledged.onCompletion(metadata, error);
+            }
+          });
     }
   }
 
@@ -256,6 +288,10 @@ public final class KafkaTopic implements Topic, AutoCloseable {
             acknowledged.onCompletion(metadata, error);
           }
         });
+  }
+
+  private ProducerRecord<byte[], byte[]> outcome(String key, Bytes event) {
+    return new ProducerRecord<>(settings.outcomesTopic(), key.getBytes(UTF_8), event.array());
   }
 
   private static boolean refusal(@Nullable Exception error) {

@@ -39,6 +39,7 @@ import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.Logger;
@@ -48,6 +49,7 @@ import org.slf4j.LoggerFactory;
 final class TopicAdmin implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicAdmin.class);
   private static final int MOST_COPIES = 3;
+  private static final int OUTCOME_PARTITIONS = 8;
   private static final int TIMEOUT_MS = 4_000;
 
   /**
@@ -76,11 +78,27 @@ final class TopicAdmin implements AutoCloseable {
   /** Creates whichever topic is absent, and returns how many partitions the task topic has. */
   int createIfAbsent(int partitions) {
     createRejectedIfAbsent();
+    createOutcomesIfAbsent();
     return createIfAbsent(settings.topic(), partitions, TASK_BATCH_BYTES);
   }
 
   void createRejectedIfAbsent() {
     createIfAbsent(settings.rejectedTopic(), 1, REJECTED_BATCH_BYTES);
+  }
+
+  /** A service that uses no {@code notify} need not have the rights to this topic. */
+  void createOutcomesIfAbsent() {
+    try {
+      createIfAbsent(settings.outcomesTopic(), OUTCOME_PARTITIONS, TASK_BATCH_BYTES);
+    } catch (CompletionException | SetupException e) {
+      if (Futures.cause(e) instanceof RetriableException) {
+        throw e;
+      }
+      LOG.warn(
+          "Topic {} cannot be set up, so the ends of tasks with notify may wait in the database: {}",
+          settings.outcomesTopic(),
+          Futures.cause(e).getMessage());
+    }
   }
 
   CompletableFuture<TopicDescription> describe() {

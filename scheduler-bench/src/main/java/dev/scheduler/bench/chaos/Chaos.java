@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
     mixinStandardHelpOptions = true,
     sortOptions = false,
     description = {
-      "Runs three instances under steady load and random faults, then checks what the workers saw and what is stored for G1 to G8.",
+      "Runs three instances under steady load and random faults, then checks what the workers saw and what is stored for G1 to G9.",
       "Exits with 1 on a violation, or if the service does not heal, and then keeps the logs.",
       "Exits with 3 if a planted fault is not caught."
     })
@@ -183,6 +183,11 @@ public final class Chaos implements Callable<Integer> {
     ReadBack readBack = site.own(new ReadBack(api, history));
     Rig rig = new Rig(deployment, workers, new Backlog(sender, api, history), history);
     Load load = site.own(new Load(sender, api, history, rate, new Random(seed)));
+    // A planted fault is to be caught by the checks of single tasks.
+    FlowLoad flows =
+        plants.isEmpty()
+            ? site.own(new FlowLoad(deployment, api, history, new Random(seed)))
+            : null;
     Lateness lateness = new Lateness(history, out);
 
     List<String> failures = new ArrayList<>();
@@ -193,10 +198,20 @@ public final class Chaos implements Callable<Integer> {
       out.println("chaos: " + e.getMessage());
       failures.add(String.valueOf(e.getMessage()));
     }
+    if (flows != null) {
+      flows.close();
+    }
     load.stop();
     workers.endLongJobs();
     drain(readBack);
     readStoredState(readBack, history, out).ifPresent(failures::add);
+    if (flows != null) {
+      try {
+        failures.addAll(flows.check(out));
+      } catch (BenchException e) {
+        failures.add("the flows could not be checked: " + e.getMessage());
+      }
+    }
     workers.checkHeard();
 
     if (plants.isEmpty()) {

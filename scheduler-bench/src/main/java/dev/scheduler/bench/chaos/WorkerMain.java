@@ -48,6 +48,8 @@ public final class WorkerMain {
     List<String> urls = List.of(arguments).subList(1, arguments.length);
     process.serve(urls, Plan.DEFAULT, BlockingCheck.SLOTS_PER_WORKER);
     process.serve(urls, LONG_POOL, LONG_SLOTS);
+    FlowHandlers.serving(Worker.builder(urls).name(arguments[0] + "-flows").drainOnShutdown(false))
+        .start();
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     while (input.readLine() != null) {
       process.over.countDown();

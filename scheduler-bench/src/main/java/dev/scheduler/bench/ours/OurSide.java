@@ -120,6 +120,11 @@ public final class OurSide implements Side {
     return SchedulerClient.builder(url).build();
   }
 
+  /** A parent whose descendants the workers count as the tasks with so many numbers from one on. */
+  public static Task fan(long first, long count) {
+    return Task.builder(OurWorker.FAN_TYPE).payload(new OurWorker.Fan(first, count)).build();
+  }
+
   /** The ids of the last tasks that were published. */
   public List<String> latestIds() {
     return List.copyOf(latestIds);
@@ -209,6 +214,7 @@ public final class OurSide implements Side {
     Optional.ofNullable(task.orderingKey()).ifPresent(builder::orderingKey);
     Optional.ofNullable(task.tenant()).ifPresent(builder::tenant);
     Optional.ofNullable(task.pool()).ifPresent(builder::pool);
+    Optional.ofNullable(task.after()).ifPresent(builder::after);
     var unused =
         producer
             .send(builder.build())

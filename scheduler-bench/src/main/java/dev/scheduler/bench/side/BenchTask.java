@@ -10,7 +10,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task to publish. Only our side knows ordering keys, tenants and pools.
+ * A task to publish. Only our side knows ordering keys, tenants, pools and dependencies.
  *
  * @param timed false if it is due as soon as it is published, which is at {@code dueMicros}
  */
@@ -20,17 +20,18 @@ public record BenchTask(
     boolean timed,
     @Nullable String orderingKey,
     @Nullable String tenant,
-    @Nullable String pool) {
+    @Nullable String pool,
+    @Nullable String after) {
   /** The number of a task that is only ever stored. Any run in which it starts fails. */
   public static final long MUST_WAIT = Tally.MAX_TASKS;
 
   public static BenchTask now(long number) {
-    return new BenchTask(number, Time.nowMicros(), false, null, null, null);
+    return new BenchTask(number, Time.nowMicros(), false, null, null, null, null);
   }
 
   /** Due on a whole millisecond, which every scheduler can store exactly. */
   public static BenchTask at(long number, long dueMillis) {
-    return new BenchTask(number, dueMillis * 1_000, true, null, null, null);
+    return new BenchTask(number, dueMillis * 1_000, true, null, null, null, null);
   }
 
   /** Due at some time in the month that begins a day from now. */
@@ -48,15 +49,19 @@ public record BenchTask(
   }
 
   public BenchTask withOrderingKey(String key) {
-    return new BenchTask(number, dueMicros, timed, key, tenant, pool);
+    return new BenchTask(number, dueMicros, timed, key, tenant, pool, after);
   }
 
   public BenchTask withTenant(String name) {
-    return new BenchTask(number, dueMicros, timed, orderingKey, name, pool);
+    return new BenchTask(number, dueMicros, timed, orderingKey, name, pool, after);
   }
 
   public BenchTask withPool(String name) {
-    return new BenchTask(number, dueMicros, timed, orderingKey, tenant, name);
+    return new BenchTask(number, dueMicros, timed, orderingKey, tenant, name, after);
+  }
+
+  public BenchTask withDependency(String id) {
+    return new BenchTask(number, dueMicros, timed, orderingKey, tenant, pool, id);
   }
 
   public Instant due() {

@@ -14,7 +14,9 @@ public enum Kind {
   /** As overdue, over a million ordering keys. */
   KEYS,
   /** As overdue, over 10,000 tenants. */
-  TENANTS;
+  TENANTS,
+  /** Suspended, each for a task of its own that never comes. */
+  SUSPENDED;
 
   static final String STUCK_KEY = "stuck";
 
@@ -27,6 +29,7 @@ public enum Kind {
       case STUCK -> due.withOrderingKey(STUCK_KEY);
       case KEYS -> unserved.withOrderingKey("key-" + index % 1_000_000);
       case TENANTS -> unserved.withTenant("tenant-" + index % 10_000);
+      case SUSPENDED -> due.withDependency("never-" + index);
     };
   }
 

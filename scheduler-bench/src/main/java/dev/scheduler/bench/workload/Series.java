@@ -31,7 +31,8 @@ public final class Series {
   private final BiConsumer<Workload, Figure> listener;
   private final Map<Workload, Figure> figures = new EnumMap<>(Workload.class);
   private long futureTasks;
-  private double storeRate; private double settledSeconds;
+  private double storeRate;
+  private double settledSeconds;
   private Driver.@Nullable Paced ahead;
 
   /** The listener hears each figure, also one that was measured because another needs it. */
@@ -120,9 +121,12 @@ public final class Series {
           new Decisions(TENANTS, Staff.MANY).run(method.leadInSeconds(), method.seconds() / 3.0);
       case HALF_RATE -> paced(measure(Workload.END_TO_END).value() / 2, AHEAD_MILLIS);
       case DUE_NOW -> paced(PACED_PER_SECOND, 0);
+      case CHILDREN -> new Flows((OurSide) side, method).children();
+      case FAN_OUT_SCALING -> new Flows((OurSide) side, method).scaling();
+      case CHAIN -> new Flows((OurSide) side, method).chain();
       case IDLE -> idle();
       case LOADED -> loaded();
-      case WAITING, SCHEDULES ->
+      case WAITING, SCHEDULES, HUGE_FLOW ->
           throw new IllegalArgumentException(workload + " needs servers of its own");
     };
   }
@@ -138,13 +142,15 @@ public final class Series {
 
   /** The one run that gives both the lateness and the CPU at an ordinary rate. */
   private Driver.Paced ahead() {
-    if (ahead == null) { settle();
+    if (ahead == null) {
+      settle();
       ahead = driver.pace(PACED_PER_SECOND, method.leadInSeconds(), method.seconds(), AHEAD_MILLIS);
     }
     return ahead;
   }
 
-  private Figure paced(double perSecond, long aheadMillis) { settle();
+  private Figure paced(double perSecond, long aheadMillis) {
+    settle();
     return lateness(
         perSecond, driver.pace(perSecond, method.leadInSeconds(), method.seconds(), aheadMillis));
   }
@@ -159,7 +165,8 @@ public final class Series {
             perSecond,
             verdict.p50Ms(),
             verdict.worstMs(),
-            paced.window().cpuPercent() / 100, settledSeconds),
+            paced.window().cpuPercent() / 100,
+            settledSeconds),
         paced.faults());
   }
 
@@ -167,7 +174,8 @@ public final class Series {
     storeFutureTasks(method.backlog());
     side.workers().begin(Staff.IDLE);
     // The load's last checkpoints and compilations are not part of being idle.
-    Time.pause(3.0 * method.leadInSeconds()); settle();
+    Time.pause(3.0 * method.leadInSeconds());
+    settle();
     Sample start = Sample.of(side);
     Time.pause(method.seconds());
     Sample window = Sample.of(side).minus(start);
@@ -210,9 +218,11 @@ public final class Series {
         "the servers were still busy " + LONGEST_SETTLING_SECONDS + " s after the load");
   }
 
-  private void settle() { settledSeconds = awaitQuiet(method.leadInSeconds()); }
+  private void settle() {
+    settledSeconds = awaitQuiet(method.leadInSeconds());
+  }
 
- private void storeFutureTasks(long total) {
+  private void storeFutureTasks(long total) {
     Driver.Load load = driver.store(total - futureTasks, number -> BenchTask.future());
     futureTasks += load.tasks();
     storeRate = load.rate();

@@ -19,10 +19,14 @@ public enum Workload {
   POOL_DECISIONS("poolDecisions", Unit.RATE),
   HALF_RATE("halfRateP99Ms", Unit.LATENESS),
   GETS("getCpuMicros", Unit.MICROS),
+  CHILDREN("children", Unit.RATE),
+  FAN_OUT_SCALING("tenfoldChildrenCost", Unit.TIMES),
+  CHAIN("chainLinkMs", Unit.LATENESS),
   IDLE("idleCpuPercent", Unit.CPU),
   LOADED("loaded", Unit.RATE),
   WAITING("waiting", Unit.RATE),
-  SCHEDULES("schedules", Unit.SECONDS);
+  SCHEDULES("schedules", Unit.SECONDS),
+  HUGE_FLOW("hugeFlow", Unit.SECONDS);
 
   /** What a figure means, and how it is printed. */
   public enum Unit {
@@ -30,6 +34,7 @@ public enum Workload {
     LATENESS("%,.1f ms"),
     CPU("%.1f%%"),
     MICROS("%,.0f us"),
+    TIMES("%.1f times"),
     SECONDS("%.1f s");
 
     private final String format;
@@ -61,7 +66,16 @@ public enum Workload {
 
   /** Whether a peer has nothing like it. */
   public boolean oursAlone() {
-    return Set.of(MANY_TENANTS, ONLY_TENANTS, ONLY_WORKERS, POOL_DECISIONS, HALF_RATE, GETS)
+    return Set.of(
+            MANY_TENANTS,
+            ONLY_TENANTS,
+            ONLY_WORKERS,
+            POOL_DECISIONS,
+            HALF_RATE,
+            GETS,
+            CHILDREN,
+            FAN_OUT_SCALING,
+            CHAIN)
         .contains(this);
   }
 

@@ -14,15 +14,36 @@ import org.jspecify.annotations.Nullable;
  * @param target the path and query, already encoded
  * @param timeout how long an instance may stay silent before the call counts as unanswered
  * @param divisible whether the caller will send the body in parts if it is refused for its size
+ * @param attempt the token of the attempt in whose name the call is made
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies are large, and are never compared.
 public record Request(
-    String method, String target, byte @Nullable [] body, Duration timeout, boolean divisible) {
+    String method,
+    String target,
+    byte @Nullable [] body,
+    Duration timeout,
+    boolean divisible,
+    @Nullable String attempt) {
   /** The service gives up on a call about a task after 5 s, and answers 503. */
   private static final Duration TASK_TIMEOUT = Duration.ofSeconds(10);
 
   public Request(String method, String target, byte @Nullable [] body, Duration timeout) {
     this(method, target, body, timeout, false);
+  }
+
+  public Request(
+      String method, String target, byte @Nullable [] body, Duration timeout, boolean divisible) {
+    this(method, target, body, timeout, divisible, null);
+  }
+
+  /** A GET in the name of a live attempt. */
+  public static Request ofAttempt(String target, String token) {
+    return new Request("GET", target, null, TASK_TIMEOUT, false, token);
+  }
+
+  /** A GET that the service may hold for so long. */
+  public static Request held(String target, Duration wait) {
+    return new Request("GET", target, null, TASK_TIMEOUT.plus(wait));
   }
 
   /** A call with no body. */

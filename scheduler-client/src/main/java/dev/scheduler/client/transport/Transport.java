@@ -195,6 +195,9 @@ public final class Transport {
     if (authorization != null) {
       connection.setRequestProperty("Authorization", authorization);
     }
+    if (request.attempt() != null) {
+      connection.setRequestProperty("Scheduler-Attempt", request.attempt());
+    }
     if (request.body() != null) {
       connection.setRequestProperty("Content-Type", "application/json");
       connection.setDoOutput(true);

@@ -16,6 +16,7 @@ import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.CatchUp;
+import dev.scheduler.core.query.FlowCall;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.wire.Message;
@@ -187,11 +188,19 @@ public final class Directory implements Partitions {
     CompletableFuture<?> answer =
         route.peer == null ? local.answer(question) : request(route.peer, question);
     route.guard(answer);
-    long waitMs =
-        question instanceof Question.Polled polled
-            ? Math.min(polled.poll().waitMs(), PoolSettings.MAX_LEASE_MS / 2)
-            : 0;
-    return (CompletableFuture<R>) answer.orTimeout(PATIENCE_MS + waitMs, TimeUnit.MILLISECONDS);
+    return (CompletableFuture<R>)
+        answer.orTimeout(PATIENCE_MS + heldMs(question), TimeUnit.MILLISECONDS);
+  }
+
+  /** How long whoever answers may rightly hold a question. */
+  private static long heldMs(Question<?> question) {
+    if (question instanceof Question.Polled polled) {
+      return Math.min(polled.poll().waitMs(), PoolSettings.MAX_LEASE_MS / 2);
+    }
+    return question instanceof Question.OfPartition<?> of
+            && of.call() instanceof FlowCall.AwaitEnd end
+        ? end.waitMs()
+        : 0;
   }
 
   private CompletableFuture<Object> request(String peer, Question<?> question) {

@@ -194,7 +194,6 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     if (command == Signal.SWEEP) {
       guardian.tell(new Guardian.Standing(getContext().getSelf(), holding, true));
       Optional.ofNullable(subscription).ifPresent(stream -> stream.report(true));
-      return this;
     } else if (command instanceof Sent sent) {
       if (subscription != null && subscription.mend(sent)) {
         environment.meters().repaired("records had not reached partition " + id);
@@ -257,6 +256,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       current.receive(fromPool.request());
     } else if (command instanceof Ask<?> ask) {
       call(current, ask);
+    } else if (command == Signal.SWEEP) {
+      current.sweep();
     } else if (command == Signal.AUDIT) {
       current.audit();
     } else if (command == Signal.WAKE) {

@@ -124,7 +124,8 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   private Duration tickEvery = Duration.ZERO;
   private boolean reconciled;
   private boolean rollComplete;
-  private boolean allocateQueued; private long handOverAtMs;
+  private boolean allocateQueued;
+  private long handOverAtMs;
 
   static Behavior<Command> create(
       String name,
@@ -318,7 +319,9 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
 
   private void handOver(long nowMs) {
     long sleepMs = pool.handOver(nowMs);
-    if (sleepMs != Long.MAX_VALUE && (nowMs + sleepMs < handOverAtMs || !timers.isTimerActive(Signal.HAND_OVER))) { handOverAtMs = nowMs + sleepMs;
+    if (sleepMs != Long.MAX_VALUE
+        && (nowMs + sleepMs < handOverAtMs || !timers.isTimerActive(Signal.HAND_OVER))) {
+      handOverAtMs = nowMs + sleepMs;
       timers.startSingleTimer(Signal.HAND_OVER, Duration.ofMillis(sleepMs));
     }
   }

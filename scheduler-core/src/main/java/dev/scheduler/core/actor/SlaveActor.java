@@ -143,7 +143,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
   @Override
   public void handingOut(Assignment work) {
     if (work.attempt() == 1) {
-      meters.tasks.started(home.name(), home.nowMs() - work.runAtMs());
+      meters.tasks.started(home.name(), home.nowMs() - work.runAtMs() - work.waitedMs());
     }
   }
 

@@ -2,8 +2,10 @@ package dev.scheduler.core.bytes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link ByteWriter} wrote, or throws {@link MalformedException}. */
@@ -120,6 +122,14 @@ public final class ByteReader {
 
   public @Nullable Bytes optionalBytes() {
     return flag() ? bytes() : null;
+  }
+
+  public <T> List<T> list(Function<ByteReader, T> read) {
+    List<T> items = new ArrayList<>();
+    for (int left = smallNumber(); left > 0; left--) {
+      items.add(read.apply(this));
+    }
+    return items;
   }
 
   public boolean hasMore() {

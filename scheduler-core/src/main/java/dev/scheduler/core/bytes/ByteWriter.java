@@ -3,6 +3,8 @@ package dev.scheduler.core.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes what {@link ByteReader} reads. */
@@ -92,5 +94,12 @@ public final class ByteWriter {
     if (size + more > buffer.length) {
       buffer = Arrays.copyOf(buffer, Math.max(size + more, buffer.length * 2));
     }
+  }
+
+  /** Writes the number of items, and then each. */
+  public <T> ByteWriter list(Collection<T> items, BiConsumer<T, ByteWriter> write) {
+    number(items.size());
+    items.forEach(item -> write.accept(item, this));
+    return this;
   }
 }

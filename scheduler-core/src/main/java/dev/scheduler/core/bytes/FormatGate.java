@@ -9,6 +9,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class FormatGate {
   public static final int NEWEST = 2;
 
+  /** The refusal of what only format 2 can store. */
+  public static final String NO_FLOWS =
+      "flows need format 2, and the upgrade to it is not finished; scheduler cluster says what holds it back";
+
   private final AtomicInteger version;
   private final int limit;
 

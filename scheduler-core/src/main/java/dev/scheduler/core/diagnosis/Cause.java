@@ -2,7 +2,7 @@ package dev.scheduler.core.diagnosis;
 
 import java.util.Locale;
 
-/** What can be wrong. A cause is listed before the causes that it can bring about. */
+/** What can be wrong. A cause comes before those that it can bring about; new ones go last. */
 public enum Cause {
   CASSANDRA_UNREACHABLE,
   KAFKA_UNREACHABLE,
@@ -17,10 +17,12 @@ public enum Cause {
   PAUSED,
   LIMIT_REACHED,
   WORKERS_BUSY,
+
   STUCK_ORDERING_KEY,
   FAILURE_SPIKE,
   REJECTIONS,
-  SLOWER_THAN_BASELINE;
+  SLOWER_THAN_BASELINE,
+  STRANDED_FLOW;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

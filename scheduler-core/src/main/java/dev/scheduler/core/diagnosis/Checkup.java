@@ -9,8 +9,17 @@ import java.util.Map;
  * What a partition says of itself.
  *
  * @param oldestDueMs for each pool with due tasks here, when the oldest fell due
+ * @param letters how many it owes other partitions, and has not seen arrive
+ * @param outcomeLetters the same for the topic of outcomes
  */
-public record Checkup(TopicPosition position, Map<String, Long> oldestDueMs, List<StuckKey> stuck) {
+public record Checkup(
+    TopicPosition position,
+    Map<String, Long> oldestDueMs,
+    List<StuckKey> stuck,
+    List<Chain> stranded,
+    long suspended,
+    long letters,
+    long outcomeLetters) {
   /** A task that has long held its ordering key, with so many behind it. */
   public record StuckKey(Task head, long behind, long heldMs) {}
 }

@@ -17,7 +17,10 @@ public enum Reason {
   PARTITION_UNAVAILABLE,
   STARTING,
   RUNNING,
-  FINISHED;
+  FINISHED,
+  SLEEPING,
+  AWAITING_SIGNAL,
+  AWAITING_TASKS;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

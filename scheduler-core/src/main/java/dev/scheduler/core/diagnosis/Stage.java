@@ -2,6 +2,7 @@ package dev.scheduler.core.diagnosis;
 
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.HistoryEntry;
+import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stretch of one task's life, as its history tells it.
  *
- * @param name {@code arriving}, {@code not-due}, {@code waiting}, {@code running} or {@code
- *     backing-off}
+ * @param name {@code arriving}, {@code not-due}, {@code waiting}, {@code running}, {@code
+ *     suspended} or {@code backing-off}
  * @param began the entry after which it began
  * @param outcome the event that ended it, or empty
  */
@@ -34,7 +35,10 @@ public record Stage(String name, long fromMs, long toMs, HistoryEntry began, Str
       long fromMs = step.atMs();
       long toMs = Math.max(fromMs, next == null ? nowMs : next.atMs());
       String outcome = next == null ? "" : next.event().label();
-      if (step.event() == Event.STARTED || step.ending() != null) {
+      if (step.event() == Event.SUSPENDED
+          || (next == null ? task.state() == State.SUSPENDED : next.event() == Event.RESUMED)) {
+        stages.add(new Stage("suspended", fromMs, toMs, step, outcome));
+      } else if (step.event() == Event.STARTED || step.ending() != null) {
         stages.add(
             new Stage(
                 step.ending() == null ? "running" : "backing-off", fromMs, toMs, step, outcome));
@@ -52,14 +56,19 @@ public record Stage(String name, long fromMs, long toMs, HistoryEntry began, Str
 
   /** The stages that the step just taken has ended. */
   public static List<Stage> endedBy(Event event, Task task) {
+    if (event == Event.PROGRESSED) {
+      return List.of();
+    }
     HistoryEntry last = task.history().get(task.history().size() - 1);
+    // A signal that ends a wait leaves the entry of that end.
+    Event ending = event == Event.SIGNALLED ? last.event() : event;
     List<Stage> all = of(task, last.atMs());
     int end = all.size();
     while (end > 0 && all.get(end - 1).outcome().isEmpty()) {
       end--;
     }
     if (end == 0
-        || !all.get(end - 1).outcome().equals(event.label())
+        || !all.get(end - 1).outcome().equals(ending.label())
         || all.get(end - 1).toMs() != last.atMs()) {
       return List.of();
     }
@@ -89,12 +98,16 @@ public record Stage(String name, long fromMs, long toMs, HistoryEntry began, Str
             && next.atMs() == step.atMs());
   }
 
-  /** Leaves out what changes no state: duplicates, and all that comes during an attempt. */
+  /**
+   * Leaves out what changes no state: duplicates, signals, and all that comes during an attempt.
+   */
   private static List<HistoryEntry> steps(List<HistoryEntry> history) {
     List<HistoryEntry> steps = new ArrayList<>();
     boolean running = false;
     for (HistoryEntry entry : history) {
-      if (entry.event() != Event.DUPLICATE && (!running || entry.ending() != null)) {
+      if (entry.event() != Event.DUPLICATE
+          && entry.event() != Event.SIGNALLED
+          && (!running || entry.ending() != null)) {
         steps.add(entry);
         running = entry.event() == Event.STARTED;
       }

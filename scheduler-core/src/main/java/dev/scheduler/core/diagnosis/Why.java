@@ -6,10 +6,20 @@ import dev.scheduler.core.model.task.Attempt;
 import dev.scheduler.core.model.task.Lifecycle;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.Wait;
 import org.jspecify.annotations.Nullable;
 
-/** Why one task has not finished, in a sentence that says what to do. */
-public record Why(Reason reason, String message, @Nullable Task blockedBy) {
+/**
+ * Why one task has not finished, in a sentence that says what to do.
+ *
+ * @param blockersReason present if the task in the way is at the end of a flow
+ */
+public record Why(
+    Reason reason, String message, @Nullable Task blockedBy, @Nullable Reason blockersReason) {
+  public Why(Reason reason, String message, @Nullable Task blockedBy) {
+    this(reason, message, blockedBy, null);
+  }
+
   /** Null if the task is due, so that its ordering key or its pool must say. */
   public static @Nullable Why of(Task task, long nowMs) {
     if (!task.open()) {
@@ -27,6 +37,10 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
                   Words.time(Math.max(0, attempt.deadlineMs() - nowMs)),
                   attempt.cancelled() ? " The worker has been told to stop." : ""),
           null);
+    }
+    Wait wait = task.waiting();
+    if (wait != null) {
+      return FlowWhy.of(task, wait, nowMs);
     }
     if (task.dueAtMs() <= nowMs) {
       return null;
@@ -108,13 +122,17 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
                     ? "ordering key " + Names.quote(cancel.key().orderingKey())
                     : "no ordering key",
                 task.open() ? " To cancel it, run: " + Words.command("cancel", task.key()) : ""),
-        blockedBy);
+        blockedBy,
+        blockersReason);
   }
 
   /** What a task that has its ordering key is at, as the end of a sentence. */
   static String doing(Task head, long nowMs) {
     if (head.attempt() != null) {
       return "is running on worker " + head.attempt().worker();
+    }
+    if (head.state() == State.SUSPENDED) {
+      return "is suspended, which keeps the key";
     }
     return head.state() == State.RETRYING
         ? "has failed %s%s; its next attempt is due in %s"
@@ -126,7 +144,7 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
   }
 
   static String unblock(Task head) {
-    if (head.state() == State.WAITING) {
+    if (head.attempt() == null && head.state() != State.RETRYING) {
       return "To see why, run: " + Words.command("why", head.key());
     }
     return (head.attempt() == null
@@ -155,7 +173,13 @@ public record Why(Reason reason, String message, @Nullable Task blockedBy) {
               ? "Only a cancel record has come, "
                   + ago
                   + ". It matched no task; check its tenant and ordering key."
-              : "It was cancelled " + ago + "." + again;
+              : "It was cancelled "
+                  + ago
+                  + (task.attempts() == 0 && task.error() != null
+                      ? ": " + Names.quote(task.error())
+                      : "")
+                  + "."
+                  + again;
     };
   }
 

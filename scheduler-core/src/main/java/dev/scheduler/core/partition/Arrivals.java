@@ -1,5 +1,7 @@
 package dev.scheduler.core.partition;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.scheduler.core.model.record.InvalidRecordException;
 import dev.scheduler.core.model.record.RecordParser;
 import dev.scheduler.core.model.record.TaskRecord;
@@ -30,15 +32,31 @@ final class Arrivals {
     TopicPosition next();
   }
 
-  /** A record whose home is this partition. */
+  /**
+   * A record whose home is this partition.
+   *
+   * @param raw present if it may yet be rejected when its turn comes
+   */
   record Local(
       TopicPosition next,
       TaskKey key,
       TaskRecord record,
       long publishedMs,
       @Nullable String traceparent,
-      @Nullable Origin origin)
+      @Nullable Origin origin,
+      @Nullable TopicRecord raw)
       implements Arrival {
+    /** The record with all its dependencies. */
+    TaskRecord whole() {
+      try {
+        return record.after().isEmpty()
+            ? record
+            : RecordParser.parse(requireNonNull(requireNonNull(raw).value()).array());
+      } catch (InvalidRecordException e) {
+        throw new IllegalStateException("it has been parsed before", e);
+      }
+    }
+
     QueueKey queue() {
       return new QueueKey(record.pool(), record.tenant(), record.type(), record.priority());
     }
@@ -122,6 +140,16 @@ final class Arrivals {
     line(new BatchEnd(at(Math.max(offset, tail.offset())), bytes));
   }
 
+  /** Rejects the record whose turn it is. */
+  void rejectFirst(String reason) {
+    Local local = (Local) queue.remove();
+    queue.addFirst(
+        new Sent(
+            local.next(),
+            publisher.reject(local.next().topicId(), requireNonNull(local.raw()), reason),
+            local.origin()));
+  }
+
   private void line(Arrival arrival) {
     queue.add(arrival);
     tail = arrival.next();
@@ -173,11 +201,12 @@ final class Arrivals {
         new Local(
             next,
             key,
-            record,
+            record.abridged(),
             publishedMs,
-            record.traceparent() != null ? record.traceparent() : raw.traceparent(),
-            origin);
-    String refusal = record.op() == TaskRecord.Op.CANCEL ? null : admission.refusal(local.queue());
+            raw.traceparent(),
+            origin,
+            record.usesFlows() ? raw : null);
+    String refusal = record.describesTask() ? admission.refusal(local.queue()) : null;
     return refusal == null
         ? local
         : new Sent(next, publisher.reject(topicId, raw, refusal), origin);

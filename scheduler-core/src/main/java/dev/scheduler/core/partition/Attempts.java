@@ -2,6 +2,7 @@ package dev.scheduler.core.partition;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.model.flow.News;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.HistoryEntry;
@@ -10,8 +11,10 @@ import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.model.task.Wait;
 import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.memory.RunningAttempts;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.AttemptChange;
@@ -26,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class Attempts {
   /** After a takeover, results that were ready in time get this long to arrive. */
   private static final long TIMEOUT_GRACE_MS = 3_000;
+
+  /** How long a worker that has slots to spare may wait for the answer to its results. */
+  private static final long UNHURRIED_MS = 100;
 
   /** A grant starts no more tasks once their payloads have reached this size. */
   private static final long GRANT_BYTES = 1 << 20;
@@ -74,11 +80,20 @@ final class Attempts {
             indexes,
             index -> {
               Call.Result result = results.get(index);
-              return report(result).thenDo(() -> accepted[index] = endedByResult(result.token()));
+              boolean live = running.get(result.token()) != null;
+              return report(result)
+                  .thenDo(
+                      () ->
+                          accepted[index] =
+                              result.outcome().event() == Event.PROGRESSED
+                                  ? live
+                                  : endedByResult(result.token()));
             },
             () -> {
               if (report.unhurried()) {
-                context.journal().afterCommitUnhurried(() -> reply.accept(List.of(accepted)));
+                context
+                    .journal()
+                    .afterCommitWithin(UNHURRIED_MS, () -> reply.accept(List.of(accepted)));
               } else {
                 context.reply(reply, List.of(accepted));
               }
@@ -132,10 +147,10 @@ final class Attempts {
     while (lane != null && started < grant.count() && lane.floor().atMs() <= context.nowMs()) {
       context.memory().serve(lane);
       Task task = context.journal().full() ? null : context.loader().first(lane);
-      if (task != null && started > 0 && bytes + task.spec().payload().length() > GRANT_BYTES) {
+      if (task != null && started > 0 && bytes + Assignment.bytesOf(task) > GRANT_BYTES) {
         break;
       }
-      boolean tooLate = task != null && context.nowMs() > task.spec().expiresAtMs();
+      boolean tooLate = task != null && context.nowMs() > task.expiresAtMs();
       if (task != null && !tooLate && !links.fits(grant, task)) {
         break;
       }
@@ -147,7 +162,7 @@ final class Attempts {
       }
       if (!tooLate) {
         started++;
-        bytes += task.spec().payload().length();
+        bytes += Assignment.bytesOf(task);
       }
     }
     if (started > 0) {
@@ -171,7 +186,10 @@ final class Attempts {
   }
 
   private Step expire(Task task) {
-    return context.put(Event.EXPIRED, context.lifecycle().expire(task));
+    Wait wait = task.waiting();
+    return wait != null && !wait.forDependencies()
+        ? context.flows().waits.lapse(task)
+        : context.put(Event.EXPIRED, context.lifecycle().expire(task));
   }
 
   /** Ends the attempt if it is live. A result that comes later changes no task. */
@@ -181,16 +199,36 @@ final class Attempts {
       return Step.AGAIN;
     }
     RunningAttempt attempt = running.get(token);
-    if (attempt != null) {
-      return end(attempt, result.outcome());
-    }
     Task task = context.get(token.key());
+    if (attempt != null) {
+      return result.news() == null || task == null || task.attempt() == null
+          ? end(attempt, result.outcome())
+          : hear(attempt, task, result.outcome(), result.news());
+    } else if (result.outcome().event() == Event.PROGRESSED) {
+      return Step.DONE;
+    }
     HistoryEntry end = task == null ? null : task.endOf(token.secret());
     if (task != null && end != null && !requireNonNull(end.ending()).reported()) {
       // The service ended this attempt, and its worker has only now stopped, which frees the slot.
       links.tell(task.spec().pool(), new AttemptChange.Ended(token, end.worker(), true));
     }
     return Step.DONE;
+  }
+
+  private Step hear(RunningAttempt attempt, Task task, Outcome outcome, News news) {
+    return context
+        .flows()
+        .waits
+        .hear(task, outcome, news)
+        .thenDo(
+            () -> {
+              if (running.get(attempt.token()) == null) {
+                links.tell(
+                    attempt.queue().pool(),
+                    new AttemptChange.Ended(
+                        attempt.token(), attempt.worker(), outcome.event() != Event.PROGRESSED));
+              }
+            });
   }
 
   private boolean endedByResult(Token token) {

@@ -8,6 +8,7 @@ import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.Entry;
 import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.partition.tables.LaneKey;
@@ -155,7 +156,8 @@ final class Audit {
 
   /** Loads each task that its line does not know of, which mends the line. */
   private CompletableFuture<Void> checkLines(List<Task> open) {
-    List<Task> ordered = open.stream().filter(task -> task.key().ordered()).toList();
+    List<Task> ordered =
+        open.stream().filter(task -> task.key().ordered() && task.inLine()).toList();
     return context
         .state()
         .lanes()

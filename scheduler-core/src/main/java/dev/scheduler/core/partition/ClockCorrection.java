@@ -5,6 +5,7 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
@@ -108,7 +109,11 @@ final class ClockCorrection {
     holdUntilSteadyMs = context.steadyMs() + LONGEST_HOLD_MS;
     // Running tasks come first, since they may turn into waiting ones meanwhile. The last walk also
     // meets any waiting task that moved from one index to another behind the one before.
-    Runnable rest = () -> walk(Set.of(Status.SCHEDULED, Status.RETRYING), () -> undoingMs = NONE);
+    Runnable rest =
+        () ->
+            walk(
+                Set.of(Status.SCHEDULED, Status.RETRYING, Status.SUSPENDED),
+                () -> undoingMs = NONE);
     walk(
         Set.of(Status.RUNNING),
         () ->

@@ -42,7 +42,12 @@ final class FinalScan {
     context
         .memory()
         .tasks()
-        .filter(task -> !task.open() && !task.key().timer() && filter.matches(task))
+        .filter(
+            task ->
+                !task.open()
+                    && task.state() != State.ABSENT
+                    && !task.key().hidden()
+                    && filter.matches(task))
         .forEach(task -> shortlist.add(position(task.serial()), task.key()));
     List<State> states =
         filter.statuses().stream()

@@ -8,7 +8,9 @@ import dev.scheduler.core.model.task.HistoryEntry;
 import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.flow.Flows;
 import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneTables;
 import dev.scheduler.core.port.Futures;
@@ -70,6 +72,12 @@ final class Inspection {
     long nowMs = context.nowMs();
     Map<String, Long> oldest = new HashMap<>();
     List<Lane> behind = new ArrayList<>();
+    long suspended =
+        context.memory().lanes().stream()
+            .filter(lane -> lane.key() instanceof LaneKey.Parked parked && parked.suspended())
+            .mapToLong(Lane::count)
+            .sum();
+    Flows flows = context.flows();
     for (Lane lane : context.memory().lanes()) {
       long atMs = lane.count() == 0 ? Long.MAX_VALUE : lane.floor().atMs();
       if (lane.key() instanceof LaneKey.Due due && atMs <= nowMs) {
@@ -85,7 +93,16 @@ final class Inspection {
     }
     List<Checkup.StuckKey> stuck = new ArrayList<>();
     Runnable answer =
-        () -> reply.accept(new Checkup(context.state().intake().position(), oldest, stuck));
+        () ->
+            reply.accept(
+                new Checkup(
+                    context.state().intake().position(),
+                    oldest,
+                    stuck,
+                    flows.audit.stranded(),
+                    suspended,
+                    flows.post.waiting(false),
+                    flows.post.waiting(true)));
     if (behind.isEmpty() || context.journal().full()) {
       answer.run();
       return;

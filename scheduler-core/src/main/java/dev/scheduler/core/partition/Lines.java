@@ -7,6 +7,7 @@ import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.memory.Loader;
 import dev.scheduler.core.partition.memory.Memory;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneState;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ final class Lines {
     if (head == null || head.id().equals(task.key().id())) {
       return putHead(line, task);
     }
-    if (task.open() && Position.byRunAt(task).before(head.position())) {
+    if (task.inLine() && Position.byRunAt(task).before(head.position())) {
       return challenge(
           line, new TaskKey(task.key().tenant(), task.key().orderingKey(), head.id()), task);
     }
@@ -83,8 +84,8 @@ final class Lines {
 
   private static boolean staysHead(@Nullable Task old, Task task) {
     return old != null
-        && old.open()
-        && task.open()
+        && old.inLine()
+        && task.inLine()
         && old.placement() != Task.Placement.BEHIND
         && Position.byRunAt(old).equals(Position.byRunAt(task));
   }
@@ -97,7 +98,7 @@ final class Lines {
       }
       // The first task of the line can be this very task only if the head of the line was lost.
       if (!first.key().equals(task.key())
-          && (!task.open() || Position.byRunAt(first).before(Position.byRunAt(task)))) {
+          && (!task.inLine() || Position.byRunAt(first).before(Position.byRunAt(task)))) {
         putBehind(task);
         makeHead(line, first);
         memory.serve(line);
@@ -115,7 +116,7 @@ final class Lines {
       return Step.AGAIN;
     }
     Task head = memory.get(headKey);
-    if (head != null && (head.holdsKey() || !head.open())) {
+    if (head != null && (head.holdsKey() || !head.inLine())) {
       putBehind(task);
       return Step.DONE;
     }
@@ -128,11 +129,11 @@ final class Lines {
 
   private void makeHead(Lane line, Task task) {
     enqueue(task);
-    memory.setHead(line, task.open() ? task : null);
+    memory.setHead(line, task.inLine() ? task : null);
   }
 
   private void putBehind(Task task) {
-    memory.apply(task.open() ? task.placed(Task.Placement.BEHIND) : task);
+    memory.apply(task.inLine() ? task.placed(Task.Placement.BEHIND) : task);
   }
 
   private void enqueue(Task task) {

@@ -6,6 +6,7 @@ import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneTables;
 import dev.scheduler.core.port.Futures;
@@ -15,6 +16,7 @@ import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.task.QueueKey;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -69,8 +71,10 @@ final class OpenScan {
       read(stretches, reply);
       return;
     }
-    // One key's tasks are in its line, which is far shorter than their queues may be.
-    stretches.clear();
+    // One key's tasks are in its line, which is far shorter than their queues may be. But those
+    // that wait for dependencies have yet to join it.
+    stretches.removeIf(
+        stretch -> !(stretch.lane().key() instanceof LaneKey.Parked parked && parked.suspended()));
     context
         .pending()
         .forEach(
@@ -94,6 +98,10 @@ final class OpenScan {
     long toMs = filter.toMs();
     if (lane.key() instanceof LaneKey.Retrying) {
       toMs = filter.statuses().contains(Status.RETRYING) ? toMs : fromMs;
+    } else if (lane.key() instanceof LaneKey.Parked parked) {
+      Set<Status> listed =
+          parked.suspended() ? Set.of(Status.SUSPENDED) : Set.of(Status.READY, Status.SCHEDULED);
+      toMs = Collections.disjoint(filter.statuses(), listed) ? fromMs : toMs;
     } else {
       fromMs =
           filter.statuses().contains(Status.READY) ? fromMs : Math.max(fromMs, filter.nowMs() + 1);
@@ -153,16 +161,22 @@ final class OpenScan {
   }
 
   private void add(Stretch stretch, LaneTables.Page page) {
-    // A retrying task is in its due lane by its next attempt, and is listed from its other lane.
-    State listed =
-        stretch.lane().key() instanceof LaneKey.Retrying ? State.RETRYING : State.WAITING;
+    LaneKey lane = stretch.lane().key();
     for (LaneTables.Hint hint : page.hints()) {
-      if (hint.state() == listed && hint.position().before(stretch.to())) {
+      if (lists(lane, hint.state())
+          && filter.matches(hint.key())
+          && hint.position().before(stretch.to())) {
         shortlist.add(hint.position(), hint.key());
       }
     }
     if (page.next().before(stretch.to())) {
       shortlist.unreadFrom(page.next());
     }
+  }
+
+  /** A task that is due at another time than its runAt is listed from a lane of its own. */
+  private static boolean lists(LaneKey lane, State state) {
+    return state == State.WAITING
+        || !(lane instanceof LaneKey.Due || lane instanceof LaneKey.Behind);
   }
 }

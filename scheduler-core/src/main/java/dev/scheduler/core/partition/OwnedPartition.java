@@ -6,12 +6,15 @@ import dev.scheduler.core.model.task.Lifecycle;
 import dev.scheduler.core.model.task.PartitionClock;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.flow.FlowContext;
+import dev.scheduler.core.partition.flow.Flows;
 import dev.scheduler.core.partition.log.Journal;
 import dev.scheduler.core.partition.log.PartitionState;
 import dev.scheduler.core.partition.log.Takeover;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.memory.Evictor;
 import dev.scheduler.core.partition.memory.Loader;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.port.topic.TopicPosition;
@@ -19,6 +22,8 @@ import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
+import dev.scheduler.core.query.FlowCall;
+import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.query.ScheduleCall;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +40,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   final Attempts attempts;
   final Queues queues;
   final Audit audit;
+  final Flows flows;
 
   private final PartitionContext context;
   private final Outbox outbox;
@@ -64,14 +70,32 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     journal = new Journal(store, state, recovered, budget, pauseMs, this);
     IdScanner ids = new IdScanner(store, state.partition(), ports.observer()::crowded);
     Loader loader = new Loader(state.memory(), state.tasks(), state.lanes(), ids, budget, this);
+    Lines lines = new Lines(state.memory(), loader, state.clock(), ports.observer());
+    Lifecycle lifecycle =
+        new Lifecycle(settings.instance(), state.clock(), ports.random(), state.format());
+    Partitions partitions = store.near(ports.partitions());
+    flows =
+        new Flows(
+            new FlowContext(
+                state,
+                loader,
+                journal,
+                budget,
+                settings.layout(state.partition()),
+                lifecycle,
+                partitions,
+                events -> store.once(ports.topic().publish(events)),
+                new FlowHost(
+                    lines, this::cancel, settings.names(), state.clock(), ports.observer())));
     context =
         new PartitionContext(
             state,
             loader,
             journal,
             new PendingWork(loader, journal),
-            new Lines(state.memory(), loader, state.clock(), ports.observer()),
-            new Lifecycle(settings.instance(), state.clock(), ports.random(), state.format()),
+            lines,
+            flows,
+            lifecycle,
             ports.observer(),
             failure);
     evictor = new Evictor(state.memory(), budget, state.clock());
@@ -81,7 +105,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     attempts = new Attempts(context, links, queues, admission);
     commands = new TaskCommands(context, links, settings.partitions());
     inspection = new Inspection(context);
-    timers = new Timers(context, new RunHomes(ports.partitions(), store), budget);
+    timers = new Timers(context, new RunHomes(partitions), budget);
     schedules = new ScheduleCommands(context, timers);
     audit = new Audit(context, links, ids, budget, recovered.epoch());
     clock = new ClockCorrection(context, timers, schedules, recovered.stamp() / 1_000);
@@ -114,6 +138,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     queues.review(links);
     attempts.endOverdue();
     timers.ring();
+    flows.post.run();
     // New queues shrink the budget, which may call for an eviction or a checkpoint now.
     budget.countQueues(context.memory().lanes().size());
     // All work has now marked the tasks that it needs, so none of those is evicted. Nothing is
@@ -165,17 +190,23 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     steadyMs =
         context.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
     return Math.min(
-        steadyMs - context.steadyMs(),
+        Math.min(steadyMs - context.steadyMs(), flows.post.idleMs()),
         Math.min(Math.min(queues.nextMs(), attempts.nextMs()), timers.nextMs()) - context.nowMs());
+  }
+
+  private Step cancel(Task task, String detail) {
+    return commands.cancel(task, detail);
   }
 
   @Override
   public void committing() {
+    flows.post.committing();
     links.committing();
   }
 
   @Override
   public void committed(long tookMs) {
+    flows.post.committed();
     context.observer().commitTook(tookMs);
   }
 
@@ -231,8 +262,8 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   }
 
   @Override
-  public long stampMs() {
-    return context.state().clock().lastSerial() / PartitionClock.SERIALS_PER_MS;
+  public void stamp(Consumer<Long> reply) {
+    context.reply(reply, context.state().clock().lastSerial() / PartitionClock.SERIALS_PER_MS);
   }
 
   @Override
@@ -243,6 +274,11 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   @Override
   public ScheduleCall.ScheduleHandler schedules() {
     return schedules;
+  }
+
+  @Override
+  public FlowCall.FlowHandler flows() {
+    return new FlowCommands(context);
   }
 
   @Override

@@ -92,6 +92,14 @@ public final class Partition {
     if (available()) {
       requireNonNull(ownership).journal.hurry();
       ownership.audit.nextPage();
+      ownership.flows.audited();
+    }
+  }
+
+  /** Asks again about some of the waits that have lasted long. */
+  public void sweep() {
+    if (available()) {
+      requireNonNull(ownership).flows.sweep();
     }
   }
 

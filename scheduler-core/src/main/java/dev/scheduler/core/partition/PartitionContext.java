@@ -4,10 +4,12 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Lifecycle;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.flow.Flows;
 import dev.scheduler.core.partition.log.Journal;
 import dev.scheduler.core.partition.log.PartitionState;
 import dev.scheduler.core.partition.memory.Loader;
 import dev.scheduler.core.partition.memory.Memory;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.port.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -20,6 +22,7 @@ record PartitionContext(
     Journal journal,
     PendingWork pending,
     Lines lines,
+    Flows flows,
     Lifecycle lifecycle,
     Observer observer,
     Consumer<Throwable> failure) {
@@ -42,12 +45,12 @@ record PartitionContext(
 
   /** The task under an identity that has been loaded, or null if there is none. */
   @Nullable Task get(TaskKey key) {
-    return state.memory().get(key);
+    return state.memory().task(key);
   }
 
   /** Stores the new state of a loaded task. Its ordering key's line may have to be read first. */
   Step put(Event event, Task task) {
-    return lines.put(task).thenDo(() -> observer.happened(event, task));
+    return flows.put(event, task);
   }
 
   /** Asks early for what a change of this task will need, as far as memory has room to spare. */

@@ -2,6 +2,7 @@ package dev.scheduler.core.partition;
 
 import dev.scheduler.core.partition.log.Journal;
 import dev.scheduler.core.partition.memory.Loader;
+import dev.scheduler.core.partition.memory.Step;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -4,6 +4,7 @@ import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.tables.LaneKey;
+import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
@@ -99,7 +100,7 @@ final class PoolLinks {
    * grant must be answered without it. The answer names the size, and the pool grants again.
    */
   boolean fits(PoolRequest.Grant grant, Task task) {
-    int bytes = task.spec().payload().length();
+    int bytes = Assignment.bytesOf(task);
     link(grant.queue().pool()).sizes.note(grant.queue(), bytes, context.steadyMs());
     return grant.payloadBytes() == 0 || bytes <= grant.payloadBytes();
   }

@@ -33,6 +33,9 @@ final class QueueAdmission {
   private final Map<String, Integer> queuesByPool = new HashMap<>();
   private long holdAtSteadyMs;
 
+  /** These belong to flows, and must not keep other tenants' records out. */
+  private long lanesOfWatchers;
+
   QueueAdmission(PartitionContext context, NameLimits names, Budget budget) {
     this.context = context;
     this.names = names;
@@ -45,7 +48,7 @@ final class QueueAdmission {
       return null;
     }
     long most = budget.mostQueues();
-    long room = most - context.memory().lanes().size() - admitted.size();
+    long room = most - context.memory().lanes().size() + lanesOfWatchers - admitted.size();
     String refusal =
         room <= 0 || (room <= most / 50 && queuesByPool.getOrDefault(queue.pool(), 0) >= FEW_QUEUES)
             ? "its pool, tenant, type and priority make a new queue, and the setting memory has room for only %d queues in a partition"
@@ -86,6 +89,10 @@ final class QueueAdmission {
             .filter(Objects::nonNull)
             .toList();
     queuesByPool.clear();
+    lanesOfWatchers =
+        context.memory().lanes().stream()
+            .filter(lane -> lane.key() instanceof LaneKey.Watchers)
+            .count();
     queues.forEach(queue -> queuesByPool.merge(queue.pool(), 1, Integer::sum));
     names.hold(Stream.concat(queues.stream(), admitted.stream()).toList(), served, context.nowMs());
     served.clear();

@@ -2,6 +2,7 @@ package dev.scheduler.core.partition;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.record.TaskRecord;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.Event;
@@ -10,6 +11,7 @@ import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.partition.memory.Budget;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.IntakeState;
 import dev.scheduler.core.port.topic.Origin;
@@ -19,10 +21,15 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the Kafka partition's records in order: schedule, replace and cancel (G1, G6). */
+/**
+ * Applies the Kafka partition's records in order: schedule, replace, cancel and signal (G1, G6).
+ */
 final class RecordApplier {
   /** Callers give up sooner, so a wait this old is dropped. */
   private static final long LONGEST_WAIT_MS = 15_000;
+
+  /** The instance that took a record may have heard of a new format this much sooner. */
+  private static final long RAISE_HEARD_MS = 3_000;
 
   private record Waiter(TopicPosition position, long untilSteadyMs, Runnable then) {}
 
@@ -192,52 +199,64 @@ final class RecordApplier {
     if (origin != null && !state.expects(origin)) {
       return Step.DONE;
     }
+    if (local.record().usesFlows() && !context.state().format().allows(2)) {
+      if (Math.abs(context.nowMs() - local.publishedMs()) > RAISE_HEARD_MS) {
+        admission.applied(local.queue());
+        arrivals.rejectFirst(FormatGate.NO_FLOWS);
+      }
+      return Step.AGAIN;
+    }
     Step applied =
         admit(origin, local.next())
             .then(() -> context.load(local.key()))
             .then(
                 () ->
-                    local.record().op() == TaskRecord.Op.CANCEL
-                        ? cancel(local.key())
-                        : schedule(local));
+                    switch (local.record().op()) {
+                      case SCHEDULE, REPLACE -> schedule(local);
+                      case CANCEL -> cancel(local.key());
+                      case SIGNAL -> signal(local);
+                    });
     return origin == null ? applied : applied.thenDo(() -> took(origin));
+  }
+
+  private Step signal(Arrivals.Local local) {
+    TaskRecord record = local.record();
+    String refusal = context.flows().waits.refusal(local.key(), record.signal(), record.payload());
+    if (refusal != null) {
+      arrivals.rejectFirst("signal: " + refusal);
+      return Step.AGAIN;
+    }
+    return context.flows().waits.signal(local.key(), record.signal(), record.payload());
   }
 
   private Step cancel(TaskKey key) {
     Task old = context.get(key);
     if (old == null) {
-      return context.put(Event.CANCELLED, context.lifecycle().cancelUnseen(key));
+      return context.put(
+          Event.CANCELLED, context.lifecycle().cancelUnseen(key, context.flows().awaiting(key)));
     }
-    return old.open() ? commands.cancel(old) : Step.DONE;
+    return old.open() ? commands.cancel(old, "") : Step.DONE;
   }
 
   private Step schedule(Arrivals.Local local) {
-    TaskRecord record = local.record();
-    boolean immediate = record.runAtMs() == null && record.delayMs() == null;
+    TaskRecord record = local.whole();
+    boolean immediate = record.immediate();
     if (immediate && local.key().ordered() && clock.holdsOrderedTasks()) {
       return Step.AGAIN;
     }
     TaskSpec spec =
-        new TaskSpec(
-            record.type(),
-            record.pool(),
-            record.priority(),
-            record.payload(),
-            runAtMs(local),
-            record.retry(),
-            record.timeoutMs(),
-            record.expireAfterMs(),
-            record.revision(),
-            local.traceparent(),
-            immediate && context.state().format().allows(2));
+        record.spec(
+            runAtMs(local), local.traceparent(), immediate && context.state().format().allows(2));
     Task old = context.get(local.key());
     Lifecycle lifecycle = context.lifecycle();
     if (old != null && (record.op() == TaskRecord.Op.SCHEDULE || Lifecycle.outdated(old, spec))) {
-      return context.put(Event.DUPLICATE, lifecycle.duplicate(old));
+      return context.put(Event.DUPLICATE, lifecycle.duplicate(old, ""));
     }
     Step stored =
         old == null
-            ? context.put(Event.SCHEDULED, lifecycle.schedule(local.key(), spec, ""))
+            ? context.put(
+                Event.SCHEDULED,
+                lifecycle.schedule(local.key(), spec, context.flows().awaiting(local.key()), ""))
             : context.put(Event.REPLACED, lifecycle.replace(old, spec));
     if (stored.done() && immediate && !passesFloor(local)) {
       state.tookImmediate(spec.runAtMs());

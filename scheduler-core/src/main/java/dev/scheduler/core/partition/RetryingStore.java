@@ -7,12 +7,16 @@ import dev.scheduler.core.port.store.Change;
 import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.port.topic.TopicPosition;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Partitions;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Repeats each call until it succeeds, with the same bytes, since one that failed may have landed
@@ -53,6 +57,22 @@ final class RetryingStore implements Store {
         value -> onOwnThread(() -> result.complete(value)),
         error -> onOwnThread(() -> result.completeExceptionally(error)));
     return result;
+  }
+
+  /** The same partitions, whose answers come on this partition's thread. */
+  Partitions near(Partitions far) {
+    return new Partitions() {
+      @Override
+      public int count() {
+        return far.count();
+      }
+
+      @Override
+      public <R> CompletableFuture<R> call(
+          int partition, @Nullable TopicPosition after, Call<R> call) {
+        return once(far.call(partition, after, call));
+      }
+    };
   }
 
   long nextSteadyMs() {

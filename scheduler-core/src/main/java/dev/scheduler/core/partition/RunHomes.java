@@ -22,13 +22,13 @@ final class RunHomes {
   private record Gathering<T, R>(List<T> items, CompletableFuture<R> answer) {}
 
   private final Partitions partitions;
-  private final RetryingStore store;
+
   private final Map<Integer, Gathering<TaskKey, Map<TaskKey, Status>>> questions = new TreeMap<>();
   private final Map<Integer, Gathering<ScheduleCall.Runs, Boolean>> orders = new TreeMap<>();
 
-  RunHomes(Partitions partitions, RetryingStore store) {
+  /** The partitions must answer on the caller's own thread. */
+  RunHomes(Partitions partitions) {
     this.partitions = partitions;
-    this.store = store;
   }
 
   /** Whether any of the tasks exists and is not final. */
@@ -41,7 +41,7 @@ final class RunHomes {
         .thenApply(open -> open.contains(true));
   }
 
-  /** Completes once all the tasks are durable. */
+  /** Makes runs under format 1, which has no letters. It completes once all are durable. */
   CompletableFuture<?> make(TaskSpec spec, List<Order> runs) {
     Map<Integer, List<Order>> byHome =
         runs.stream()
@@ -71,8 +71,7 @@ final class RunHomes {
   private <T, R> void send(Map<Integer, Gathering<T, R>> calls, Function<List<T>, Call<R>> form) {
     calls.forEach(
         (home, call) ->
-            Futures.relay(
-                store.once(partitions.call(home, null, form.apply(call.items()))), call.answer()));
+            Futures.relay(partitions.call(home, null, form.apply(call.items())), call.answer()));
     calls.clear();
   }
 }

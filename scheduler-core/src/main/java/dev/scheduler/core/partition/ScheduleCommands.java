@@ -6,10 +6,10 @@ import dev.scheduler.core.model.schedule.Decisions;
 import dev.scheduler.core.model.schedule.Schedule;
 import dev.scheduler.core.model.schedule.ScheduleKey;
 import dev.scheduler.core.model.schedule.Timer;
-import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
@@ -70,10 +70,15 @@ record ScheduleCommands(PartitionContext context, Timers timers)
                     Decisions.pause(old, steer.verb() == ScheduleCall.Verb.PAUSE, nowMs);
                 case RUN -> Decisions.runNow(old, steer.askedAtMs(), nowMs);
               };
+          TaskSpec spec = stored(steer.key()).spec();
           if (!changed.equals(old)) {
-            context.memory().apply(timer(changed, stored(steer.key()).spec()));
+            context.memory().apply(timer(timers.posted(changed, spec), spec));
           }
-          context.reply(reply, new Answer.Found(stored(steer.key()), true));
+          // The answer names a run by hand as owed, so that its caller can have it made at once.
+          Task timer = stored(steer.key());
+          context.reply(
+              reply,
+              new Answer.Found(Timer.of(changed, spec, timer.serial(), timer.dueAtMs()), true));
           if (steer.verb() == ScheduleCall.Verb.DELETE) {
             context.memory().apply(Timer.deleted(steer.key(), serial(), nowMs));
           }
@@ -134,33 +139,13 @@ record ScheduleCommands(PartitionContext context, Timers timers)
 
   @Override
   public void make(List<ScheduleCall.Runs> runs, Consumer<Boolean> reply) {
-    List<Map.Entry<TaskKey, TaskSpec>> tasks =
-        runs.stream()
-            .flatMap(
-                some ->
-                    some.orders().stream()
-                        .map(
-                            order ->
-                                Map.entry(order.key(), some.spec().withRunAt(order.runAtMs()))))
-            .toList();
-    context
-        .pending()
-        .forEach(
-            tasks,
-            task ->
-                context
-                    .load(task.getKey())
-                    .then(
-                        () ->
-                            context.get(task.getKey()) != null
-                                ? Step.DONE
-                                : context.put(
-                                    Event.SCHEDULED,
-                                    context
-                                        .lifecycle()
-                                        .schedule(
-                                            task.getKey(), task.getValue(), "by its schedule"))),
-            () -> context.reply(reply, true));
+    new FlowCommands(context)
+        .run(
+            runs.stream()
+                .flatMap(
+                    some -> some.orders().stream().map(order -> Timers.errand(order, some.spec())))
+                .toList(),
+            reply);
   }
 
   @Override

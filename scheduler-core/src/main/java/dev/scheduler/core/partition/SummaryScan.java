@@ -1,6 +1,7 @@
 package dev.scheduler.core.partition;
 
 import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.tables.TaskTables;
@@ -89,7 +90,7 @@ final class SummaryScan {
   }
 
   private void check(Position position, @Nullable Task task) {
-    if (task != null && visit.concerns(position, task)) {
+    if (task != null && task.state() != State.ABSENT && visit.concerns(position, task)) {
       found.add(task.summary());
     }
   }

@@ -6,6 +6,7 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.query.Action;
@@ -125,8 +126,8 @@ final class TaskCommands {
   /**
    * Cancels an open task that is loaded. If it is running, its pool is told to stop the attempt.
    */
-  Step cancel(Task task) {
-    Task cancelled = context.lifecycle().cancel(task);
+  Step cancel(Task task, String detail) {
+    Task cancelled = context.lifecycle().cancel(task, detail);
     if (task.attempt() == null) {
       return context.put(Event.CANCELLED, cancelled);
     }
@@ -172,8 +173,9 @@ final class TaskCommands {
   private Step apply(Action action, Task task) {
     return switch (action) {
       case READ -> Step.DONE;
-      case CANCEL -> cancel(task);
-      case RETRY -> context.put(Event.RETRIED, context.lifecycle().retry(task));
+      case CANCEL -> cancel(task, "");
+      case RETRY, RESTART ->
+          context.put(Event.RETRIED, context.lifecycle().retry(task, action == Action.RESTART));
     };
   }
 }

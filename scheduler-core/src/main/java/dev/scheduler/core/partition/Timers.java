@@ -3,8 +3,10 @@ package dev.scheduler.core.partition;
 import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.bytes.MalformedException;
+import dev.scheduler.core.model.flow.Errand;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.schedule.Decisions;
+import dev.scheduler.core.model.schedule.Order;
 import dev.scheduler.core.model.schedule.Schedule;
 import dev.scheduler.core.model.schedule.ScheduleKey;
 import dev.scheduler.core.model.schedule.Timer;
@@ -12,23 +14,28 @@ import dev.scheduler.core.model.task.PartitionClock;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.partition.flow.Post;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.port.Futures;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fires the schedules that are due. A firing asks whether the last run is final, commits its
- * decision, and only then has the runs made at their homes. That is repeated until it is confirmed,
- * and a home ignores an identity that it has, so each nominal time gives one task whatever fails in
- * between.
+ * Fires the schedules that are due. A firing asks whether the last run is final, and commits its
+ * decision together with the errands that make its runs. A home ignores an identity that it has, so
+ * each nominal time gives one task whatever fails in between.
+ *
+ * <p>Format 1 has no letters. Under it the runs stay in the timer, which sends them until they are
+ * confirmed.
  */
 final class Timers {
   /**
@@ -91,6 +98,19 @@ final class Timers {
       }
     }
     homes.flush();
+  }
+
+  static Errand errand(Order order, TaskSpec spec) {
+    return new Errand.Run(order.key(), spec.withRunAt(order.runAtMs()));
+  }
+
+  /** Owes the runs that have been decided on, and gives the schedule without them. */
+  Schedule posted(Schedule schedule, TaskSpec spec) {
+    if (schedule.owed().isEmpty() || !context.state().format().allows(2)) {
+      return schedule;
+    }
+    schedule.owed().forEach(order -> context.flows().post.owe(errand(order, spec)));
+    return Decisions.delivered(schedule, schedule.owed());
   }
 
   /** Loads the timers that ring next, also while others are firing. */
@@ -191,6 +211,9 @@ final class Timers {
       context.memory().apply(Timer.dueAt(timer, context.nowMs() + DAMAGED_AGAIN_MS));
       return;
     }
+    if (lastRunIsOnItsWay(schedule, timer)) {
+      return;
+    }
     firing.add(key);
     firingBytes += timer.contentBytes();
     Runnable end =
@@ -219,6 +242,17 @@ final class Timers {
     }
   }
 
+  /** Until a run is made, its home would say that it is not in the way. */
+  private boolean lastRunIsOnItsWay(Schedule schedule, Task timer) {
+    Post post = context.flows().post;
+    List<TaskKey> unmade =
+        schedule.watched().stream().filter(run -> post.owes(run, false, timer.serial())).toList();
+    if (unmade.stream().anyMatch(post::failsToReach)) {
+      awakeSinceMs = context.nowMs();
+    }
+    return !unmade.isEmpty();
+  }
+
   /**
    * Waits for the store even if no run is in the way, so that nothing is decided during its outage.
    */
@@ -235,8 +269,10 @@ final class Timers {
     long nowMs = context.nowMs();
     Schedule decided =
         Decisions.fire(old, busy, Math.max(awakeSinceMs(), nowMs - LONGEST_DELAY_MS), nowMs);
-    TaskSpec spec = store(decided, /* newRuns= */ !decided.owed().isEmpty());
-    deliver(decided, spec, end);
+    TaskSpec spec = requireNonNull(context.get(old.key().timer())).spec();
+    Schedule posted = posted(decided, spec);
+    store(posted, /* newRuns= */ !decided.owed().isEmpty());
+    deliver(posted, spec, end);
   }
 
   private void deliver(Schedule schedule, TaskSpec spec, Runnable end) {
@@ -284,7 +320,7 @@ final class Timers {
   }
 
   /** Stores a schedule. Its timer gets a new serial only with new runs, and so dates the last. */
-  private TaskSpec store(Schedule schedule, boolean newRuns) {
+  private void store(Schedule schedule, boolean newRuns) {
     Task old = requireNonNull(context.get(schedule.key().timer()));
     context
         .memory()
@@ -293,7 +329,6 @@ final class Timers {
                 schedule,
                 old.spec(),
                 newRuns ? context.state().clock().nextSerial() : old.serial()));
-    return old.spec();
   }
 
   /**

@@ -48,7 +48,7 @@ final class Cargo {
   }
 
   void arrived(Assignment work, long nowMs) {
-    int bytes = work.payload().length();
+    int bytes = work.bytes();
     if (counts(bytes) && carried.putIfAbsent(work.token(), new Carried(bytes, nowMs)) == null) {
       account.add(bytes, 1);
     }

@@ -1,20 +1,20 @@
 package dev.scheduler.core.pool;
 
-import java.util.Comparator;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Token;
-import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 
 /**
@@ -36,14 +36,17 @@ final class Handfuls {
 
   /** One worker's unanswered grants, and the starts that wait for them. */
   private static final class Handful {
-    final String worker; final Set<Long> grants = new HashSet<>();
+    final String worker;
+    final Set<Long> grants = new HashSet<>();
     final Map<Token, AttemptChange> starts = new LinkedHashMap<>();
     int tasks;
     long grantedAtMs;
     long sinceMs;
     long waitMs;
 
- Handful(String worker) { this.worker = worker; }
+    Handful(String worker) {
+      this.worker = worker;
+    }
   }
 
   private final BiConsumer<String, List<AttemptChange>> toWorker;
@@ -51,8 +54,10 @@ final class Handfuls {
   private final Map<String, Handful> open = new HashMap<>();
 
   /** Those of the open ones that hold starts, by when their wait is up. */
-  private final NavigableSet<Handful> holding = new TreeSet<>(
-      Comparator.<Handful>comparingLong(handful -> handful.sinceMs + handful.waitMs).thenComparing(handful -> handful.worker));
+  private final NavigableSet<Handful> holding =
+      new TreeSet<>(
+          Comparator.<Handful>comparingLong(handful -> handful.sinceMs + handful.waitMs)
+              .thenComparing(handful -> handful.worker));
 
   Handfuls(BiConsumer<String, List<AttemptChange>> toWorker) {
     this.toWorker = toWorker;
@@ -90,12 +95,15 @@ final class Handfuls {
     for (AttemptChange change : changes) {
       // No change may overtake the start of its own attempt.
       Optional.ofNullable(handful.starts.remove(change.token())).ifPresent(now::add);
-      if (change instanceof AttemptChange.Live live && live.work() != null && !live.work().fragile()) {
+      if (change instanceof AttemptChange.Live live
+          && live.work() != null
+          && !live.work().fragile()) {
         handful.starts.put(change.token(), change);
         if (handful.waitMs == 0) {
           handful.sinceMs = nowMs;
           handful.waitMs =
-              Math.max(USUAL_WAIT_MS, Math.min(nowMs - handful.grantedAtMs, LONGEST_WAIT_MS)); holding.add(handful);
+              Math.max(USUAL_WAIT_MS, Math.min(nowMs - handful.grantedAtMs, LONGEST_WAIT_MS));
+          holding.add(handful);
         }
       } else {
         now.add(change);
@@ -125,7 +133,8 @@ final class Handfuls {
   /** Passes on what has waited too long, and returns how long until more has. */
   long releaseOverdue(long nowMs) {
     while (!holding.isEmpty()) {
-      Handful first = holding.first(); long leftMs = first.waitMs - Math.abs(nowMs - first.sinceMs);
+      Handful first = holding.first();
+      long leftMs = first.waitMs - Math.abs(nowMs - first.sinceMs);
       if (leftMs > 0) {
         return leftMs;
       }
@@ -135,7 +144,9 @@ final class Handfuls {
   }
 
   private void release(String worker) {
-    Handful handful = requireNonNull(open.remove(worker)); holding.remove(handful); if (!handful.starts.isEmpty()) {
+    Handful handful = requireNonNull(open.remove(worker));
+    holding.remove(handful);
+    if (!handful.starts.isEmpty()) {
       toWorker.accept(worker, List.copyOf(handful.starts.values()));
     }
   }

@@ -95,7 +95,8 @@ public final class WorkerSession {
   private boolean newStop;
   private boolean retire;
   private @Nullable Vacancy told;
-  private long strictUntilMs = Long.MIN_VALUE; private long answerByMs;
+  private long strictUntilMs = Long.MIN_VALUE;
+  private long answerByMs;
   private long heardAtMs;
   private long tickedAtMs;
   private long renewedSinceMs = NEVER;
@@ -225,7 +226,7 @@ public final class WorkerSession {
           strictUntilMs = nowMs + STRICT_MS;
           last = last == null ? null : last.strict();
         }
-        if (live.work() != null && Cargo.counts(live.work().payload().length())) {
+        if (live.work() != null && Cargo.counts(live.work().bytes())) {
           carriedSinceMs.putIfAbsent(live.attempt().token(), nowMs);
         }
       } else if (change instanceof AttemptChange.Ended ended) {
@@ -392,8 +393,10 @@ public final class WorkerSession {
 
   private Vacancy vacancy(Poll poll) {
     int occupied = (int) strays.values().stream().filter(stray -> stray != Stray.REPORTED).count();
+    // The news of an end may have been lost, and a dedicated worker must not change tenants then.
+    boolean lingering = occupied > 0 || (poll.ahead() == null && !held.isEmpty());
     return new Vacancy(
-        poll.leaving() || retire ? 0 : poll.capacity() - occupied, poll.types(), occupied > 0);
+        poll.leaving() || retire ? 0 : poll.capacity() - occupied, poll.types(), lingering);
   }
 
   private List<Assignment> handOut(Poll poll) {
@@ -410,7 +413,7 @@ public final class WorkerSession {
       if (tasks.size() >= room || attempt.cancelled || !vacancy.takes(work.type())) {
         abandon(attempt, NOT_TAKEN);
       } else if (bytes < REPLY_BYTES) {
-        bytes += work.payload().length();
+        bytes += work.bytes();
         tasks.add(work);
         attempt.phase = Phase.UNCONFIRMED;
         attempt.work = null;

@@ -7,13 +7,15 @@ import dev.scheduler.core.model.task.Task;
 public enum Action {
   READ,
   CANCEL,
-  RETRY;
+  RETRY,
+  /** A retry that drops the steps. */
+  RESTART;
 
   public boolean appliesTo(Task task) {
     return switch (this) {
       case READ -> true;
       case CANCEL -> task.open();
-      case RETRY -> Lifecycle.canRetry(task);
+      case RETRY, RESTART -> Lifecycle.canRetry(task);
     };
   }
 }

@@ -1,6 +1,8 @@
 package dev.scheduler.core.query;
 
 import dev.scheduler.core.diagnosis.Checkup;
+import dev.scheduler.core.model.flow.News;
+import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.Task;
@@ -24,16 +26,19 @@ public sealed interface Call<R>
         Call.Check,
         Call.Head,
         Call.Stamp,
-        ScheduleCall {
+        ScheduleCall,
+        FlowCall {
   void run(Handler handler, Consumer<R> reply);
 
   /** Answers calls. */
   interface Handler {
     TopicPosition position();
 
-    long stampMs();
+    void stamp(Consumer<Long> reply);
 
     ScheduleCall.ScheduleHandler schedules();
+
+    FlowCall.FlowHandler flows();
 
     void checkup(long stuckMs, Consumer<Checkup> reply);
 
@@ -53,7 +58,18 @@ public sealed interface Call<R>
   }
 
   /** A worker's word on an attempt. */
-  record Result(Token token, Outcome outcome) {}
+  record Result(Token token, Outcome outcome, @Nullable News news) {
+    public Result(Token token, Outcome outcome) {
+      this(token, outcome, null);
+    }
+
+    /** An attempt's end is worth more than its last progress, which format 1 cannot store. */
+    public Result withoutMereProgress() {
+      boolean mere =
+          news != null && news.steps().isEmpty() && news.request() == null && news.fault() == null;
+      return mere && outcome.event() != Event.PROGRESSED ? new Result(token, outcome) : this;
+    }
+  }
 
   /** Gives how far the partition has read, and waits for no commit. */
   record Reach() implements Call<TopicPosition> {
@@ -71,11 +87,11 @@ public sealed interface Call<R>
     }
   }
 
-  /** Gives a time that no task of the partition has ended after. It waits for no commit. */
+  /** Gives a time that no task of the partition has ended after. */
   record Stamp() implements Call<Long> {
     @Override
     public void run(Handler handler, Consumer<Long> reply) {
-      reply.accept(handler.stampMs());
+      handler.stamp(reply);
     }
   }
 

@@ -68,7 +68,10 @@ public record Filter(
           switch (action) {
             case READ -> false;
             case CANCEL -> status.state.isFinal();
-            case RETRY -> status == Status.RUNNING || status == Status.SUCCEEDED;
+            case RETRY, RESTART ->
+                status == Status.SUSPENDED
+                    || status == Status.RUNNING
+                    || status == Status.SUCCEEDED;
           };
       if (!pointless) {
         kept.add(status);

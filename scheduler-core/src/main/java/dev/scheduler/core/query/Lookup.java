@@ -122,9 +122,14 @@ public final class Lookup {
         .thenCompose(
             tasks -> {
               List<Task> real = tasks.stream().filter(task -> !task.unmatchedCancel()).toList();
-              return real.size() == 1
-                  ? act(partitions, real.get(0).key(), action, ends)
-                  : completedFuture(new Answer.Ambiguous(shown));
+              // An identity that holds only early signals or watches has no task.
+              List<Task> meant = real.size() == 1 ? real : tasks;
+              return switch (meant.size()) {
+                case 0 -> completedFuture(new Answer.Missing());
+                case 1 -> act(partitions, meant.get(0).key(), action, ends);
+                default ->
+                    completedFuture(new Answer.Ambiguous(tasks.stream().map(Task::key).toList()));
+              };
             });
   }
 

@@ -13,7 +13,8 @@ public enum Status {
   SUCCEEDED(State.SUCCEEDED),
   DEAD(State.DEAD),
   CANCELLED(State.CANCELLED),
-  EXPIRED(State.EXPIRED);
+  EXPIRED(State.EXPIRED),
+  SUSPENDED(State.SUSPENDED);
 
   public final State state;
 
@@ -23,13 +24,15 @@ public enum Status {
 
   public static Status of(Task task, long nowMs) {
     return switch (task.state()) {
-      case WAITING -> task.dueAtMs() > nowMs ? SCHEDULED : READY;
+      case SUSPENDED -> SUSPENDED;
+      case WAITING, RESUMED -> task.dueAtMs() > nowMs ? SCHEDULED : READY;
       case RUNNING -> RUNNING;
       case RETRYING -> RETRYING;
       case SUCCEEDED -> SUCCEEDED;
       case DEAD -> DEAD;
       case CANCELLED -> CANCELLED;
       case EXPIRED -> EXPIRED;
+      case ABSENT -> throw new IllegalArgumentException("there is no task " + task.key());
     };
   }
 

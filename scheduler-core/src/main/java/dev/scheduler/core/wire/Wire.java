@@ -10,6 +10,7 @@ import dev.scheduler.core.diagnosis.ActorMessage;
 import dev.scheduler.core.diagnosis.ActorState;
 import dev.scheduler.core.diagnosis.BusyThread;
 import dev.scheduler.core.diagnosis.Cause;
+import dev.scheduler.core.diagnosis.Chain;
 import dev.scheduler.core.diagnosis.Checkup;
 import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.diagnosis.HoldUp;
@@ -20,14 +21,21 @@ import dev.scheduler.core.diagnosis.Report;
 import dev.scheduler.core.diagnosis.Sample;
 import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.grid.Usage;
+import dev.scheduler.core.model.flow.Ending;
+import dev.scheduler.core.model.flow.News;
+import dev.scheduler.core.model.record.Child;
+import dev.scheduler.core.model.record.TaskRecord;
 import dev.scheduler.core.model.schedule.Order;
 import dev.scheduler.core.model.schedule.Plan;
 import dev.scheduler.core.model.schedule.ScheduleKey;
 import dev.scheduler.core.model.schedule.Timing;
 import dev.scheduler.core.model.task.Attempt;
 import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.FlowState;
+import dev.scheduler.core.model.task.Gathering;
 import dev.scheduler.core.model.task.HistoryEntry;
 import dev.scheduler.core.model.task.Outcome;
+import dev.scheduler.core.model.task.Parent;
 import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.RetryPolicy;
 import dev.scheduler.core.model.task.RunningAttempt;
@@ -36,6 +44,8 @@ import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.model.task.Wait;
+import dev.scheduler.core.model.task.Watch;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.pool.Poll;
@@ -51,6 +61,7 @@ import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
+import dev.scheduler.core.query.FlowCall;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.settings.Edit;
@@ -197,7 +208,26 @@ public final class Wire {
           Question.Threads.class,
           BusyThread.class,
           Poll.Full.class,
-          Call.Stamp.class);
+          Call.Stamp.class,
+          FlowState.class,
+          Wait.class,
+          Gathering.class,
+          Parent.class,
+          Watch.class,
+          News.class,
+          News.Request.class,
+          Child.class,
+          TaskRecord.class,
+          TaskRecord.Op.class,
+          Ending.class,
+          FlowCall.Deliver.class,
+          FlowCall.Roll.class,
+          FlowCall.Members.class,
+          FlowCall.Member.class,
+          FlowCall.Glimpses.class,
+          FlowCall.AwaitEnd.class,
+          Chain.class,
+          Chain.End.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -13,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -48,11 +49,17 @@ class WorkerSessionTest implements WorkerSession.Outbox {
     Token busy = new Token(0, new TaskKey("default", "", "busy"), 2);
     QueueKey queue = new QueueKey("default", "default", "mail", 0);
     Poll ahead = new Poll("worker", 1, Set.of(busy), 5_000, null, null, false, null, 8);
-    session.apply(List.of(new AttemptChange.Live(new RunningAttempt(busy, "worker", queue, 0, 0, 0, false), null)), nowMs);
+    session.apply(
+        List.of(
+            new AttemptChange.Live(
+                new RunningAttempt(busy, "worker", queue, 0, 0, 0, false), null)),
+        nowMs);
     poll(ahead);
     assertThat(vacancy.capacity()).isEqualTo(9);
 
-    live(new Assignment(TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null, true), false);
+    live(
+        new Assignment(TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null, true, Map.of(), List.of(), 0),
+        false);
 
     assertThat(abandoned()).containsExactly(Event.RELEASED);
     assertThat(vacancy.capacity()).isOne();

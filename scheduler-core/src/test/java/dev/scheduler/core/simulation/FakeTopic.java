@@ -1,6 +1,8 @@
 package dev.scheduler.core.simulation;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.record.TaskRecord;
+import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.port.topic.Origin;
 import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.RefusedException;
@@ -11,8 +13,10 @@ import dev.scheduler.core.port.topic.TopicRecord;
 import dev.scheduler.core.simulation.Faults.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -28,6 +32,8 @@ final class FakeTopic implements Topic {
   static final String UNFORWARDABLE = "unforwardable";
 
   private record Route(int origin, int home) {}
+
+  final Set<Bytes> outcomes = new LinkedHashSet<>();
 
   private final Timeline timeline;
   private final Faults faults;
@@ -70,6 +76,16 @@ final class FakeTopic implements Topic {
     } else {
       record.previous = lastOnRoute.put(new Route(partition, home), record);
     }
+  }
+
+  /** Adds a record at its home. The end of its flow shows that it was applied. */
+  void produceOfFlow(int home, String json, TaskKey key) {
+    append(
+                home,
+                fresh(Bytes.utf8(json)),
+                new Submission(TaskRecord.Op.SCHEDULE, key, Bytes.EMPTY, null, null))
+            .forwarded =
+        true;
   }
 
   /** Adds a record that must be rejected. */
@@ -150,7 +166,9 @@ final class FakeTopic implements Topic {
   }
 
   private void land(Outgoing outgoing, boolean acknowledged) {
-    if (outgoing instanceof Outgoing.Rejected rejection) {
+    if (outgoing instanceof Outgoing.Ended ended) {
+      outcomes.add(ended.event());
+    } else if (outgoing instanceof Outgoing.Rejected rejection) {
       for (Published record : log(rejection.partition()).like(rejection.record())) {
         timeline.check(
             record.submission == null || Limits.floods(record.submission.key()),

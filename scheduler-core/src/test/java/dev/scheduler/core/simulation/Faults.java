@@ -40,11 +40,15 @@ final class Faults {
 
   final Set<Kind> struck = EnumSet.noneOf(Kind.class);
 
+  /** The Sweeper would mend a report that was wrongly lost, so only some runs have it ask. */
+  final boolean sweepsFlows;
+
   private final Timeline timeline;
   private final Map<Kind, Double> chances = new EnumMap<>(Kind.class);
 
   Faults(Timeline timeline) {
     this.timeline = timeline;
+    sweepsFlows = timeline.chance(0.3);
     for (Kind kind : Kind.values()) {
       chances.put(kind, kind.chance * timeline.oneOf(List.of(0.0, 0.3, 1.0, 2.0)));
     }

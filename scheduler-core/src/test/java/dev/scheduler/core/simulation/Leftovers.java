@@ -41,6 +41,13 @@ record Leftovers(World world) {
     if (key.timer()) {
       return;
     }
+    if (key.hidden()) {
+      // Only the letters remain that will have finished flows forgotten. A key ends in a time and a
+      // serial.
+      long dueAtMs = new ByteReader(row.key(), row.key().length() - 2 * Long.BYTES).sortable();
+      world.timeline().check(dueAtMs > world.timeline().nowMs(), "%s is left over", key);
+      return;
+    }
     Task task = world.model().get(key);
     List<Entry> entries =
         Entry.of(

@@ -30,6 +30,8 @@ final class Model {
   /** Attempts that a pool gave up while a live worker was running them. */
   final Set<Token> wronged = new HashSet<>();
 
+  final FlowModel flows;
+
   private final Timeline timeline;
   private final FakeTopic topic;
   private final Limits limits;
@@ -48,6 +50,13 @@ final class Model {
     this.timeline = timeline;
     this.topic = topic;
     order = new KeyOrder();
+    flows = new FlowModel(timeline, this);
+  }
+
+  /** Without what changes with no step: where it waits, and who waits for it. */
+  static Task plain(Task task) {
+    return task.placed(Task.Placement.DUE)
+        .with(task.flowOrNone().withWatchers(List.of()).withParent(null));
   }
 
   /** The listener hears each step before the tasks show it. */
@@ -73,7 +82,7 @@ final class Model {
   }
 
   void apply(History.Step step) {
-    Task task = step.task().placed(Task.Placement.DUE);
+    Task task = plain(step.task());
     TaskKey key = task.key();
     Task old = get(key);
     timeline.trace("durable " + step.event(), key + " " + task.state() + " " + task.dueAtMs());
@@ -81,27 +90,31 @@ final class Model {
     skipIdleCancels(step.partition());
     Transition transition = new Transition(old, task, step.event(), step.clockMs());
     String fault =
-        switch (step.event()) {
-          case SCHEDULED, DUPLICATE, REPLACED ->
-              Recurring.made(key)
-                  ? Recurring.fault(old, task, tasks())
-                  : byRecord(step.partition(), transition);
-          case CANCELLED, CANCEL_REQUESTED -> {
-            topic.log(step.partition()).order.passCancels(key::equals);
-            yield cancelAsked.contains(key) ? transition.byCancel() : "nobody cancelled it";
-          }
-          case RETRIED -> retryAsked.contains(key) ? transition.byRetry() : "G4: nobody retried it";
-          case STARTED ->
-              !order.mayStart(key)
-                  ? "G5: it is not its turn"
-                  : order.passesAnEarlierArrival(key)
-                      ? "G5, rule 21: it passes a task that was due at once before it"
-                      : transition.byStart();
-          case EXPIRED -> transition.byExpiry();
-          case SUCCEEDED, FAILED, FATAL, RELEASED, TIMED_OUT, LOST -> transition.byEnd();
-          case RETIMED -> transition.byRetime();
-          case DEAD -> "its row was taken for lost";
-        };
+        FlowWorkload.owns(key)
+            ? flows.fault(step, transition)
+            : switch (step.event()) {
+              case SCHEDULED, DUPLICATE, REPLACED ->
+                  Recurring.made(key)
+                      ? Recurring.fault(old, task, tasks())
+                      : byRecord(step.partition(), transition);
+              case CANCELLED, CANCEL_REQUESTED -> {
+                topic.log(step.partition()).order.passCancels(key::equals);
+                yield cancelAsked.contains(key) ? transition.byCancel() : "nobody cancelled it";
+              }
+              case RETRIED ->
+                  retryAsked.contains(key) ? transition.byRetry() : "G4: nobody retried it";
+              case STARTED ->
+                  !order.mayStart(key)
+                      ? "G5: it is not its turn"
+                      : order.passesAnEarlierArrival(key)
+                          ? "G5, rule 21: it passes a task that was due at once before it"
+                          : transition.byStart();
+              case EXPIRED -> transition.byExpiry();
+              case SUCCEEDED, FAILED, FATAL, RELEASED, TIMED_OUT, LOST -> transition.byEnd();
+              case RETIMED -> transition.byRetime();
+              case DEAD -> "its row was taken for lost";
+              case SUSPENDED, RESUMED, SIGNALLED, PROGRESSED -> "it is in no flow";
+            };
     if (timeline.check(fault == null, "%s, in %s of %s after %s", fault, step.event(), task, old)) {
       listener.accept(step);
       noteAttempts(step, old);
@@ -151,9 +164,7 @@ final class Model {
 
   /** An answer shows a durable version, and none older than was durable when it was asked for. */
   void taskAnswered(Task task, int versionWhenAsked) {
-    int version =
-        versions.getOrDefault(task.key(), List.of()).lastIndexOf(task.placed(Task.Placement.DUE))
-            + 1;
+    int version = versions.getOrDefault(task.key(), List.of()).lastIndexOf(plain(task)) + 1;
     timeline.check(
         version >= Math.max(1, versionWhenAsked),
         "G4, rule 12: the answer is %s, but the task is %s",

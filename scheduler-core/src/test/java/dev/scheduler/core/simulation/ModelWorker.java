@@ -34,10 +34,11 @@ final class ModelWorker {
   private final Set<Token> held = new LinkedHashSet<>();
 
   private final Set<Token> executing = new HashSet<>();
-  /** The most that it has asked for beyond its slots. */
- private int mostAhead;
 
- private long sequence;
+  /** The most that it has asked for beyond its slots. */
+  private int mostAhead;
+
+  private long sequence;
   private boolean alive = true;
 
   private ModelWorker(
@@ -70,7 +71,11 @@ final class ModelWorker {
       return;
     }
     long number = ++sequence;
-    int ahead = types == null && timeline.chance(0.3) ? timeline.upTo(2) : 0; mostAhead = Math.max(mostAhead, ahead); Poll poll = new Poll(name, slots, new LinkedHashSet<>(held), WAIT_MS, number, types, false, null, ahead);
+    int ahead = types == null && timeline.chance(0.3) ? timeline.upTo(2) : 0;
+    mostAhead = Math.max(mostAhead, ahead);
+    Poll poll =
+        new Poll(
+            name, slots, new LinkedHashSet<>(held), WAIT_MS, number, types, false, null, ahead);
     Consumer<Poll.Reply> reply =
         answer -> {
           if (!world.faults().strikes(Kind.REPLY_LOST)) {
@@ -97,7 +102,7 @@ final class ModelWorker {
       return;
     }
     for (Token token : work.cancel()) {
-      finish(token, new Outcome(Event.FAILED, true, null, "interrupted", null));
+      finish(new Call.Result(token, new Outcome(Event.FAILED, true, null, "interrupted", null)));
     }
     for (Assignment task : work.tasks()) {
       world.model().handedOut(task, name, pool);
@@ -127,12 +132,27 @@ final class ModelWorker {
         event == Event.SUCCEEDED
             ? new Outcome(event, true, Bytes.utf8("true"), null, null)
             : new Outcome(event, true, null, "trouble", retryAfterMs);
-    timeline.after(takesMs, () -> finish(task.token(), outcome));
+    if (!FlowWorkload.owns(task.token().key())) {
+      timeline.after(takesMs, () -> finish(new Call.Result(task.token(), outcome)));
+      return;
+    }
+    if (timeline.chance(0.3)) {
+      var unused =
+          cluster.call(
+              task.token().partition(),
+              null,
+              new Call.Report(List.of(FlowWorkload.progress(task.token()))));
+    }
+    // Flows have many attempts, and would seldom get far with as much trouble as others have.
+    boolean troubled = event != Event.SUCCEEDED && timeline.chance(0.3);
+    Call.Result result =
+        troubled ? new Call.Result(task.token(), outcome) : FlowWorkload.handle(task);
+    timeline.after(Math.min(takesMs, 1_000), () -> finish(result));
   }
 
-  private void finish(Token token, Outcome outcome) {
-    if (executing.remove(token)) {
-      report(new Call.Result(token, outcome));
+  private void finish(Call.Result result) {
+    if (executing.remove(result.token())) {
+      report(result);
     }
   }
 

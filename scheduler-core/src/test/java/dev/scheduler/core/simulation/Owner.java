@@ -213,7 +213,7 @@ final class Owner implements Outbox, Observer {
   @Override
   public void happened(Event event, Task task) {
     effects++;
-    world.format().written(event == Event.RETIMED ? 2 : 1, event);
+    world.format().written(event == Event.RETIMED || FlowWorkload.owns(task.key()) ? 2 : 1, event);
     tenure.happened(event, task, clockMs(), timeline.nowMs(), timeline.nowMs() >= holdOverAtMs);
   }
 
@@ -224,7 +224,12 @@ final class Owner implements Outbox, Observer {
 
   @Override
   public void repaired(String what) {
-    timeline.check(tenure.superseded(), "%s repairs what is whole: %s", this, what);
+    // A fault may hold a report up until the Sweeper has asked twice.
+    timeline.check(
+        tenure.superseded() || what.contains("had not heard"),
+        "%s repairs what is whole: %s",
+        this,
+        what);
   }
 
   @Override
@@ -279,6 +284,9 @@ final class Owner implements Outbox, Observer {
 
   private void sweep() {
     input(partition::audit);
+    if (world.faults().sweepsFlows) {
+      input(partition::sweep);
+    }
     later(1_000 + timeline.upTo(8_000), this::sweep);
   }
 

@@ -116,7 +116,7 @@ final class Readback {
     Answer answer =
         timeline.await(Lookup.act(cluster, key.id(), tenant, orderingKey, Action.READ, Map.of()));
     if (answer instanceof Answer.Found found) {
-      answer = new Answer.Found(found.task().placed(Task.Placement.DUE), found.applied());
+      answer = new Answer.Found(Model.plain(found.task()), found.applied());
     }
     timeline.check(answer.equals(expected), "%s is %s, not %s", key, answer, expected);
   }

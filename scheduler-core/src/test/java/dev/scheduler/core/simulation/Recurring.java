@@ -91,6 +91,8 @@ final class Recurring {
         timeline.runFor(2_000);
         schedule = read(key);
       }
+      // Its last runs may still be in the post.
+      timeline.runFor(2_000);
       Plan plan = schedule.plan();
       if (plan.overlap() != Plan.Overlap.SKIP) {
         schedule

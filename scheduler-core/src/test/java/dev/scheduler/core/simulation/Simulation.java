@@ -47,6 +47,7 @@ final class Simulation {
     ModelWorker.start(world, cluster, "default", 3, null);
     ModelWorker.start(world, cluster, "default", 2, Set.of("report"));
     ModelWorker.start(world, cluster, "pdf", 1 + timeline.upTo(3), null);
+    ModelWorker.start(world, cluster, FlowWorkload.NAME, 4, null);
     if (timeline.chance(0.5)) {
       workload.pileUp();
     }
@@ -56,10 +57,13 @@ final class Simulation {
     bulk.start();
     Recurring recurring = new Recurring(world, cluster);
     recurring.start(FAULTS_MS);
+    FlowWorkload flows = new FlowWorkload(world, cluster);
+    flows.start(FAULTS_MS);
     timeline.runFor(FAULTS_MS);
     world.faults().end();
     timeline.runFor(FaultyStore.LATEST_LANDING_MS + 10_000);
     bulk.finish();
+    flows.finish();
     drain();
     recurring.finish();
     startOnTime();

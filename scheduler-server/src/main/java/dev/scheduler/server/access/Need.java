@@ -7,6 +7,8 @@ public enum Need {
   OBSERVE,
   /** Reads a tenant's tasks or schedules. The route checks the tenant. */
   READ,
+  /** Reads the inputs of a task. A worker must show the token of its live attempt. */
+  INPUTS,
   /** Publishes records. The route checks their tenants and pools. */
   SUBMIT,
   /** Changes a tenant's tasks or schedules. The route checks the tenant and the pool. */

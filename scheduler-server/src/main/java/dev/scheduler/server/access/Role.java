@@ -6,9 +6,9 @@ import java.util.Set;
 /** What a token is for. */
 public enum Role {
   ADMIN(Need.values()),
-  VIEWER(Need.OBSERVE, Need.READ),
-  PRODUCER(Need.READ, Need.SUBMIT, Need.WRITE),
-  WORKER(Need.POLL, Need.REPORT);
+  VIEWER(Need.OBSERVE, Need.READ, Need.INPUTS),
+  PRODUCER(Need.READ, Need.INPUTS, Need.SUBMIT, Need.WRITE),
+  WORKER(Need.POLL, Need.REPORT, Need.INPUTS);
 
   @SuppressWarnings("ImmutableEnumChecker") // Set.of gives an immutable one.
   private final Set<Need> meets;

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
     name = "get",
     sortOptions = false,
     abbreviateSynopsis = true,
-    description = "Shows a task: its state, fields, result and history.",
+    description = "Shows a task: its state, fields, result, steps and history.",
     footerHeading = "%nExamples:%n",
     footer = {
       "  scheduler get report-7",
@@ -21,6 +21,7 @@ import picocli.CommandLine.Mixin;
 final class GetCommand extends ReplyCommand {
   private static final int VALUE_CHARACTERS = 1_000;
   private static final int DETAIL_CHARACTERS = 100;
+  private static final int NAME_CHARACTERS = 40;
   private static final List<String> FIELDS =
       List.of(
           "id",
@@ -40,6 +41,12 @@ final class GetCommand extends ReplyCommand {
           "expireAfter",
           "revision",
           "traceparent",
+          "notify",
+          "after",
+          "parent",
+          "waiting",
+          "children",
+          "progress",
           "payload",
           "result",
           "error");
@@ -60,8 +67,22 @@ final class GetCommand extends ReplyCommand {
         fields.add(field, Terminal.brief(value, VALUE_CHARACTERS));
       }
     }
+    for (String named : List.of("step", "signal")) {
+      if (!task.json(named + "s").isEmpty()) {
+        JsonObject values = task.object(named + "s");
+        values
+            .names()
+            .forEach(
+                name ->
+                    fields.add(
+                        named + " " + Terminal.brief(name, NAME_CHARACTERS),
+                        Terminal.brief(
+                            values.json(name).isEmpty() ? "null" : values.json(name),
+                            DETAIL_CHARACTERS)));
+      }
+    }
     if (task.text("redacted").equals("true")) {
-      fields.add("payload", "(hidden from viewers, as is the result)");
+      fields.add("payload", "(hidden from viewers, as are the result, steps and progress)");
     }
     fields.print(out);
     printHistory(task.objects("history"), out);

@@ -33,10 +33,14 @@ final class OneTask {
 
   /** Gets the task's own route, or with a suffix, one below it. */
   Request get(String suffix) {
+    return route().request("GET", suffix);
+  }
+
+  TaskRoute route() {
     TaskRoute route = new TaskRoute(spec, id, tenant, orderingKey);
     if (stale) {
       route.allowStale();
     }
-    return route.request("GET", suffix);
+    return route;
   }
 }

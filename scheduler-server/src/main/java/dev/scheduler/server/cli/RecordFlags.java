@@ -1,5 +1,7 @@
 package dev.scheduler.server.cli;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -38,6 +40,12 @@ final class RecordFlags extends TaskFlags {
   @Option(names = "--traceparent", paramLabel = "TEXT", description = "W3C trace context.")
   @Nullable String traceparent;
 
+  @Option(
+      names = "--after",
+      paramLabel = "ID",
+      description = "A task with no ordering key that must succeed first. May be repeated.")
+  List<String> after = new ArrayList<>();
+
   /**
    * The record as JSON.
    *
@@ -52,6 +60,10 @@ final class RecordFlags extends TaskFlags {
           optional(json, "runAt", runAt);
           optional(json, "revision", revision);
           optional(json, "traceparent", traceparent);
+          if (!after.isEmpty()) {
+            json.writeFieldName("after");
+            json.writeArray(after.toArray(String[]::new), 0, after.size());
+          }
           writeTo(json);
         });
   }

@@ -34,6 +34,9 @@ final class RetryCommand extends ActionCommand {
   @Option(names = "--yes", description = "Makes future tasks due now without asking.")
   boolean yes;
 
+  @Option(names = "--fresh", description = "With an id: drops its steps, and makes new children.")
+  boolean fresh;
+
   /** Gives the reader that an answer is typed into, if a person is there. */
   Supplier<Optional<Reader>> keyboard = Terminal::keyboard;
 
@@ -43,6 +46,10 @@ final class RetryCommand extends ActionCommand {
    */
   @Override
   Map<String, String> approved(Map<String, String> parameters) {
+    if (fresh) {
+      throw new ParameterException(
+          spec.commandLine(), "--fresh goes with an id, not with a filter");
+    }
     // With lateBy and no state, the service takes only tasks that are due already.
     if (parameters.containsKey("state") || parameters.containsKey("lateBy")) {
       return parameters;
@@ -87,7 +94,7 @@ final class RetryCommand extends ActionCommand {
 
   @Override
   Request request(TaskRoute route) {
-    return route.request("POST", "/retry");
+    return (fresh ? route.with("fresh", "true") : route).request("POST", "/retry");
   }
 
   @Override

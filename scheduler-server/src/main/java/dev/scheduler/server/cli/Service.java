@@ -9,6 +9,7 @@ import dev.scheduler.client.transport.Transport;
 import dev.scheduler.core.diagnosis.Words;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import javax.net.ssl.SSLHandshakeException;
 
 /** Calls the service for a command, and words each failure for a person. */
@@ -34,7 +35,17 @@ final class Service {
     return call(request, PATIENCE);
   }
 
+  /** As {@link #call}, but a 404 is no failure. */
+  Optional<JsonObject> find(Request request) {
+    Reply reply = exchange(request, PATIENCE);
+    return reply.status() == 404 ? Optional.empty() : Optional.of(read(reply));
+  }
+
   JsonObject call(Request request, Duration patience) {
+    return read(exchange(request, patience));
+  }
+
+  private Reply exchange(Request request, Duration patience) {
     Reply reply;
     bodyRefused = false;
     try {
@@ -53,6 +64,10 @@ final class Service {
     bodyRefused = reply.bodyRefused();
     // When Kafka refuses one record for its size, it may have taken the others.
     inDoubt = reply.status() >= 500 || (reply.status() == 413 && !bodyRefused);
+    return reply;
+  }
+
+  private static JsonObject read(Reply reply) {
     if (!reply.ok()) {
       throw new CommandFailure(Terminal.escape(reply.detail() + advice(reply)));
     }

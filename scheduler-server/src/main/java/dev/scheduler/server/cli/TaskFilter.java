@@ -23,7 +23,7 @@ final class TaskFilter {
       names = "--state",
       paramLabel = "STATES",
       description =
-          "Any of scheduled, ready, running, retrying, succeeded, dead, cancelled and expired,"
+          "Any of scheduled, ready, running, retrying, suspended, succeeded, dead, cancelled and expired,"
               + " with commas between.")
   @Nullable List<String> states;
 

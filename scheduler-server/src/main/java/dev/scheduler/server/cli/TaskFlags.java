@@ -64,6 +64,9 @@ class TaskFlags {
       description = "No attempt starts later than this after it fell due.")
   @Nullable String expireAfter;
 
+  @Option(names = "--notify", description = "Publishes its end to the topic of outcomes.")
+  boolean notifies;
+
   /**
    * Writes the fields. Throws {@link IllegalArgumentException} if the payload is not one JSON
    * value.
@@ -83,6 +86,9 @@ class TaskFlags {
     }
     optional(json, "timeout", timeout);
     optional(json, "expireAfter", expireAfter);
+    if (notifies) {
+      json.writeBooleanField("notify", true);
+    }
     if (payload != null) {
       json.writeFieldName("payload");
       json.writeRawValue(checked(payload));
@@ -93,7 +99,7 @@ class TaskFlags {
    * Checks that the payload is one JSON value. Otherwise text such as {@code 1,"pool":"x"} would
    * add a field to the record.
    */
-  private static String checked(String payload) {
+  static String checked(String payload) {
     try {
       return new RawJson(payload).text();
     } catch (IllegalArgumentException e) {

@@ -32,6 +32,11 @@ final class TaskRoute {
     parameters.put("stale", "true");
   }
 
+  TaskRoute with(String parameter, String value) {
+    parameters.put(parameter, value);
+    return this;
+  }
+
   /** A call to the task's own route, or with a suffix such as {@code /retry}, to one below it. */
   Request request(String method, String suffix) {
     return Request.of(method, path + suffix + Request.query(parameters));

@@ -12,7 +12,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "trace",
     sortOptions = false,
-    description = "Draws a task's life as a timeline, with the time in each stage.",
+    description =
+        "Draws a task's life as a timeline, with the time in each stage, and the tasks of its flow.",
     footerHeading = "%nExamples:%n",
     footer = {"  scheduler trace report-7", "  scheduler trace report-7 --messages"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -36,6 +37,7 @@ final class TraceCommand extends ReplyCommand {
         Terminal.escape(task.text("id") + " (" + task.text("type") + ") is " + task.text("state")));
     out.println();
     printStages(task.objects("stages"), out);
+    new FlowTrace(options.service(), task).print(out);
     Table history = Table.headed("AT", "EVENT", "ACTOR", "INSTANCE", "WORKER", "DETAIL");
     for (JsonObject entry : task.objects("history")) {
       history.add(

@@ -45,7 +45,9 @@ final class WorkerLog extends AppenderBase<ILoggingEvent> implements ResultListe
 
   @Override
   public void answered(Attempt attempt, Result result, boolean accepted) {
-    if (quiet && accepted && result.outcome() == Outcome.SUCCEEDED) {
+    if (quiet
+        && accepted
+        && (result.outcome() == Outcome.SUCCEEDED || result.outcome() == Outcome.SUSPENDED)) {
       return;
     }
     String detail = result.error().or(result::json).orElse("");

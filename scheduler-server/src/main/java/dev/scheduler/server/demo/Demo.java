@@ -1,6 +1,7 @@
 package dev.scheduler.server.demo;
 
 import dev.scheduler.client.Attempt;
+import dev.scheduler.client.Inputs;
 import dev.scheduler.client.KafkaTaskProducer;
 import dev.scheduler.client.RetryException;
 import dev.scheduler.client.Schedule;
@@ -28,6 +29,8 @@ public final class Demo {
   private static final List<String> TENANTS = List.of("acme", "globex", "initech");
   private static final int TICKS_PER_ORDER = 8;
 
+  private static final int ORDERS_PER_FLOW = 8;
+
   private Demo() {}
 
   /** Takes the service's URL and Kafka's address, and ends when its standard input does. */
@@ -40,6 +43,7 @@ public final class Demo {
         .handle("charge-card", Demo::chargeCard)
         .handle("render-pdf", Demo::render)
         .handle("sync-ledger", Demo::syncLedger)
+        .handle("close-day", Demo::closeDay)
         .start();
     KafkaTaskProducer producer = KafkaTaskProducer.builder(arguments[1]).build();
     System.out.printf(
@@ -103,6 +107,9 @@ public final class Demo {
               .payload(Map.of("order", order))
               .build());
     }
+    if (tick % (TICKS_PER_ORDER * ORDERS_PER_FLOW) == 0) {
+      tasks.add(Task.builder("close-day").id("close-" + run + "-" + order).pool(POOL).build());
+    }
     for (int page = 0; page < 2 + 2 * Math.sin(tick / 25.0); page++) {
       tasks.add(
           Task.builder("render-pdf")
@@ -139,6 +146,17 @@ public final class Demo {
   private static Object render(Attempt attempt) throws InterruptedException {
     Thread.sleep(ThreadLocalRandom.current().nextInt(50, 400));
     return attempt.id() + ".pdf";
+  }
+
+  /** A small flow: it fans out, merges, and sleeps. */
+  private static Object closeDay(Attempt attempt) {
+    Inputs<String> pages =
+        attempt.map("render", "render-pdf", List.of(1, 2, 3, 4, 5), String.class);
+    attempt.progress(Map.of("done", 0.8));
+    attempt.sleep("cool-off", Duration.ofSeconds(3));
+    List<String> files = pages.results().toList();
+    print(attempt, "merged the PDFs of its " + files.size() + " children");
+    return files;
   }
 
   private static Object syncLedger(Attempt attempt) {

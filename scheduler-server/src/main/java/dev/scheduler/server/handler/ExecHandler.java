@@ -9,12 +9,18 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a shell command for each attempt. The task reaches it only through standard input and
@@ -35,17 +41,57 @@ public final class ExecHandler implements Handler {
             return thread;
           });
 
+  private static final Logger LOG = LoggerFactory.getLogger(ExecHandler.class);
+
   private final String command;
+  private final AtomicBoolean warned = new AtomicBoolean();
 
   public ExecHandler(String command) {
     this.command = command;
   }
 
   @Override
-  public @Nullable Object handle(Attempt attempt) throws IOException, InterruptedException {
+  public @Nullable Object handle(Attempt attempt)
+      throws IOException, InterruptedException, ExecutionException {
+    FlowFiles files;
+    try {
+      files = new FlowFiles(attempt);
+    } catch (IOException e) {
+      // A worker with a read-only file system can still run tasks that use no flow.
+      if (!attempt.steps().isEmpty() || !attempt.inputSteps().isEmpty()) {
+        throw new RetryException("the files of its flow cannot be made: " + e);
+      } else if (!warned.getAndSet(true)) {
+        LOG.warn("Commands cannot take part in flows, since their files cannot be made", e);
+      }
+      return run(attempt, Map.of());
+    }
+    try (files) {
+      Reports reports = new Reports(attempt);
+      FutureTask<@Nullable Void> followed =
+          new FutureTask<>(
+              () -> {
+                reports.follow(files.reports());
+                return null;
+              });
+      PIPES.execute(followed);
+      Object output;
+      try {
+        output = run(attempt, files.variables());
+      } finally {
+        files.commandEnded();
+        followed.get();
+      }
+      return reports.conclude(output);
+    }
+  }
+
+  private @Nullable Object run(Attempt attempt, Map<String, String> more)
+      throws IOException, InterruptedException {
     Output out = new Output();
     Output err = new Output();
-    ProcessFamily family = new ProcessFamily(command, variables(attempt));
+    Map<String, String> variables = new HashMap<>(variables(attempt));
+    variables.putAll(more);
+    ProcessFamily family = new ProcessFamily(command, variables);
     Process shell = family.shell();
     CompletableFuture<Void> read;
     int status;

@@ -1,6 +1,7 @@
 package dev.scheduler.server.handler;
 
-import com.fasterxml.jackson.core.JsonFactory;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.client.Attempt;
 import dev.scheduler.client.FatalException;
@@ -11,6 +12,8 @@ import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Times;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.math.BigInteger;
 import java.net.ConnectException;
 import java.net.URI;
@@ -18,18 +21,28 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /** POSTs each attempt to a web service, and takes the reply's status for the outcome. */
 public final class ForwardHandler implements Handler {
-  private static final JsonFactory JSON = new JsonFactory();
+  /** A reply of this type holds {@link Reports}, and not just a result. */
+  static final String REPORTS_TYPE = "application/vnd.scheduler.reports";
+
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  /** A reply's body: the start of its output, or its reports as they come. */
+  private record Body(Output output, @Nullable InputStream reports) {}
 
   private final URI url;
   private final HttpRequest.Builder template;
@@ -71,14 +84,33 @@ public final class ForwardHandler implements Handler {
   /** It sets no time limit of its own: the task's timeout cancels the attempt. */
   @Override
   public @Nullable Object handle(Attempt attempt) throws IOException, InterruptedException {
-    HttpRequest.Builder request = template.copy().POST(BodyPublishers.ofByteArray(body(attempt)));
-    attempt.traceparent().ifPresent(trace -> request.setHeader("traceparent", trace));
-    HttpResponse<Output> response = sendFollowingRedirects(request);
-    int status = response.statusCode();
-    if (status / 100 == 2) {
-      return response.body().asResult();
+    if (attempt.inputSteps().isEmpty()) {
+      ByteArrayOutputStream body = new ByteArrayOutputStream();
+      writeBody(attempt, body);
+      return forward(attempt, BodyPublishers.ofByteArray(body.toByteArray()));
     }
-    String error = "HTTP status " + status + response.body().asCause();
+    // The inputs of a wide flow may not fit in memory.
+    Path body = Files.createTempFile("scheduler-task-", ".json");
+    try {
+      writeBody(attempt, Files.newOutputStream(body));
+      return forward(attempt, BodyPublishers.ofFile(body));
+    } finally {
+      Files.delete(body);
+    }
+  }
+
+  private @Nullable Object forward(Attempt attempt, HttpRequest.BodyPublisher body)
+      throws InterruptedException {
+    HttpRequest.Builder request = template.copy().POST(body);
+    attempt.traceparent().ifPresent(trace -> request.setHeader("traceparent", trace));
+    HttpResponse<Body> response = sendFollowingRedirects(request);
+    int status = response.statusCode();
+    if (response.body().reports() != null) {
+      return follow(attempt, response.body().reports());
+    } else if (status / 100 == 2) {
+      return response.body().output().asResult();
+    }
+    String error = "HTTP status " + status + response.body().output().asCause();
     if (status != 408 && status != 429 && status / 100 != 5) {
       throw new FatalException(error);
     }
@@ -91,11 +123,51 @@ public final class ForwardHandler implements Handler {
     throw new RetryException(error, pause.isNegative() || pause.isZero() ? null : pause);
   }
 
-  private HttpResponse<Output> sendFollowingRedirects(HttpRequest.Builder request)
+  private static @Nullable Object follow(Attempt attempt, InputStream stream)
+      throws InterruptedException {
+    Reports reports = new Reports(attempt);
+    // Java's stream of a reply takes no notice of an interrupt, so another thread reads it.
+    FutureTask<@Nullable Void> followed =
+        new FutureTask<>(
+            () -> {
+              reports.follow(stream);
+              return null;
+            });
+    Thread reader = new Thread(followed, "forward-reports");
+    reader.setDaemon(true);
+    reader.start();
+    try (stream) {
+      followed.get();
+    } catch (IOException | ExecutionException e) {
+      throw new RetryException("the reply broke off: " + requireNonNullElse(e.getCause(), e));
+    }
+    // Some servers end a reply by closing the connection, which a crash does too.
+    if (reports.unfinished()) {
+      throw new RetryException("the reply ended with neither a result nor a wait");
+    }
+    return reports.conclude(null);
+  }
+
+  private static HttpResponse.BodySubscriber<Body> read(HttpResponse.ResponseInfo head) {
+    boolean reports =
+        head.statusCode() / 100 == 2
+            && head.headers()
+                .firstValue("Content-Type")
+                .orElse("")
+                .toLowerCase(Locale.ROOT)
+                .startsWith(REPORTS_TYPE);
+    return reports
+        ? HttpResponse.BodySubscribers.mapping(
+            HttpResponse.BodySubscribers.ofInputStream(), stream -> new Body(new Output(), stream))
+        : HttpResponse.BodySubscribers.mapping(
+            new BoundedBody(head), output -> new Body(output, null));
+  }
+
+  private HttpResponse<Body> sendFollowingRedirects(HttpRequest.Builder request)
       throws InterruptedException {
     URI target = url;
     for (int followed = 0; ; followed++) {
-      HttpResponse<Output> response = send(request.uri(target).build());
+      HttpResponse<Body> response = send(request.uri(target).build());
       Optional<String> location = response.headers().firstValue("Location");
       if (response.statusCode() / 100 != 3 || location.isEmpty()) {
         return response;
@@ -104,9 +176,9 @@ public final class ForwardHandler implements Handler {
     }
   }
 
-  private HttpResponse<Output> send(HttpRequest request) throws InterruptedException {
+  private HttpResponse<Body> send(HttpRequest request) throws InterruptedException {
     try {
-      return client.send(request, BoundedBody::new);
+      return client.send(request, ForwardHandler::read);
     } catch (ConnectException e) {
       throw new RetryException("no answer: could not connect");
     } catch (IOException e) {
@@ -129,9 +201,8 @@ public final class ForwardHandler implements Handler {
   }
 
   /** The task as a poll gives it, less the token, which only this worker may use. */
-  private static byte[] body(Attempt attempt) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (JsonGenerator json = JSON.createGenerator(bytes)) {
+  private static void writeBody(Attempt attempt, OutputStream bytes) throws IOException {
+    try (JsonGenerator json = FlowInput.JSON.createGenerator(bytes)) {
       json.writeStartObject();
       json.writeStringField("id", attempt.id());
       json.writeStringField("tenant", attempt.tenant());
@@ -143,8 +214,16 @@ public final class ForwardHandler implements Handler {
       json.writeStringField("runAt", Times.format(attempt.runAt().toEpochMilli()));
       json.writeStringField("deadline", Times.format(attempt.deadline().toEpochMilli()));
       json.writeStringField("traceparent", attempt.traceparent().orElse(null));
+      if (!attempt.steps().isEmpty()) {
+        json.writeFieldName("steps");
+        FlowInput.writeSteps(attempt, json);
+      }
+      if (!attempt.inputSteps().isEmpty()) {
+        json.writeArrayFieldStart("inputs");
+        FlowInput.writeInputs(attempt, json);
+        json.writeEndArray();
+      }
       json.writeEndObject();
     }
-    return bytes.toByteArray();
   }
 }

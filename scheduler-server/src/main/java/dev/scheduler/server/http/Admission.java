@@ -1,6 +1,5 @@
 package dev.scheduler.server.http;
 
-import dev.scheduler.server.access.Need;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +17,10 @@ final class Admission {
 
   private final AtomicLong replyBytes = new AtomicLong();
 
-  Admission(Need need, HttpSettings.Capacity capacity) {
-    boolean ofWorkers = need == Need.POLL || need == Need.REPORT;
-    setting = ofWorkers ? "max-polls" : "max-calls";
-    mostCalls = ofWorkers ? capacity.polls() : capacity.calls();
+  /** Calls that are {@code numerous} are those of workers, and those that are held open. */
+  Admission(boolean numerous, HttpSettings.Capacity capacity) {
+    setting = numerous ? "max-polls" : "max-calls";
+    mostCalls = numerous ? capacity.polls() : capacity.calls();
     mostBytes = capacity.bodyBytes();
   }
 

@@ -43,9 +43,10 @@ public final class Api {
     PoolGate gate = new PoolGate(directory, pools, clock);
     return Stream.of(
             new WorkerRoutes(directory, gate).routes(),
-            new SubmitRoute(directory.count(), gate, publisher).routes(),
+            new SubmitRoute(directory.count(), directory.format(), gate, publisher).routes(),
             new TaskRoutes(directory, clock).routes(),
             new WhyRoute(directory, clock).routes(),
+            new InputsRoute(directory, clock).routes(),
             new ListRoutes(directory, new RejectionTable(store), clock).routes(),
             new TimelineRoutes(monitor, store, clock).routes(),
             new ScheduleRoutes(directory, gate, clock).routes(),

@@ -56,7 +56,7 @@ final class BodyValues {
         .addDeserializer(Long.class, new Value<>((in, context) -> number(in)))
         .addDeserializer(Boolean.class, new Value<>((in, context) -> flag(in)))
         .addDeserializer(Duration.class, new Value<>((in, context) -> duration(in)))
-        .addDeserializer(Bytes.class, new Value<>(BodyValues::verbatim))
+        .addDeserializer(Bytes.class, new Value<>(BodyValues::asWritten))
         .addDeserializer(AnyText.class, new Value<>(BodyValues::anyText))
         .addDeserializer(Ignored.class, new Skip())
         .addDeserializer(
@@ -99,17 +99,22 @@ final class BodyValues {
     return Duration.ofMillis(Problem.checking(field(in), () -> Durations.parseMs(text)));
   }
 
-  private static Bytes verbatim(JsonParser in, DeserializationContext context) throws IOException {
+  private static Bytes asWritten(JsonParser in, DeserializationContext context) throws IOException {
+    return verbatim(in, (byte[]) context.getAttribute(SOURCE));
+  }
+
+  /** Passes the value that the parser is at, and gives its bytes. */
+  static Bytes verbatim(JsonParser in, byte[] source) throws IOException {
     int start = (int) in.currentTokenLocation().getByteOffset();
     expect(start >= 0, in, "in UTF-8");
     in.skipChildren().finishToken();
     int end = (int) in.currentLocation().getByteOffset();
-    return Bytes.wrap(Arrays.copyOfRange((byte[]) context.getAttribute(SOURCE), start, end));
+    return Bytes.wrap(Arrays.copyOfRange(source, start, end));
   }
 
   private static AnyText anyText(JsonParser in, DeserializationContext context) throws IOException {
     return new AnyText(
-        in.hasToken(JsonToken.VALUE_STRING) ? in.getText() : verbatim(in, context).text());
+        in.hasToken(JsonToken.VALUE_STRING) ? in.getText() : asWritten(in, context).text());
   }
 
   private static Map<String, @Nullable Object> tree(JsonParser in, int depth) throws IOException {

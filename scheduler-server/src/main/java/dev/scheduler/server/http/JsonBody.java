@@ -9,8 +9,12 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.diagnosis.Words;
 import dev.scheduler.core.model.record.Limits;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /**
  * Reads a request's body into a record, whose components are the known fields. One that is absent
@@ -51,5 +55,24 @@ final class JsonBody {
     } catch (IOException e) {
       throw Problem.badRequest("the body is not valid JSON: " + e.getMessage());
     }
+  }
+
+  /**
+   * The fields of an object that is valid JSON, each as it was written. Of two with one name, the
+   * first counts.
+   */
+  static Map<String, Bytes> values(byte[] object, String what, int most) {
+    Map<String, Bytes> values = new LinkedHashMap<>();
+    try (JsonParser parser = MAPPER.createParser(object)) {
+      Problem.expect(parser.nextToken() == JsonToken.START_OBJECT, what, "a JSON object");
+      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+        parser.nextToken();
+        values.putIfAbsent(name, BodyValues.verbatim(parser, object));
+        Problem.expect(values.size() <= most, what, "at most " + Words.count(most, "name"));
+      }
+    } catch (IOException e) {
+      throw Problem.badRequest(what + " is not valid JSON: " + e.getMessage());
+    }
+    return values;
   }
 }

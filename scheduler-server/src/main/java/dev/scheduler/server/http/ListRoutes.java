@@ -13,6 +13,7 @@ import dev.scheduler.core.query.BulkAction;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Listing;
+import dev.scheduler.core.query.Status;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
 import java.time.Clock;
@@ -100,7 +101,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
         .thenCompose(
             ends -> {
               // Read again, so that a task published as due now is ready by the filter's clock.
-              Filter filter = Filters.read(exchange.query(), exchange.caller(), clock.millis());
+              Filter filter = filter(exchange.query(), exchange);
               return new Listing(directory, filter, ends)
                   .page(from, limit)
                   .thenApply(
@@ -121,7 +122,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
     if (bulk.action() == Action.RETRY) {
       bulk.filter().compute("pool", (field, pool) -> exchange.caller().narrowPool(pool));
     }
-    Filter filter = Filters.read(bulk.filter(), exchange.caller(), clock.millis());
+    Filter filter = filter(bulk.filter(), exchange);
     ListCursor from = Paging.cursor(bulk.cursor(), ListCursor::read).orElse(ListCursor.START);
     return CaughtUp.ends(directory, exchange)
         .thenCompose(
@@ -151,6 +152,15 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
                         found.size() < limit
                             ? null
                             : Paging.text(RejectionTable.key(found.get(limit - 1))))));
+  }
+
+  private Filter filter(Map<String, String> fields, Exchange exchange) {
+    Filter filter = Filters.read(fields, exchange.caller(), clock.millis());
+    if (!directory.format().allows(2)) {
+      // No task is suspended yet, and the first release could not read that word.
+      filter.statuses().remove(Status.SUSPENDED);
+    }
+    return filter;
   }
 
   private static @Nullable String cursor(@Nullable ListCursor next) {

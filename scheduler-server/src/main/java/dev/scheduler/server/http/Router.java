@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpHeader;
@@ -35,9 +36,15 @@ import org.slf4j.LoggerFactory;
 final class Router extends Handler.Abstract {
   private static final Logger LOG = LoggerFactory.getLogger(Router.class);
 
+  private static final Pattern WAIT = Pattern.compile("(?i)(^|&)wait=");
+
   private final Guard guard;
   private final Duration clientTimeout;
   private final Map<Need, Admission> admissions = new EnumMap<>(Need.class);
+
+  /** Callers that wait for the end of a task must not take the room of other reads. */
+  private final Admission waits;
+
   private List<Route> first = List.of();
   private volatile RouteTable table = new RouteTable(Stream.empty());
   private volatile boolean complete;
@@ -46,8 +53,10 @@ final class Router extends Handler.Abstract {
     guard = settings.guard();
     clientTimeout = settings.capacity().clientTimeout();
     for (Need need : Need.values()) {
-      admissions.put(need, new Admission(need, settings.capacity()));
+      admissions.put(
+          need, new Admission(need == Need.POLL || need == Need.REPORT, settings.capacity()));
     }
+    waits = new Admission(true, settings.capacity());
   }
 
   /** Adds to the routes that answer from the start. */
@@ -75,7 +84,10 @@ final class Router extends Handler.Abstract {
     request.addIdleTimeoutListener(timeout -> false);
     try {
       RouteTable.Match match = match(request, response);
-      Admission admission = requireNonNull(admissions.get(match.route().need()));
+      boolean held =
+          match.route().parameters().contains("wait")
+              && WAIT.matcher(String.valueOf(request.getHttpURI().getQuery())).find();
+      Admission admission = held ? waits : requireNonNull(admissions.get(match.route().need()));
       Futures.listen(
           call(request, match, admission).exceptionally(error -> failure(Futures.cause(error))),
           reply -> {

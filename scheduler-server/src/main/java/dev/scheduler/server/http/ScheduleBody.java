@@ -1,6 +1,8 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.cron.Cron;
 import dev.scheduler.core.model.cron.Zones;
 import dev.scheduler.core.model.record.InvalidRecordException;
@@ -56,7 +58,7 @@ record ScheduleBody(
     return nextMs;
   }
 
-  ScheduleCall.Save toSave(ScheduleKey key, boolean dryRun, long nowMs) {
+  ScheduleCall.Save toSave(ScheduleKey key, boolean dryRun, FormatGate format, long nowMs) {
     require(id == null || id.equals(key.id()), "id is not the one in the path");
     if (tenant != null) {
       requireTenant("tenant", tenant, key);
@@ -70,18 +72,10 @@ record ScheduleBody(
     Plan.Missed onMissed = choice("missed", missed, Plan.Missed.LATEST);
     Timing timing = timing(nowMs);
     TaskRecord record = record(key);
-    TaskSpec spec =
-        new TaskSpec(
-            record.type(),
-            record.pool(),
-            record.priority(),
-            record.payload(),
-            0,
-            record.retry(),
-            record.timeoutMs(),
-            record.expireAfterMs(),
-            record.revision(),
-            record.traceparent());
+    if (record.usesFlows() && !format.allows(2)) {
+      throw new UnavailableException(FormatGate.NO_FLOWS);
+    }
+    TaskSpec spec = record.spec(0, null, false);
     Plan plan = new Plan(timing, onOverlap, onMissed, jitterMs, record.orderingKey());
     return new ScheduleCall.Save(key, plan, spec, paused, dryRun);
   }

@@ -142,7 +142,7 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
     ScheduleKey key = key(exchange);
     ScheduleCall.Save save =
         JsonBody.read(exchange.body(), ScheduleBody.class)
-            .toSave(key, exchange.flag("dryRun"), clock.millis());
+            .toSave(key, exchange.flag("dryRun"), directory.format(), clock.millis());
     String pool = exchange.caller().requirePool(save.spec().pool());
     return gate.admit(save.dryRun() ? Set.of() : Set.of(pool))
         .thenCompose(room -> atHome(key.timer(), save))

@@ -3,6 +3,8 @@ package dev.scheduler.server.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.scheduler.core.actor.routing.UnavailableException;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.record.InvalidRecordException;
 import dev.scheduler.core.model.record.Limits;
 import dev.scheduler.core.model.record.RecordReader;
@@ -27,6 +29,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -34,7 +37,10 @@ import java.util.function.Function;
  * written.
  */
 record SubmitRoute(
-    int partitions, PoolGate gate, Function<List<Outgoing>, CompletableFuture<Void>> publisher) {
+    int partitions,
+    FormatGate format,
+    PoolGate gate,
+    Function<List<Outgoing>, CompletableFuture<Void>> publisher) {
   private static final long PATIENCE_SECONDS = 14;
 
   List<Route> routes() {
@@ -46,21 +52,31 @@ record SubmitRoute(
     List<String> ids = new ArrayList<>();
     List<Outgoing> records = new ArrayList<>();
     Set<QueueKey> queues = new LinkedHashSet<>();
-    for (RecordReader.Entry entry : read(exchange.body())) {
-      TaskRecord record = entry.record();
-      exchange.caller().requireTenant(record.tenant());
-      if (record.op() != TaskRecord.Op.CANCEL) {
-        queues.add(
-            new QueueKey(
-                exchange.caller().requirePool(record.pool()), record.tenant(), record.type(), 0));
-      }
-      String id = record.id() != null ? record.id() : UUID.randomUUID().toString();
-      String routingKey = new TaskKey(record.tenant(), record.orderingKey(), id).routingKey();
-      TopicRecord published =
-          new TopicRecord(-1, -1, entry.json(), record.id() == null ? id : null, traceparent, null);
-      ids.add(id);
-      records.add(new Outgoing.ToHome(Routing.home(routingKey, partitions), routingKey, published));
-    }
+    read(
+        exchange.body(),
+        entry -> {
+          TaskRecord record = entry.record();
+          exchange.caller().requireTenant(record.tenant());
+          if (record.usesFlows() && !format.allows(2)) {
+            throw new UnavailableException(FormatGate.NO_FLOWS);
+          }
+          if (record.describesTask()) {
+            queues.add(
+                new QueueKey(
+                    exchange.caller().requirePool(record.pool()),
+                    record.tenant(),
+                    record.type(),
+                    0));
+          }
+          String id = record.id() != null ? record.id() : UUID.randomUUID().toString();
+          String routingKey = new TaskKey(record.tenant(), record.orderingKey(), id).routingKey();
+          TopicRecord published =
+              new TopicRecord(
+                  -1, -1, entry.json(), record.id() == null ? id : null, traceparent, null);
+          ids.add(id);
+          records.add(
+              new Outgoing.ToHome(Routing.home(routingKey, partitions), routingKey, published));
+        });
     // The gate may answer on an actor's thread. Publishing may block, so it moves off that thread.
     CompletableFuture<Void> admitted = gate.admitTasks(queues);
     return admitted.thenComposeAsync(
@@ -76,24 +92,24 @@ record SubmitRoute(
         (done, error) -> error == null ? accepted(ids) : failed(Futures.cause(error)));
   }
 
-  private static List<RecordReader.Entry> read(byte[] body) {
-    List<RecordReader.Entry> entries = new ArrayList<>();
+  /** Keeps no record, since one with dependencies takes many times its bytes once it is parsed. */
+  private static void read(byte[] body, Consumer<RecordReader.Entry> each) {
+    int count = 0;
     try (RecordReader reader = new RecordReader(new ByteArrayInputStream(body))) {
       for (RecordReader.Entry entry = reader.next(); entry != null; entry = reader.next()) {
-        if (entries.size() == Limits.REQUEST_RECORDS) {
+        if (count++ == Limits.REQUEST_RECORDS) {
           throw new Problem(413, "the request has more than 10,000 records; send it in parts");
         }
-        entries.add(entry);
+        each.accept(entry);
       }
     } catch (InvalidRecordException e) {
       throw new Problem(e.tooLarge() ? 413 : 400, e.getMessage());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    if (entries.isEmpty() && new String(body, UTF_8).indexOf('[') < 0) {
+    if (count == 0 && new String(body, UTF_8).indexOf('[') < 0) {
       throw Problem.badRequest("the body is empty; send a record such as {\"type\":\"greet\"}");
     }
-    return entries;
   }
 
   private static Reply accepted(List<String> ids) {

@@ -5,6 +5,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.diagnosis.Stage;
@@ -16,6 +17,7 @@ import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
+import dev.scheduler.core.query.FlowCall;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.server.access.Caller;
 import java.util.List;
@@ -47,7 +49,8 @@ final class TaskJson {
       @Nullable String timeout,
       @Nullable String expireAfter,
       @Nullable Long revision,
-      @Nullable String traceparent) {
+      @Nullable String traceparent,
+      @JsonProperty("notify") @JsonInclude(NON_DEFAULT) boolean notifies) {
     static Options of(TaskSpec spec) {
       return new Options(
           spec.priority(),
@@ -55,7 +58,8 @@ final class TaskJson {
           spec.known() ? Durations.format(spec.timeoutMs()) : null,
           spec.expireAfterMs() == null ? null : Durations.format(spec.expireAfterMs()),
           spec.revision(),
-          spec.traceparent());
+          spec.traceparent(),
+          spec.notifies());
     }
   }
 
@@ -94,15 +98,18 @@ final class TaskJson {
       @JsonUnwrapped Summary summary,
       @JsonInclude(NON_NULL) @Nullable Bytes payload,
       @JsonInclude(NON_NULL) @Nullable Bytes result,
+      @JsonUnwrapped FlowFields flow,
       @JsonInclude(NON_DEFAULT) boolean redacted,
       List<Entry> history,
       List<StageJson> stages) {
-    static Whole of(Task task, int partition, long nowMs, Caller caller) {
+    static Whole of(
+        Task task, FlowCall.Members children, int partition, long nowMs, Caller caller) {
       boolean redacted = !caller.seesPayloads();
       return new Whole(
           Summary.of(task, nowMs),
           redacted ? null : task.spec().payload(),
           redacted ? null : requireNonNullElse(task.result(), NULL),
+          FlowFields.of(task, children, redacted),
           redacted,
           task.history().stream().map(entry -> Entry.of(entry, partition)).toList(),
           Stage.of(task, nowMs).stream().map(StageJson::of).toList());

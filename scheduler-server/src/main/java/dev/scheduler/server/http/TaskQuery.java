@@ -9,6 +9,7 @@ import dev.scheduler.core.query.Lookup;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * @param orderingKey null for any, empty for none
  */
 record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKey) {
-  static final List<String> PARAMETERS = List.of("tenant", "orderingKey", "stale");
+  /** Those of every route about one task, and a route's own. */
+  static List<String> parameters(String... own) {
+    return Stream.concat(Stream.of("tenant", "orderingKey", "stale"), Stream.of(own)).toList();
+  }
 
   static TaskQuery of(Exchange exchange) {
     String id = Problem.checking("id", () -> Names.checkText("id", exchange.path("id")));

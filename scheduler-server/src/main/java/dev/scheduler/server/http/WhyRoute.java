@@ -4,14 +4,18 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.routing.UnavailableException;
+import dev.scheduler.core.diagnosis.FlowWhy;
+import dev.scheduler.core.diagnosis.Reason;
 import dev.scheduler.core.diagnosis.Why;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.ChainSearch;
 import dev.scheduler.core.query.Lookup;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
@@ -28,12 +32,18 @@ record WhyRoute(Directory directory, Clock clock) {
   /** Leaves time to read what is stored, within what a client waits. */
   private static final long CATCH_UP_MS = 3_000;
 
+  private static final long FOLLOW_MS = 5_000;
+
   record WhyJson(
-      String reason, String message, @JsonInclude(NON_NULL) TaskJson.@Nullable Summary blockedBy) {}
+      String reason, String message, @JsonInclude(NON_NULL) @Nullable Holder blockedBy) {}
+
+  /** The task in the way. If that is at the end of a flow, it comes with its own reason. */
+  record Holder(
+      @JsonUnwrapped TaskJson.Summary task, @JsonInclude(NON_NULL) @Nullable String reason) {}
 
   List<Route> routes() {
     return List.of(
-        new Route(Need.READ, "GET", "/v1/tasks/{id}/why", TaskQuery.PARAMETERS, this::why));
+        new Route(Need.READ, "GET", "/v1/tasks/{id}/why", TaskQuery.parameters(), this::why));
   }
 
   private CompletableFuture<Reply> why(Exchange exchange) {
@@ -84,7 +94,7 @@ record WhyRoute(Directory directory, Clock clock) {
   private CompletableFuture<Why> explain(Task task) {
     Why own = Why.of(task, clock.millis());
     if (own != null) {
-      return completedFuture(own);
+      return own.reason() == Reason.AWAITING_TASKS ? follow(task, own) : completedFuture(own);
     }
     if (task.placement() != Task.Placement.BEHIND) {
       return inPool(task);
@@ -99,6 +109,41 @@ record WhyRoute(Directory directory, Clock clock) {
                     : inPool(task));
   }
 
+  /**
+   * Goes down to the task that holds the flow up. A partition that is away does not cost the
+   * answer.
+   */
+  private CompletableFuture<Why> follow(Task task, Why own) {
+    return ChainSearch.ofSuspended(directory, task.key())
+        .thenCompose(
+            chain ->
+                directory
+                    .call(
+                        directory.homeOf(chain.last()),
+                        null,
+                        new Call.Act(chain.last(), Action.READ))
+                    .thenCompose(
+                        answer -> {
+                          if (chain.tasks().size() == 1
+                              || !(answer instanceof Answer.Found found)) {
+                            return completedFuture(FlowWhy.through(own, chain, null, null));
+                          }
+                          Why holders = Why.of(found.task(), clock.millis());
+                          return (holders != null
+                                  ? completedFuture(holders)
+                                  : explain(found.task()))
+                              .thenApply(why -> FlowWhy.through(own, chain, found.task(), why));
+                        }))
+        .orTimeout(FOLLOW_MS, TimeUnit.MILLISECONDS)
+        .exceptionally(
+            error ->
+                new Why(
+                    own.reason(),
+                    own.message()
+                        + " Which of them holds it up cannot be found now, since a partition does not answer.",
+                    null));
+  }
+
   private CompletableFuture<Why> inPool(Task task) {
     return directory
         .askPatiently(new Question.Obstacle(task.queue()))
@@ -111,6 +156,10 @@ record WhyRoute(Directory directory, Clock clock) {
         new WhyJson(
             why.reason().label(),
             why.message(),
-            why.blockedBy() == null ? null : TaskJson.Summary.of(why.blockedBy(), clock.millis())));
+            why.blockedBy() == null
+                ? null
+                : new Holder(
+                    TaskJson.Summary.of(why.blockedBy(), clock.millis()),
+                    why.blockersReason() == null ? null : why.blockersReason().label())));
   }
 }

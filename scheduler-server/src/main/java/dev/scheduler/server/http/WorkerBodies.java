@@ -13,6 +13,8 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
+import dev.scheduler.core.query.Call;
+import dev.scheduler.server.access.Caller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -25,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the bodies of the worker protocol. */
 final class WorkerBodies {
 
-  private static final List<String> OUTCOMES = List.of("succeeded", "failed", "fatal", "released");
+  private static final List<String> OUTCOMES =
+      List.of("succeeded", "failed", "fatal", "released", "running", "suspended");
   private static final long DEFAULT_WAIT_MS = 5_000;
   private static final int MOST_SLOTS = 100_000;
   private static final int MOST_AHEAD = 1_000;
@@ -38,7 +41,8 @@ final class WorkerBodies {
   /** A poll, and those of its tokens that this service never made. */
   record PollBody(Poll poll, List<String> foreignTokens) {}
 
-  record Reported(String token, Outcome outcome) {}
+  /** A result. It is null if this service never made its token. */
+  record Reported(String token, Call.@Nullable Result result) {}
 
   record Results(List<Reported> results, boolean unhurried) {}
 
@@ -59,7 +63,10 @@ final class WorkerBodies {
       @Nullable String outcome,
       @Nullable Bytes result,
       BodyValues.@Nullable AnyText error,
-      @BodyValues.BlankIsAbsent @Nullable Duration retryAfter) {}
+      @BodyValues.BlankIsAbsent @Nullable Duration retryAfter,
+      @Nullable Bytes steps,
+      @Nullable Bytes progress,
+      @JsonProperty("wait") @Nullable Bytes suspension) {}
 
   private WorkerBodies() {}
 
@@ -103,14 +110,14 @@ final class WorkerBodies {
         foreign);
   }
 
-  static Results readResults(byte[] body) {
+  static Results readResults(byte[] body, int partitions, Caller caller) {
     ResultsJson given = JsonBody.read(body, ResultsJson.class);
     List<ResultJson> results = given.results();
     if (results == null) {
       throw Problem.badRequest("results is required: an array of {\"token\",\"outcome\"}");
     }
     return new Results(
-        results.stream().map(WorkerBodies::reported).toList(),
+        results.stream().map(result -> reported(result, partitions, caller)).toList(),
         requireNonNullElse(given.unhurried(), false));
   }
 
@@ -119,7 +126,7 @@ final class WorkerBodies {
     return token == null || token.partition() < 0 || token.partition() >= partitions ? null : token;
   }
 
-  private static Reported reported(ResultJson given) {
+  private static Reported reported(ResultJson given, int partitions, Caller caller) {
     String token = given.token();
     Event event =
         given.outcome() == null ? null : event(Spelling.of("outcome", given.outcome(), OUTCOMES));
@@ -128,14 +135,21 @@ final class WorkerBodies {
           "each result needs "
               + (token == null ? "a token" : "an outcome: " + String.join(", ", OUTCOMES)));
     }
-    return new Reported(
-        token,
+    Token parsed = token(token, partitions);
+    if (parsed == null) {
+      return new Reported(token, null);
+    }
+    Outcome outcome =
         new Outcome(
             event,
             true,
             given.result() == null ? null : result(given.result()),
             given.error() == null ? null : cut(given.error().text()),
-            given.retryAfter() == null ? null : given.retryAfter().toMillis()));
+            given.retryAfter() == null ? null : given.retryAfter().toMillis());
+    return new Reported(
+        token,
+        new Call.Result(
+            parsed, outcome, NewsBodies.read(given, event, parsed.key().tenant(), caller)));
   }
 
   private static Event event(String outcome) {
@@ -143,6 +157,8 @@ final class WorkerBodies {
       case "succeeded" -> Event.SUCCEEDED;
       case "failed" -> Event.FAILED;
       case "fatal" -> Event.FATAL;
+      case "running" -> Event.PROGRESSED;
+      case "suspended" -> Event.SUSPENDED;
       default -> Event.RELEASED;
     };
   }

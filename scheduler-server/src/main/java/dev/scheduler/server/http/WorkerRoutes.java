@@ -1,8 +1,13 @@
 package dev.scheduler.server.http;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.Token;
@@ -48,7 +53,9 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
       int attempt,
       String runAt,
       String deadline,
-      @Nullable String traceparent) {
+      @Nullable String traceparent,
+      @JsonInclude(NON_EMPTY) Map<String, Bytes> steps,
+      @JsonInclude(NON_EMPTY) List<String> inputs) {
     static AssignmentJson of(Assignment task) {
       return new AssignmentJson(
           task.token().text(),
@@ -58,7 +65,9 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
           task.attempt(),
           Times.format(task.runAtMs()),
           TaskJson.time(task.deadlineMs()),
-          task.traceparent());
+          task.traceparent(),
+          task.steps(),
+          task.inputs());
     }
   }
 
@@ -129,19 +138,29 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
   }
 
   private CompletableFuture<Reply> results(Exchange exchange) {
-    WorkerBodies.Results body = WorkerBodies.readResults(exchange.body());
+    WorkerBodies.Results body =
+        WorkerBodies.readResults(exchange.body(), directory.count(), exchange.caller());
     List<WorkerBodies.Reported> results = body.results();
     String[] statuses = new String[results.size()];
     Map<Integer, Share> shares = new HashMap<>();
+    int early = 0;
     for (int i = 0; i < statuses.length; i++) {
-      Token token = WorkerBodies.token(results.get(i).token(), directory.count());
-      statuses[i] = token == null ? "stale" : "unavailable";
-      if (token != null) {
+      Call.Result result = results.get(i).result();
+      if (result != null && !directory.format().allows(2)) {
+        result = result.withoutMereProgress();
+      }
+      statuses[i] = result == null ? "stale" : "unavailable";
+      if (result != null && result.news() != null && !directory.format().allows(2)) {
+        // Other results must still get their answers.
+        if (++early == statuses.length) {
+          throw new UnavailableException(FormatGate.NO_FLOWS);
+        }
+      } else if (result != null) {
         Share share =
             shares.computeIfAbsent(
-                token.partition(), any -> new Share(new ArrayList<>(), new ArrayList<>()));
+                result.token().partition(), any -> new Share(new ArrayList<>(), new ArrayList<>()));
         share.indexes().add(i);
-        share.results().add(new Call.Result(token, results.get(i).outcome()));
+        share.results().add(result);
       }
     }
     return Futures.each(

@@ -341,6 +341,7 @@ public final class Monitor implements AutoCloseable {
         .flatMap(pool -> pool.holdUps().stream())
         .sorted(Comparator.comparingLong(holdUp -> -holdUp.ready()))
         .forEachOrdered(holdUp -> tasks.of(holdUp).ifPresent(found::add));
+    found.addAll(partitions.strandedFlows());
     partitions.stuckKeys().forEach(stuck -> found.add(tasks.of(stuck, atMs)));
     Archive open = archive;
     if (open != null) {

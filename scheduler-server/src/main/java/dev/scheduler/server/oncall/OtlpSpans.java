@@ -3,6 +3,7 @@ package dev.scheduler.server.oncall;
 import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.diagnosis.Stage;
 import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.Parent;
 import dev.scheduler.core.model.task.Task;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;
@@ -85,6 +86,10 @@ public final class OtlpSpans implements Meters.Spans, AutoCloseable {
               .setAttribute("scheduler.pool", task.spec().pool())
               .setAttribute("scheduler.actor", "Partition-" + partition)
               .startSpan();
+      Parent madeBy = task.flowOrNone().parent();
+      if (madeBy != null) {
+        span.setAttribute("scheduler.parent", madeBy.key().id());
+      }
       if (stage.name().equals("running")) {
         span.setAttribute("scheduler.worker", stage.began().worker())
             .setAttribute("scheduler.attempt", stage.began().attempt());

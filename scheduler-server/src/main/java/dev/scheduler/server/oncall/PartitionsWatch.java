@@ -4,16 +4,19 @@ import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.diagnosis.Checkup;
 import dev.scheduler.core.diagnosis.Finding;
 import dev.scheduler.core.diagnosis.Flow;
+import dev.scheduler.core.diagnosis.FlowWhy;
 import dev.scheduler.core.diagnosis.ServiceFindings;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.kafka.OpenTransaction;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -24,6 +27,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Follows the topic's ends, and how this instance's partitions are. */
@@ -52,6 +57,18 @@ final class PartitionsWatch {
             .description(
                 "How long the oldest ready task of this instance's partitions has been due")
             .register(registry);
+    Gauge.builder("scheduler.tasks.suspended", () -> sum(Checkup::suspended))
+        .description("The suspended tasks of this instance's partitions")
+        .register(registry);
+    for (boolean outcomes : List.of(false, true)) {
+      Gauge.builder(
+              "scheduler.letters.owed",
+              () -> sum(outcomes ? Checkup::outcomeLetters : Checkup::letters))
+          .description(
+              "Batches of children, reports or outcomes that are stored and have not arrived")
+          .tag("to", outcomes ? "outcomes" : "partitions")
+          .register(registry);
+    }
   }
 
   void heard(Map<Integer, TopicPosition> now) {
@@ -106,6 +123,21 @@ final class PartitionsWatch {
     } else if (steps % STEPS_PER_CHECKUP == 0) {
       Futures.listen(ask.apply(lagging), open -> transactions = open, error -> {});
     }
+  }
+
+  /** One finding for each missing task and each cycle. */
+  Collection<Finding> strandedFlows() {
+    return checkups.values().stream()
+        .flatMap(checkup -> checkup.stranded().stream())
+        .map(FlowWhy::finding)
+        .collect(
+            Collectors.toMap(
+                Finding::key, finding -> finding, (first, second) -> first, TreeMap::new))
+        .values();
+  }
+
+  private long sum(ToLongFunction<Checkup> figure) {
+    return checkups.values().stream().mapToLong(figure).sum();
   }
 
   List<Checkup.StuckKey> stuckKeys() {

@@ -47,6 +47,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the pages' examples against a real instance, and checks what they print and do. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -57,6 +59,7 @@ class DocsIT {
   private static final Page WORKERS = Page.read("docs/workers.md");
   private static final Page POOLS = Page.read("docs/pools.md");
   private static final Page SCHEDULES = Page.read("docs/schedules.md");
+  private static final Page FLOWS = Page.read("docs/flows.md");
   private static final Page ON_CALL = Page.read("docs/on-call.md");
   private static final Page SECURITY = Page.read("docs/security.md");
   private static final Page CONFIGURATION = Page.read("docs/configuration.md");
@@ -100,6 +103,7 @@ class DocsIT {
             WORKERS,
             POOLS,
             SCHEDULES,
+            FLOWS,
             ON_CALL,
             SECURITY,
             CONFIGURATION)) {
@@ -153,6 +157,31 @@ class DocsIT {
         "In Java");
     assertThat(get("/v1/schedules").findValuesAsText("id"))
         .containsExactly("invoices", "sync", "cleanup", "report");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "A pipeline",
+        "A MapReduce",
+        "An approval with a timeout",
+        "A word count",
+        "A long job that resumes"
+      })
+  void aFlowGivesWhatThePageShows(String heading) throws Exception {
+    Running worker = start(FLOWS, heading);
+    // The commands that follow need a task to ask about.
+    String id = matches("(?:--id |\"id\":\")([\\w-]+)", worker.code()).get(0);
+    patiently()
+        .failFast(() -> assertThat(worker.process().isAlive()).as(worker.toString()).isTrue())
+        .until(() -> task(id).has("state"));
+    run(FLOWS, heading);
+  }
+
+  @Test
+  void flowsAreTestedAndDebouncedAndThePayrollIsShort() throws Exception {
+    run(FLOWS, "Testing a flow", "Debouncing");
+    assertThat(FLOWS.examples("java").get(0).code().lines()).hasSizeLessThan(40);
   }
 
   @Test

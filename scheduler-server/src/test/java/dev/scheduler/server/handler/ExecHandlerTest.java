@@ -127,4 +127,37 @@ class ExecHandlerTest {
       awaitEnd(pid);
     }
   }
+
+  @Test
+  void aCommandReportsStepsAndAWaitAndThenFindsThemAndItsInputs() {
+    String script =
+        """
+      if [ "$SCHEDULER_TASK_TYPE" = part ]; then cat
+      elif grep -q parts "$SCHEDULER_TASK_STEPS"; then grep -c '"result":1.50' "$SCHEDULER_TASK_INPUTS"
+      else
+        echo '{"steps":{"n":1E400},"progress":1}' > "$SCHEDULER_TASK_REPORT"
+        echo '{"wait":{"step":"parts",' >> "$SCHEDULER_TASK_REPORT"
+        echo '"children":[{"type":"part","payload":1.50},{"type":"part","payload":1.50}]}}' >> "$SCHEDULER_TASK_REPORT"
+      fi
+      """;
+    TestAttempt attempt = TestAttempt.of(Task.builder("t").build());
+
+    assertThat(attempt.runToEnd(new ExecHandler(script)).json()).contains("2");
+    assertThat(attempt.steps()).containsEntry("n", "1E400");
+    assertThat(attempt.progress()).contains("1");
+  }
+
+  @Test
+  void aReportThatMakesNoSenseIsFatalAndAFailureBeginsNoWait() {
+    Result misspelt =
+        run(
+            "echo '{\"progres\":1}' > $SCHEDULER_TASK_REPORT; yes | head -c 1000000 > $SCHEDULER_TASK_REPORT");
+
+    assertThat(misspelt.outcome()).isEqualTo(Outcome.FATAL);
+    assertThat(misspelt.error().orElseThrow()).contains("progress");
+    assertThat(
+            run("echo '{\"wait\":{\"step\":\"s\",\"for\":\"1s\"}}' > $SCHEDULER_TASK_REPORT; exit 1")
+                .outcome())
+        .isEqualTo(Outcome.FAILED);
+  }
 }

@@ -25,6 +25,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class ForwardHandlerTest {
@@ -229,5 +231,49 @@ class ForwardHandlerTest {
 
     assertThat(forwardTo(exchange -> waiting.interrupt()).error().orElseThrow())
         .contains("InterruptedException");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"steps\":{\"a\":1}}", "{\"steps\":{\"a\":"})
+  void reportsThatStopShortAreAFailure(String reports) {
+    Result result =
+        forwardTo(
+            exchange -> {
+              exchange.getResponseHeaders().add("Content-Type", ForwardHandler.REPORTS_TYPE);
+              exchange.sendResponseHeaders(200, 0);
+              exchange.getResponseBody().write(reports.getBytes(UTF_8));
+              exchange.close();
+            });
+
+    assertThat(result.outcome()).isEqualTo(Outcome.FAILED);
+  }
+
+  @Test
+  void aWebServiceReportsAWaitAndThenGetsItsStepsAndInputs() {
+    target =
+        exchange -> {
+          String request = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+          calls.add(request);
+          byte[] reports =
+              (request.contains("nap")
+                      ? "{\"result\":7}"
+                      : "{\"steps\":{\"a\":1}}\n{\"wait\":{\"step\":\"nap\",\"for\":\"1h\"}}")
+                  .getBytes(UTF_8);
+          exchange.getResponseHeaders().add("Content-Type", ForwardHandler.REPORTS_TYPE);
+          exchange.sendResponseHeaders(200, reports.length);
+          exchange.getResponseBody().write(reports);
+          exchange.close();
+        };
+
+    assertThat(
+            TestAttempt.of(Task.builder("t").build())
+                .dependency("first", 3)
+                .runToEnd(handler)
+                .json())
+        .contains("7");
+    assertThat(calls.get(1))
+        .contains(
+            "\"steps\":{\"a\":1,\"nap\":{\"by\":\"time\"}}",
+            "\"id\":\"first\",\"state\":\"succeeded\",\"result\":3");
   }
 }

@@ -65,6 +65,12 @@ class AccessIT {
               + (route.parameters().contains("tenant") ? "?tenant=acme" : "");
       Function<Http, Integer> status =
           http -> http.raw(route.method(), path, BodyPublishers.noBody()).status();
+      if (route.need() == Need.INPUTS) {
+        // A worker needs a live attempt too, which a test below gives it.
+        assertThat(status.apply(service.http())).isEqualTo(401);
+        assertThat(ROLES).map(role -> status.apply(as(role))).containsExactly(404, 404, 404, 403);
+        continue;
+      }
       if (path.matches("/|/health/(live|ready)|/console/\\w+\\.(js|css|svg)")) {
         assertThat(status.apply(service.http())).as(path).isEqualTo(200);
         continue;
@@ -158,6 +164,39 @@ class AccessIT {
         .post("/v1/bulk", "{'action':'retry','filter':{'pool':'" + OTHER_POOL + "'}}")
         .problem(403);
     new PlainWorker(as("worker"), OTHER_POOL, "w").poll("'wait':'0'").problem(403);
+  }
+
+  @Test
+  void aWorkerReadsOnlyItsAttemptsInputsAndItsChildrenStayInItsPools() {
+    PlainWorker worker = new PlainWorker(as("worker"), POOL, "flows");
+    admin.submit(worker.record("secretive"));
+    worker.report(
+        worker.take(),
+        "'outcome':'suspended','steps':{'s':'classified'},'progress':'classified','wait':{'step':'parts','children':[{'type':'t'}]}");
+    worker.report(worker.take(), "'outcome':'succeeded','result':'classified'");
+    JsonNode parent = worker.take();
+    admin.submit("{'op':'signal','id':'secretive','signal':'go','payload':'classified'}");
+    Http own = as("worker").with("Scheduler-Attempt", parent.path("token").asText());
+
+    assertThat(
+            own.get("/v1/tasks/secretive/inputs?step=parts")
+                .expect(200)
+                .at("/inputs/0/result")
+                .asText())
+        .isEqualTo("classified");
+    own.get("/v1/tasks/another/inputs?step=parts").problem(403);
+    for (String path : List.of("", "/inputs?step=parts", "/why")) {
+      assertThat(viewer.get("/v1/tasks/secretive" + path).expect(200).toString())
+          .doesNotContain("classified");
+    }
+
+    worker.report(
+        parent,
+        "'outcome':'suspended','wait':{'step':'more','children':[{'type':'t','pool':'"
+            + OTHER_POOL
+            + "'}]}");
+    assertThat(admin.task("secretive").path("error").asText()).contains(OTHER_POOL);
+    own.get("/v1/tasks/secretive/inputs?step=parts").problem(403);
   }
 
   @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.scheduler.server.access.Need;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -12,7 +11,7 @@ class AdmissionTest {
   @Test
   void repliesThatAreLeftUnreadRefuseLaterCalls() {
     Admission admission =
-        new Admission(Need.READ, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
+        new Admission(false, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
     admission.writing(101);
     assertThat(admission.ticket().begin()).hasMessageContaining("unread replies");
     admission.writing(-101);
@@ -22,7 +21,7 @@ class AdmissionTest {
   @Test
   void bodiesShareTheirRoomAndGiveItBack() {
     Admission admission =
-        new Admission(Need.WRITE, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
+        new Admission(false, new HttpSettings.Capacity(9, 9, 9, 100, Duration.ZERO));
     try (Admission.Ticket first = admission.ticket();
         Admission.Ticket second = admission.ticket()) {
       first.hold(60);

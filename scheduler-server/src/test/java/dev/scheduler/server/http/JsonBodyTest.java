@@ -4,8 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.schedule.ScheduleKey;
+import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
+import dev.scheduler.server.access.Caller;
+import dev.scheduler.server.access.Role;
 import dev.scheduler.server.rig.Http;
 import java.util.Map;
 import java.util.Set;
@@ -65,7 +70,7 @@ class JsonBodyTest {
   @Test
   void inAWorkersBodyTheLastOfARepeatedFieldCounts() {
     String body = "{'results':[],'results':[{'token':'a','token':'b','outcome':'failed'}]}";
-    assertThat(WorkerBodies.readResults(bytes(body)).results())
+    assertThat(results(bytes(body)).results())
         .extracting(WorkerBodies.Reported::token)
         .containsExactly("b");
   }
@@ -87,11 +92,13 @@ class JsonBodyTest {
         "false"
       })
   void aResultIsKeptAsItWasWritten(String result) {
-    String body = "{'results':[{'result':%s,'token':'t','outcome':'succeeded','retryAfter':''}]}";
+    String body = "{'results':[{'result':%s,'token':'%s','outcome':'succeeded','retryAfter':''}]}";
+    String token = new Token(0, new TaskKey("t", "", "a"), 1).text();
     assertThat(
-            WorkerBodies.readResults(bytes(body.formatted(result)))
+            results(bytes(body.formatted(result, token)))
                 .results()
                 .get(0)
+                .result()
                 .outcome()
                 .result()
                 .text())
@@ -102,15 +109,20 @@ class JsonBodyTest {
     byte[] body = bytes(text);
     return switch (kind) {
       case "poll" -> WorkerBodies.readPoll(body, 1).poll();
-      case "results" -> WorkerBodies.readResults(body);
+      case "results" -> results(body);
       case "bulk" -> Filters.fields(JsonBody.read(body, ListRoutes.BulkJson.class).filter());
       case "patch" -> JsonBody.read(body, BodyValues.Patch.class);
       default ->
-          JsonBody.read(body, ScheduleBody.class).toSave(new ScheduleKey("t", "s"), false, 0);
+          JsonBody.read(body, ScheduleBody.class)
+              .toSave(new ScheduleKey("t", "s"), false, new FormatGate(2), 0);
     };
   }
 
   private static byte[] bytes(String text) {
     return Http.json(text).getBytes(UTF_8);
+  }
+
+  private static WorkerBodies.Results results(byte[] body) {
+    return WorkerBodies.readResults(body, 1, new Caller("", Role.ADMIN, Caller.ALL, Caller.ALL));
   }
 }

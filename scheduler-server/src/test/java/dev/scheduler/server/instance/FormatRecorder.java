@@ -50,7 +50,7 @@ class FormatRecorder {
               + "'}");
       http.task("only-in-the-log");
       ObjectNode replies = recorded.putObject("replies");
-      String open = "/v1/tasks?state=scheduled,ready,running,retrying";
+      String open = "/v1/tasks?state=scheduled,ready,running,retrying,suspended";
       String ended =
           "/v1/tasks?state=succeeded,dead,cancelled,expired&from=" + began + "&to=" + Instant.now();
       for (String list : List.of(open, ended)) {
@@ -130,6 +130,16 @@ class FormatRecorder {
         """
             .formatted(FAR, "large ".repeat(700)));
     http.awaitState("expired", "expired");
+    PlainWorker flows = new PlainWorker(http, "flows", "f");
+    http.submit(flows.record("parent", "'notify':true"));
+    flows.report(
+        flows.take(),
+        "'outcome':'suspended','steps':{'n':1},'wait':{'step':'parts','children':[{'type':'t'},{'type':'t','runAt':'"
+            + FAR
+            + "'}]}");
+    flows.runNext();
+    http.submit(flows.record("follower", "'after':['parent','absent']"));
+    eventually().until(() -> http.task("parent").at("/children/succeeded").asInt() == 1);
     http.put(
             "/v1/schedules/yearly?tenant=acme",
             "{'cron':'30 2 1 1 *','zone':'Europe/Berlin','jitter':'1m','overlap':'queue','startAt':'"

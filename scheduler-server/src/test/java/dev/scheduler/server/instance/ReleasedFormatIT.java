@@ -45,7 +45,11 @@ class ReleasedFormatIT {
     try (TestService service = TestService.start(KEYSPACE, FormatRecorder.KEEP)) {
       Http http = service.http();
       assertThat(recorded.path("replies").findValuesAsText("state"))
-          .containsAll(Stream.of(Status.values()).map(Status::label).toList());
+          .containsAll(
+              Stream.of(Status.values())
+                  .filter(status -> version > 1 || status != Status.SUSPENDED)
+                  .map(Status::label)
+                  .toList());
       recorded
           .path("replies")
           .forEachEntry((path, reply) -> assertHolds(path, http.get(path).expect(200), reply));

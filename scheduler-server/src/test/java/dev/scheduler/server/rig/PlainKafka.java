@@ -105,14 +105,28 @@ public final class PlainKafka implements AutoCloseable {
 
   /** All that the topic of rejected records holds. */
   public List<ConsumerRecord<byte[], byte[]>> rejected() {
-    List<TopicPartition> only = List.of(new TopicPartition(settings.rejectedTopic(), 0));
+    return all(settings.rejectedTopic());
+  }
+
+  /** The events on the topic of outcomes. */
+  public List<String> outcomes() {
+    return all(settings.outcomesTopic()).stream()
+        .map(record -> new String(record.key(), UTF_8) + " " + new String(record.value(), UTF_8))
+        .toList();
+  }
+
+  private List<ConsumerRecord<byte[], byte[]>> all(String topic) {
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
             connection(), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-      consumer.assign(only);
-      consumer.seekToBeginning(only);
-      long end = consumer.endOffsets(only).get(only.get(0));
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(one -> new TopicPartition(topic, one.partition()))
+              .toList();
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      long end = consumer.endOffsets(partitions).values().stream().mapToLong(Long::longValue).sum();
       eventually()
           .pollInSameThread()
           .until(

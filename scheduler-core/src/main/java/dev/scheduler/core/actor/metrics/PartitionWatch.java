@@ -106,7 +106,10 @@ public final class PartitionWatch implements Observer {
     if (task.spec().traceparent() != null) {
       meters.spans.happened(id, event, task);
     }
-    if (task.state() == State.DEAD && event != Event.DUPLICATE && meters.mayWarn("dead")) {
+    if (task.state() == State.DEAD
+        && event != Event.DUPLICATE
+        && event != Event.SIGNALLED
+        && meters.mayWarn("dead")) {
       about(TASK_LOG.atWarn(), task)
           .log("A task is dead; scheduler failures has it, and any others");
     } else if (TASK_LOG.isDebugEnabled()) {
@@ -221,7 +224,8 @@ public final class PartitionWatch implements Observer {
   private void started(Task task) {
     List<HistoryEntry> history = task.history();
     long nowMs = history.get(history.size() - 1).atMs();
-    long delayMs = nowMs - task.spec().runAtMs();
+    // A wait of its flow is no delay.
+    long delayMs = nowMs - (task.flow() == null ? task.spec().runAtMs() : task.dueAtMs());
     // The serial of an open task is the time of its arrival, before which it cannot have waited
     // here.
     long dueFromMs =

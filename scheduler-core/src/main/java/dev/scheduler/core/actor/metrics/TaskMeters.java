@@ -90,7 +90,7 @@ public final class TaskMeters {
 
   void count(Event event, Task task) {
     requireNonNull(events.get(event)).increment();
-    if (!task.open() && event != Event.DUPLICATE) {
+    if (!task.open() && event != Event.DUPLICATE && event != Event.SIGNALLED) {
       requireNonNull(finished.get(task.state())).increment();
     }
   }

@@ -7,8 +7,11 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.TaskRecord.Op;
 import dev.scheduler.core.model.task.RetryPolicy;
+import dev.scheduler.core.model.task.TaskKey;
 import java.io.IOException;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +47,10 @@ final class RecordDraft {
   private @Nullable Long expireAfterMs;
   private @Nullable Long revision;
   private @Nullable String traceparent;
+  private List<TaskKey> after = List.of();
+  private boolean notifies;
+  private String signal = "";
+
   private @Nullable RecordField firstFromPagerDuty;
   private @Nullable String uniquenessKey;
   private @Nullable String scheduledTime;
@@ -81,6 +88,9 @@ final class RecordDraft {
         traceparent = TraceParents.validOrNull(parser.getText());
         parser.skipChildren();
       }
+      case AFTER -> after = Dependencies.read(parser);
+      case NOTIFY -> notifies = Values.flag(parser, field);
+      case SIGNAL -> signal = text(field, Values.stringOrDigits(parser, field));
       // The version is ignored, since the other fields show whether the format can be read.
       case VERSION -> parser.skipChildren();
       case UNIQUENESS_KEY -> uniquenessKey = Values.stringOrDigits(parser, field);
@@ -96,12 +106,22 @@ final class RecordDraft {
       adoptPagerDutyRecord(firstFromPagerDuty);
     }
     refuseBoth(RecordField.RUN_AT, RecordField.DELAY);
-    if (type.isEmpty() && op != Op.CANCEL) {
+    checkSignal();
+    if (type.isEmpty() && op != Op.CANCEL && op != Op.SIGNAL) {
       throw RecordField.TYPE.refused("is required; it names the handler to run");
     }
     if (id == null && op != Op.SCHEDULE) {
       throw RecordField.ID.refused(
-          "is required to " + (op == Op.CANCEL ? "cancel" : "replace") + " a task");
+          "is required to " + op.name().toLowerCase(Locale.ROOT) + " a task");
+    }
+    List<TaskKey> dependencies =
+        after.isEmpty()
+            ? after
+            : after.stream().map(key -> new TaskKey(tenant, key.orderingKey(), key.id())).toList();
+    if (id != null
+        && !after.isEmpty()
+        && dependencies.contains(new TaskKey(tenant, orderingKey, id))) {
+      throw RecordField.AFTER.refused("names the task itself, which would wait for ever");
     }
     return new TaskRecord(
         op,
@@ -118,7 +138,38 @@ final class RecordDraft {
         timeoutMs,
         expireAfterMs,
         revision,
-        traceparent);
+        traceparent,
+        dependencies,
+        notifies,
+        signal);
+  }
+
+  boolean has(RecordField field) {
+    return given.contains(field);
+  }
+
+  /** Until the record names its own. */
+  void defaultTenant(String name) {
+    tenant = name;
+  }
+
+  private void checkSignal() throws InvalidRecordException {
+    if (op != Op.SIGNAL && !signal.isEmpty()) {
+      throw RecordField.SIGNAL.refused("is only for a record with \"op\":\"signal\"");
+    } else if (op == Op.SIGNAL && signal.isEmpty()) {
+      throw RecordField.SIGNAL.refused("is required; it is the name that the task waits for");
+    } else if (op == Op.SIGNAL && payload.length() > Limits.STEP_BYTES) {
+      throw RecordField.PAYLOAD.refused(
+          "has " + payload.length() + " bytes, and a signal's limit is 64 KiB");
+    }
+    for (RecordField field :
+        op == Op.SIGNAL
+            ? List.of(RecordField.RUN_AT, RecordField.DELAY, RecordField.AFTER)
+            : List.<RecordField>of()) {
+      if (given.contains(field)) {
+        throw field.refused("cannot put a signal off; leave it out");
+      }
+    }
   }
 
   private RetryPolicy retry() {
@@ -187,7 +238,7 @@ final class RecordDraft {
     }
   }
 
-  private static String text(RecordField field, String value) throws InvalidRecordException {
+  static String text(RecordField field, String value) throws InvalidRecordException {
     try {
       return Names.checkText(field.path(), value);
     } catch (IllegalArgumentException e) {

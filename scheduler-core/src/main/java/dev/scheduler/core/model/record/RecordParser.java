@@ -15,13 +15,14 @@ public final class RecordParser {
 
   private final JsonText text;
   private final JsonParser parser;
-  private final RecordDraft draft = new RecordDraft();
+  private final RecordDraft draft;
   private final Set<RecordField> seen = EnumSet.noneOf(RecordField.class);
 
   /** The field whose value is being read, which a fault of syntax is then blamed on. */
   private @Nullable RecordField current;
 
-  private RecordParser(JsonText text, JsonParser parser) {
+  private RecordParser(JsonText text, JsonParser parser, RecordDraft draft) {
+    this.draft = draft;
     this.text = text;
     this.parser = parser;
   }
@@ -42,16 +43,48 @@ public final class RecordParser {
       throw InvalidRecordException.oversized();
     }
     try {
-      return parseJson(value);
+      return parseJson(value, new RecordDraft());
     } catch (InvalidRecordException e) {
       throw Wrappings.explain(value).map(InvalidRecordException::new).orElse(e);
     }
   }
 
-  private static TaskRecord parseJson(byte[] value) throws InvalidRecordException {
+  /** Parses a child of a task of this tenant. */
+  public static Child parseChild(byte[] value, String tenant) throws InvalidRecordException {
+    if (value.length > Limits.RECORD_BYTES) {
+      throw InvalidRecordException.oversized();
+    }
+    RecordDraft draft = new RecordDraft();
+    draft.defaultTenant(tenant);
+    TaskRecord record = parseJson(value, draft);
+    if (record.op() != TaskRecord.Op.SCHEDULE) {
+      throw RecordField.OP.refused("a child can only be scheduled; leave it out");
+    } else if (!record.tenant().equals(tenant)) {
+      throw RecordField.TENANT.refused(
+          "a child has its parent's tenant, " + tenant + "; leave it out");
+    }
+    return new Child(record, draft.has(RecordField.POOL), draft.has(RecordField.PRIORITY));
+  }
+
+  /** Checks a value that goes into workers' replies, as a payload is checked. */
+  public static void checkValue(byte[] value, String what) throws InvalidRecordException {
+    try (JsonParser parser = JsonText.decode(value).parser()) {
+      parser.nextToken();
+      parser.skipChildren().finishToken();
+    } catch (JsonProcessingException e) {
+      throw JsonText.malformed(e, what + ": ");
+    } catch (InvalidRecordException e) {
+      throw new InvalidRecordException(what + ": " + e.getMessage());
+    } catch (IOException e) {
+      throw new UncheckedIOException("reading from memory failed", e);
+    }
+  }
+
+  private static TaskRecord parseJson(byte[] value, RecordDraft draft)
+      throws InvalidRecordException {
     JsonText text = JsonText.decode(value);
     try (JsonParser parser = text.parser()) {
-      return new RecordParser(text, parser).read();
+      return new RecordParser(text, parser, draft).read();
     } catch (IOException e) {
       throw new UncheckedIOException("reading from memory failed", e);
     }

@@ -65,12 +65,23 @@ final class Values {
     }
   }
 
+  /** True or false, also in quotes. */
+  static boolean flag(JsonParser parser, RecordField field)
+      throws IOException, InvalidRecordException {
+    return switch (parser.getText().strip().toLowerCase(Locale.ROOT)) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw mismatch(parser, field, "true or false");
+    };
+  }
+
   static TaskRecord.Op op(JsonParser parser) throws IOException, InvalidRecordException {
     return switch (parser.getText().strip().toLowerCase(Locale.ROOT)) {
       case "schedule" -> TaskRecord.Op.SCHEDULE;
       case "replace" -> TaskRecord.Op.REPLACE;
       case "cancel" -> TaskRecord.Op.CANCEL;
-      default -> throw mismatch(parser, RecordField.OP, "schedule, replace or cancel");
+      case "signal" -> TaskRecord.Op.SIGNAL;
+      default -> throw mismatch(parser, RecordField.OP, "schedule, replace, cancel or signal");
     };
   }
 

@@ -11,10 +11,7 @@ import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,10 +67,10 @@ public final class Timer {
         in.number(),
         in.flag(),
         in.number(),
-        readAll(in, in::number),
-        readAll(in, () -> new Order(TaskKey.read(in), in.number())),
-        readAll(in, () -> TaskKey.read(in)),
-        readAll(in, () -> readRun(in)));
+        in.list(ByteReader::number),
+        in.list(from -> new Order(TaskKey.read(from), from.number())),
+        in.list(TaskKey::read),
+        in.list(Timer::readRun));
   }
 
   @SuppressWarnings("EnumOrdinal") // The enums say that their order is stored.
@@ -88,33 +85,19 @@ public final class Timer {
         .number(plan.jitterMs())
         .text(plan.orderingKey());
     out.number(schedule.savedAtMs()).flag(schedule.paused()).number(schedule.nextMs());
-    writeAll(out, schedule.queued(), out::number);
-    writeAll(out, schedule.owed(), order -> order.key().write(out).number(order.runAtMs()));
-    writeAll(out, schedule.watched(), run -> run.write(out));
-    writeAll(
-        out,
+    out.list(schedule.queued(), (atMs, to) -> to.number(atMs));
+    out.list(schedule.owed(), (order, to) -> order.key().write(to).number(order.runAtMs()));
+    out.list(schedule.watched(), TaskKey::write);
+    out.list(
         schedule.recent(),
-        run ->
-            out.number(run.atMs()).number(run.throughMs() - run.atMs()).tag(run.fate().ordinal()));
+        (run, to) ->
+            to.number(run.atMs()).number(run.throughMs() - run.atMs()).tag(run.fate().ordinal()));
     return out.toBytes();
   }
 
   private static Run readRun(ByteReader in) {
     long atMs = in.number();
     return new Run(atMs, atMs + in.number(), in.oneOf(List.of(Run.Fate.values())));
-  }
-
-  private static <T> void writeAll(ByteWriter out, List<T> items, Consumer<T> write) {
-    out.number(items.size());
-    items.forEach(write);
-  }
-
-  private static <T> List<T> readAll(ByteReader in, Supplier<T> read) {
-    List<T> items = new ArrayList<>();
-    for (int left = in.smallNumber(); left > 0; left--) {
-      items.add(read.get());
-    }
-    return items;
   }
 
   private static Task task(
@@ -138,6 +121,7 @@ public final class Timer {
         schedule,
         null,
         List.of(),
+        null,
         null);
   }
 }

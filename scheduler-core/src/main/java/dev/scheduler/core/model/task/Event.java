@@ -21,7 +21,12 @@ public enum Event {
   EXPIRED(13),
   DEAD(14),
   /** Its times had been set by a clock that was ahead, and were brought back. */
-  RETIMED(15);
+  RETIMED(15),
+  SUSPENDED(16),
+  RESUMED(17),
+  SIGNALLED(18),
+  /** A live attempt stored steps or progress. A history has no entry for that. */
+  PROGRESSED(19);
 
   static final List<Event> BY_CODE = List.of(values());
 

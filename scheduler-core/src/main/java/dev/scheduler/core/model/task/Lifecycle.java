@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.bytes.FormatGate;
+import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +24,17 @@ public final class Lifecycle {
     this.format = format;
   }
 
-  public Task schedule(TaskKey key, TaskSpec spec, String detail) {
+  /** Makes a task, which gets the signals and watches that have {@code awaited} it. */
+  public Task schedule(TaskKey key, TaskSpec spec, FlowState awaited, String detail) {
     TaskDraft task = new TaskDraft(key, spec);
+    task.flow = awaited;
     note(task, Event.SCHEDULED, detail);
     return begin(task, spec);
   }
 
-  public Task duplicate(Task old) {
+  public Task duplicate(Task old, String detail) {
     TaskDraft task = new TaskDraft(old);
-    note(task, Event.DUPLICATE, "");
+    note(task, Event.DUPLICATE, detail);
     return task.build();
   }
 
@@ -43,25 +46,26 @@ public final class Lifecycle {
 
   public Task replace(Task old, TaskSpec spec) {
     TaskDraft task = new TaskDraft(old);
+    // Signals that come from now on are for the new version.
+    task.flow = task.flow.withSignals(Map.of());
     if (old.state() == State.RUNNING) {
       note(task, Event.REPLACED, "the new version runs after the live attempt");
       task.next = spec;
       return task.build();
     }
     note(task, Event.REPLACED, "");
-    task.firstPlace = null;
-    return begin(task, spec);
+    return renew(task, spec);
   }
 
-  /** Cancels a pending task, or asks a running one to stop. */
-  public Task cancel(Task old) {
+  /** Cancels a waiting task, or asks a running one to stop. */
+  public Task cancel(Task old, String detail) {
     TaskDraft task = new TaskDraft(old);
     Attempt attempt = old.attempt();
     if (attempt == null) {
-      return finish(task, State.CANCELLED, Event.CANCELLED, "");
+      return finish(task, State.CANCELLED, Event.CANCELLED, detail);
     }
     if (!attempt.cancelled() || old.next() != null) {
-      note(task, Event.CANCEL_REQUESTED, "");
+      note(task, Event.CANCEL_REQUESTED, detail);
     }
     task.attempt = new Attempt(attempt.secret(), attempt.worker(), attempt.deadlineMs(), true);
     task.next = null;
@@ -69,8 +73,9 @@ public final class Lifecycle {
   }
 
   /** Keeps the cancel of an unknown identity, so that it wins over a record that comes later. */
-  public Task cancelUnseen(TaskKey key) {
+  public Task cancelUnseen(TaskKey key, FlowState awaited) {
     TaskDraft task = new TaskDraft(key, TaskSpec.unknown(clock.nowMs()));
+    task.flow = awaited;
     return finish(
         task,
         State.CANCELLED,
@@ -86,14 +91,27 @@ public final class Lifecycle {
   }
 
   public static boolean canRetry(Task task) {
-    return task.state() != State.RUNNING && task.state() != State.SUCCEEDED && task.spec().known();
+    return task.state() != State.RUNNING
+        && task.state() != State.SUCCEEDED
+        && task.state() != State.SUSPENDED
+        && task.spec().known();
   }
 
-  /** Makes a pending task due now, and starts a final one over. */
-  public Task retry(Task old) {
+  /**
+   * Makes a pending task due now, and starts a final one over.
+   *
+   * @param fresh whether it loses its steps and signals
+   */
+  public Task retry(Task old, boolean fresh) {
     TaskDraft task = new TaskDraft(old);
-    note(task, Event.RETRIED, "");
+    note(task, Event.RETRIED, fresh ? "afresh" : "");
+    if (fresh && old.flow() != null) {
+      task.flow = task.flow.afresh().withSignals(Map.of());
+      // It asks for its dependencies again, and leaves its line meanwhile.
+      return begin(task, dueNow(old.spec()));
+    }
     if (!old.open()) {
+      task.flow = task.flow.again();
       return begin(task, dueNow(old.spec()));
     }
     if (old.spec().runAtMs() > clock.nowMs()) {
@@ -122,6 +140,13 @@ public final class Lifecycle {
         old.state() == State.RETRYING && old.dueAtMs() > old.spec().runAtMs()
             ? Math.max(task.spec.runAtMs(), old.dueAtMs() - aheadMs)
             : Math.min(old.dueAtMs(), old.pending() ? task.spec.runAtMs() : Long.MAX_VALUE);
+    if (old.state() == State.RESUMED) {
+      task.dueAtMs = Math.max(task.spec.runAtMs(), Math.min(old.dueAtMs(), nowMs));
+    }
+    Wait wait = old.waiting();
+    if (wait != null) {
+      task.flow = task.flow.waitingFor(wait.begunBy(nowMs));
+    }
     Attempt attempt = old.attempt();
     if (attempt != null) {
       task.attempt =
@@ -154,7 +179,7 @@ public final class Lifecycle {
     return task.build();
   }
 
-  /** Ends the live attempt. */
+  /** Ends the live attempt. If it has asked for a wait, {@link Suspensions} goes on from here. */
   public Task end(Task old, Outcome outcome) {
     Attempt attempt = requireNonNull(old.attempt());
     TaskDraft task = new TaskDraft(old);
@@ -168,7 +193,7 @@ public final class Lifecycle {
             attempt.worker(),
             TaskDraft.brief(requireNonNullElse(outcome.error(), "")),
             new HistoryEntry.Ending(attempt.secret(), outcome.reported())));
-    if (outcome.event() == Event.RELEASED) {
+    if (outcome.event() == Event.RELEASED || outcome.event() == Event.SUSPENDED) {
       task.attempts--;
     } else {
       task.result = outcome.result();
@@ -178,8 +203,7 @@ public final class Lifecycle {
         outcome.event() == Event.FATAL || task.attempts >= old.spec().retry().maxAttempts();
     if (old.next() != null) {
       task.holdsKey = outcome.event() != Event.SUCCEEDED && !usedUp && !attempt.cancelled();
-      task.firstPlace = null;
-      return begin(task, old.next());
+      return renew(task, old.next());
     }
     if (outcome.event() == Event.SUCCEEDED) {
       return finish(task, State.SUCCEEDED);
@@ -190,8 +214,21 @@ public final class Lifecycle {
     if (usedUp) {
       return finish(task, State.DEAD, Event.DEAD, "");
     }
-    task.state =
-        task.attempts == 0 && outcome.retryAfterMs() == null ? State.WAITING : State.RETRYING;
+    if (outcome.event() == Event.SUSPENDED) {
+      task.state = State.SUSPENDED;
+      task.attempts = 0;
+      task.result = null;
+      task.error = null;
+      return task.build();
+    }
+    boolean untried = task.attempts == 0 && outcome.retryAfterMs() == null;
+    long resumedAtMs = Math.min(old.dueAtMs(), clock.nowMs());
+    if (untried && old.flow() != null && resumedAtMs > old.spec().runAtMs()) {
+      task.state = State.RESUMED;
+      task.dueAtMs = resumedAtMs;
+      return unlessExpired(task);
+    }
+    task.state = untried ? State.WAITING : State.RETRYING;
     task.dueAtMs = task.state == State.WAITING ? old.spec().runAtMs() : nextAttemptMs(old, outcome);
     return unlessExpired(task);
   }
@@ -242,6 +279,13 @@ public final class Lifecycle {
     return Math.max(task.spec().runAtMs(), clock.nowMs() + pauseMs);
   }
 
+  /** Makes the task mean a new version, which has done nothing yet. */
+  private Task renew(TaskDraft task, TaskSpec spec) {
+    task.firstPlace = null;
+    task.flow = task.flow.afresh();
+    return begin(task, spec);
+  }
+
   /** Makes the task mean this spec, with no attempt used. */
   private Task begin(TaskDraft task, TaskSpec spec) {
     task.spec = spec;
@@ -252,16 +296,31 @@ public final class Lifecycle {
     task.next = null;
     task.result = null;
     task.error = null;
+    if (!spec.after().isEmpty() && clock.nowMs() <= spec.expiresAtMs()) {
+      awaitDependencies(task);
+    }
     return unlessExpired(task);
   }
 
-  private Task unlessExpired(TaskDraft task) {
-    return clock.nowMs() > task.spec.expiresAtMs()
+  private void awaitDependencies(TaskDraft task) {
+    Gathering earlier = task.flow.gathering(Gathering.AFTER);
+    if (earlier == null || !earlier.fulfilled()) {
+      task.state = State.SUSPENDED;
+      task.holdsKey = false;
+      task.flow =
+          task.flow
+              .gathering(Gathering.of(Gathering.AFTER, task.spec.after(), task.serial, earlier))
+              .waitingFor(Wait.forDependencies(clock.nowMs()));
+    }
+  }
+
+  Task unlessExpired(TaskDraft task) {
+    return task.flow.latestWait() == null && clock.nowMs() > task.spec.expiresAtMs()
         ? finish(task, State.EXPIRED, Event.EXPIRED, "")
         : task.build();
   }
 
-  private Task finish(TaskDraft task, State state, Event event, String detail) {
+  Task finish(TaskDraft task, State state, Event event, String detail) {
     note(task, event, detail);
     return finish(task, state);
   }
@@ -271,10 +330,11 @@ public final class Lifecycle {
     task.state = state;
     task.serial = clock.nextSerial();
     task.holdsKey = false;
+    task.flow = task.flow.waitingFor(null);
     return task.build();
   }
 
-  private void note(TaskDraft task, Event event, String detail) {
+  void note(TaskDraft task, Event event, String detail) {
     task.note(
         new HistoryEntry(clock.nowMs(), event, instance, 0, "", TaskDraft.brief(detail), null));
   }

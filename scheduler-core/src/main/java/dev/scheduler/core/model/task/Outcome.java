@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How an attempt ended.
  *
- * @param event one of succeeded, failed, fatal, released, timed out and lost
+ * @param event one of succeeded, failed, fatal, released, suspended, timed out and lost; or
+ *     progressed, if the attempt goes on
  * @param reported whether the worker said so, rather than the service
  * @param result JSON text
  * @param retryAfterMs overrides the pause before the next attempt

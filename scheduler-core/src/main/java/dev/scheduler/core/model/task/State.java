@@ -10,7 +10,13 @@ public enum State {
   SUCCEEDED(3),
   DEAD(4),
   CANCELLED(5),
-  EXPIRED(6);
+  EXPIRED(6),
+  /** It waits for other tasks, a signal or a time, without a slot. */
+  SUSPENDED(7),
+  /** Its wait has ended after its runAt, and it is due since then. Users see it as ready. */
+  RESUMED(8),
+  /** There is no such task. Its identity may hold signals and watches that came before it. */
+  ABSENT(9);
 
   public static final List<State> BY_CODE = List.of(values());
 
@@ -22,6 +28,9 @@ public enum State {
   }
 
   public boolean isFinal() {
-    return this != WAITING && this != RUNNING && this != RETRYING;
+    return switch (this) {
+      case WAITING, RUNNING, RETRYING, SUSPENDED, RESUMED -> false;
+      case SUCCEEDED, DEAD, CANCELLED, EXPIRED, ABSENT -> true;
+    };
   }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempts how many it has used, a live one included
  * @param next the version that a replace left to run after the live attempt
  * @param firstPlace the place that it had in its ordering key's line, once it has left that place
+ * @param flow null if it has taken no part in a flow
  */
 public record Task(
     TaskKey key,
@@ -30,7 +31,28 @@ public record Task(
     @Nullable Bytes result,
     @Nullable String error,
     List<HistoryEntry> history,
-    @Nullable Position firstPlace) {
+    @Nullable Position firstPlace,
+    @Nullable FlowState flow) {
+  /** What stands under an identity that has no task. With no flow, its row is deleted. */
+  public static Task absent(TaskKey key, long serial, @Nullable FlowState flow) {
+    long atMs = serial / PartitionClock.SERIALS_PER_MS;
+    return new Task(
+        key,
+        TaskSpec.unknown(atMs),
+        State.ABSENT,
+        serial,
+        atMs,
+        Placement.DUE,
+        false,
+        0,
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        null,
+        flow);
+  }
 
   /** Where a task waits. */
   public enum Placement {
@@ -56,7 +78,40 @@ public record Task(
 
   /** Whether it waits for an attempt, the first or a later one. */
   public boolean pending() {
-    return state == State.WAITING || state == State.RETRYING;
+    return state == State.WAITING || state == State.RETRYING || state == State.RESUMED;
+  }
+
+  /**
+   * Whether it has a place in its ordering key's line. One that waits for dependencies has none.
+   */
+  public boolean inLine() {
+    return open() && (state != State.SUSPENDED || holdsKey);
+  }
+
+  public FlowState flowOrNone() {
+    return flow == null ? FlowState.NONE : flow;
+  }
+
+  /** What it waits for, if it is suspended. */
+  public @Nullable Wait waiting() {
+    return flow == null ? null : flow.waiting();
+  }
+
+  /** The last moment at which an attempt may start. There is none once its handler has waited. */
+  public long expiresAtMs() {
+    return flow != null && flow.latestWait() != null ? Long.MAX_VALUE : spec.expiresAtMs();
+  }
+
+  /** The last moment before time alone changes a task that is not running. */
+  public long lapsesAfterMs() {
+    Wait wait = waiting();
+    return wait != null && wait.untilMs() != null ? wait.untilMs() - 1 : expiresAtMs();
+  }
+
+  public Task with(FlowState changed) {
+    TaskDraft task = new TaskDraft(this);
+    task.flow = changed;
+    return task.build();
   }
 
   public QueueKey queue() {
@@ -95,27 +150,17 @@ public record Task(
             result,
             error,
             history,
-            firstPlace);
+            firstPlace,
+            flow);
   }
 
-  /** The task without its payload, result and history, and with the start of its error. */
+  /** The task without its payload, result, history and flow, and with the start of its error. */
   public Task summary() {
-    TaskSpec bare =
-        new TaskSpec(
-            spec.type(),
-            spec.pool(),
-            spec.priority(),
-            Bytes.EMPTY,
-            spec.runAtMs(),
-            spec.retry(),
-            spec.timeoutMs(),
-            spec.expireAfterMs(),
-            spec.revision(),
-            spec.traceparent());
+
     String brief = error == null ? null : TaskDraft.brief(error);
     return new Task(
         key,
-        bare,
+        spec.summary(),
         state,
         serial,
         dueAtMs,
@@ -127,7 +172,8 @@ public record Task(
         null,
         brief,
         List.of(),
-        firstPlace);
+        firstPlace,
+        null);
   }
 
   /** The entry at which the attempt with this secret ended, if the history still has it. */
@@ -152,12 +198,9 @@ public record Task(
 
   /** About how many bytes its text and payloads take. */
   public int contentBytes() {
-    int bytes =
-        key.id().length()
-            + key.orderingKey().length()
-            + spec.type().length()
-            + spec.payload().length();
-    bytes += next == null ? 0 : next.payload().length();
+    int bytes = key.id().length() + key.orderingKey().length() + spec.contentBytes();
+    bytes += next == null ? 0 : next.contentBytes();
+    bytes += flow == null ? 0 : flow.contentBytes();
     bytes += result == null ? 0 : result.length();
     bytes += error == null ? 0 : error.length();
     for (HistoryEntry entry : history) {

@@ -17,7 +17,10 @@ public final class TaskCodec {
 
   // Format 2 adds these bits to bytes that are 0 or 1 in format 1, so one reader serves both.
   private static final int IMMEDIATE = 2;
+  private static final int HAS_AFTER = 4;
+  private static final int NOTIFIES = 8;
   private static final int HAS_FIRST_PLACE = 2;
+  private static final int HAS_FLOW = 4;
 
   private TaskCodec() {}
 
@@ -29,11 +32,18 @@ public final class TaskCodec {
     out.number(spec.timeoutMs())
         .optionalNumber(spec.expireAfterMs())
         .optionalNumber(spec.revision());
-    out.tag((spec.traceparent() != null ? 1 : 0) | (spec.immediate() ? IMMEDIATE : 0));
+    out.tag(
+        (spec.traceparent() != null ? 1 : 0)
+            | (spec.immediate() ? IMMEDIATE : 0)
+            | (spec.after().isEmpty() ? 0 : HAS_AFTER)
+            | (spec.notifies() ? NOTIFIES : 0));
     if (spec.traceparent() != null) {
       out.text(spec.traceparent());
     }
     out.bytes(spec.payload());
+    if (!spec.after().isEmpty()) {
+      out.list(spec.after(), TaskKey::write);
+    }
   }
 
   public static TaskSpec readSpec(ByteReader in) {
@@ -58,14 +68,19 @@ public final class TaskCodec {
         expireAfterMs,
         revision,
         traceparent,
-        (flags & IMMEDIATE) != 0);
+        (flags & IMMEDIATE) != 0,
+        (flags & HAS_AFTER) != 0 ? in.list(TaskKey::read) : List.of(),
+        (flags & NOTIFIES) != 0);
   }
 
   /** Writes all of a task but its key and spec. */
   public static void writeProgress(ByteWriter out, Task task) {
     long runAtMs = task.spec().runAtMs();
     out.tag(task.state().code).tag(task.placement().code);
-    out.tag((task.holdsKey() ? 1 : 0) | (task.firstPlace() != null ? HAS_FIRST_PLACE : 0));
+    out.tag(
+        (task.holdsKey() ? 1 : 0)
+            | (task.firstPlace() != null ? HAS_FIRST_PLACE : 0)
+            | (task.flow() != null ? HAS_FLOW : 0));
     if (task.firstPlace() != null) {
       task.firstPlace().write(out);
     }
@@ -84,6 +99,9 @@ public final class TaskCodec {
     }
     out.optionalBytes(task.result()).optionalText(task.error());
     writeHistory(out, task.history(), runAtMs);
+    if (task.flow() != null) {
+      task.flow().write(out);
+    }
   }
 
   public static Task readProgress(ByteReader in, TaskKey key, TaskSpec spec) {
@@ -114,7 +132,8 @@ public final class TaskCodec {
         result,
         error,
         readHistory(in, spec.runAtMs()),
-        firstPlace);
+        firstPlace,
+        (flags & HAS_FLOW) != 0 ? FlowState.read(in) : null);
   }
 
   /** Each entry is written against the one before, which it mostly repeats. */

@@ -23,6 +23,7 @@ final class TaskDraft {
   @Nullable Bytes result;
   @Nullable String error;
   @Nullable Position firstPlace;
+  FlowState flow = FlowState.NONE;
   private final List<HistoryEntry> history;
 
   TaskDraft(TaskKey key, TaskSpec spec) {
@@ -45,6 +46,7 @@ final class TaskDraft {
     result = task.result();
     error = task.error();
     firstPlace = task.firstPlace();
+    flow = task.flowOrNone();
     history = new ArrayList<>(task.history().size() + 1);
     history.addAll(task.history());
   }
@@ -89,6 +91,7 @@ final class TaskDraft {
         result,
         error,
         history,
-        firstPlace);
+        firstPlace,
+        flow.none() ? null : flow);
   }
 }

@@ -33,6 +33,11 @@ public record TaskKey(String tenant, String orderingKey, String id) implements C
     return id.startsWith(TIMER_MARK);
   }
 
+  /** Whether it names no task, but a timer or one of the {@link Notes}. */
+  public boolean hidden() {
+    return !id.isEmpty() && id.charAt(0) < ' ';
+  }
+
   public boolean ordered() {
     return !orderingKey.isEmpty();
   }
@@ -45,5 +50,10 @@ public record TaskKey(String tenant, String orderingKey, String id) implements C
   @Override
   public int compareTo(TaskKey other) {
     return ORDER.compare(this, other);
+  }
+
+  /** About how many bytes it takes as a part of another value. */
+  public int contentBytes() {
+    return 64 + id.length() + orderingKey.length();
   }
 }

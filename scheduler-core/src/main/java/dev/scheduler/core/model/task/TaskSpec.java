@@ -1,12 +1,17 @@
 package dev.scheduler.core.model.task;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.scheduler.core.bytes.Bytes;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a producer asked for.
  *
  * @param immediate whether nobody named its runAt, which is therefore only a reading of a clock
+ * @param after the tasks that must succeed first
+ * @param notifies whether its end is published
  */
 public record TaskSpec(
     String type,
@@ -19,8 +24,15 @@ public record TaskSpec(
     @Nullable Long expireAfterMs,
     @Nullable Long revision,
     @Nullable String traceparent,
-    boolean immediate) {
-  /** A spec whose time was named. */
+    boolean immediate,
+    List<TaskKey> after,
+    boolean notifies) {
+  /** A message of the first release has no {@code after}. */
+  public TaskSpec {
+    after = requireNonNullElse(after, List.of());
+  }
+
+  /** A spec whose time was named, and which takes no part in a flow. */
   public TaskSpec(
       String type,
       String pool,
@@ -43,7 +55,9 @@ public record TaskSpec(
         expireAfterMs,
         revision,
         traceparent,
-        /* immediate= */ false);
+        /* immediate= */ false,
+        List.of(),
+        /* notifies= */ false);
   }
 
   /** Stands in where a task has an identity but no record, as when its cancel came first. */
@@ -65,7 +79,7 @@ public record TaskSpec(
     return withRunAt(ms, /* byClock= */ false);
   }
 
-  TaskSpec withRunAt(long ms, boolean byClock) {
+  public TaskSpec withRunAt(long ms, boolean byClock) {
     return new TaskSpec(
         type,
         pool,
@@ -77,6 +91,35 @@ public record TaskSpec(
         expireAfterMs,
         revision,
         traceparent,
-        byClock);
+        byClock,
+        after,
+        notifies);
+  }
+
+  /** Without its payload and its dependencies. */
+  TaskSpec summary() {
+    return new TaskSpec(
+        type,
+        pool,
+        priority,
+        Bytes.EMPTY,
+        runAtMs,
+        retry,
+        timeoutMs,
+        expireAfterMs,
+        revision,
+        traceparent,
+        false,
+        List.of(),
+        notifies);
+  }
+
+  /** About how many bytes its text and payload take. */
+  public int contentBytes() {
+    int bytes = type.length() + payload.length();
+    for (int index = 0; index < after.size(); index++) {
+      bytes += after.get(index).contentBytes();
+    }
+    return bytes;
   }
 }

@@ -20,14 +20,11 @@ public final class Journal {
   /** How long changes that nobody waits for may wait to share a commit. Kafka still has them. */
   private static final long LINGER_MS = 1_000;
 
-  /** How long a worker that has slots to spare may wait for the answer to its results. */
-  private static final long UNHURRIED_MS = 100;
-
   private static final long NEVER = Long.MAX_VALUE;
 
   /** Hears what becomes of the journal's work. */
   public interface Listener {
-    /** The last chance to add effects to the commit that is about to start. */
+    /** The last chance to add changes and effects to the commit that is about to start. */
     void committing();
 
     void committed(long tookMs);
@@ -86,10 +83,10 @@ public final class Journal {
     urgent = true;
   }
 
-  /** As {@link #afterCommit}, but it waits a moment for a commit that other work asks for. */
-  public void afterCommitUnhurried(Runnable effect) {
+  /** As {@link #afterCommit}, but it waits so long for a commit that other work asks for. */
+  public void afterCommitWithin(long ms, Runnable effect) {
     effects.add(effect);
-    lingerUntilMs = Math.min(lingerUntilMs, state.clock().steadyMs() + UNHURRIED_MS);
+    lingerUntilMs = Math.min(lingerUntilMs, state.clock().steadyMs() + ms);
   }
 
   /** Whether changes must wait for a commit or a checkpoint to end (rule 6). */
@@ -119,14 +116,7 @@ public final class Journal {
     Unsaved unsaved = state.memory().unsaved();
     long steadyMs = state.clock().steadyMs();
     fullSinceMs = full() ? Math.min(fullSinceMs, steadyMs) : NEVER;
-    // A checkpoint needs a stamp above the last one's, and so a commit of its own.
-    boolean changed =
-        unsaved.anyUncommitted()
-            || state.intake().changed()
-            || state.fingerprints().changed()
-            || next.index() == 0
-            || checkpoints.due();
-    if (changed && lingerUntilMs == NEVER) {
+    if (lingerUntilMs == NEVER && changed()) {
       lingerUntilMs = steadyMs + LINGER_MS;
     }
     boolean due =
@@ -136,13 +126,22 @@ public final class Journal {
             || checkpoints.due();
     if (due && inFlightSinceMs == NEVER) {
       inFlightSinceMs = steadyMs;
-      commit(changed);
+      commit();
     }
   }
 
-  private void commit(boolean changed) {
+  private boolean changed() {
+    // A checkpoint needs a stamp above the last one's, and so a commit of its own.
+    return state.memory().unsaved().anyUncommitted()
+        || state.intake().changed()
+        || state.fingerprints().changed()
+        || next.index() == 0
+        || checkpoints.due();
+  }
+
+  private void commit() {
     listener.committing();
-    CompletableFuture<Void> appended = changed ? append() : Futures.done();
+    CompletableFuture<Void> appended = changed() ? append() : Futures.done();
     if (checkpoints.due()) {
       // Memory is now exactly the state as of this commit, which is all that a checkpoint may
       // write.
@@ -168,14 +167,19 @@ public final class Journal {
   private CompletableFuture<Void> append() {
     stamp = Math.max(stamp + 1, state.clock().nowMs() * 1000);
     Bytes commit = LogCodec.commit(state, stamp);
-    LogPosition position = next;
-    next = next.next();
-    checkpoints.appended(position, commit.length());
-    return fence
-        .store()
-        .write(
-            position.segment(state.partition()),
-            List.of(new Change.Put(position.key(), commit)),
-            stamp);
+    List<CompletableFuture<Void>> writes = new ArrayList<>();
+    for (Bytes row : state.format().allows(2) ? Pieces.cut(commit) : List.of(commit)) {
+      LogPosition position = next;
+      next = next.next();
+      checkpoints.appended(position, row.length());
+      writes.add(
+          fence
+              .store()
+              .write(
+                  position.segment(state.partition()),
+                  List.of(new Change.Put(position.key(), row)),
+                  stamp));
+    }
+    return Futures.all(writes);
   }
 }

@@ -33,7 +33,7 @@ public final class Takeover {
       List<Shelf> leftover,
       Supplier<CompletableFuture<Void>> deletes) {}
 
-  /** A commit is at most about 5 MB, and Cassandra sends no message over 128 MiB. */
+  /** A row is at most about 5 MB, and Cassandra sends no message over 128 MiB. */
   private static final int COMMITS_PER_READ = 16;
 
   private final Store store;
@@ -103,7 +103,7 @@ public final class Takeover {
                     .thenCompose(length -> obey(start, commits, length - start.index())))
         .thenCompose(
             commits -> {
-              commits.forEach(replay::commit);
+              Pieces.join(commits).forEach(replay::commit);
               for (LogPosition at = start;
                   at.index() <= start.index() + commits.size();
                   at = at.startOfNextSegment()) {

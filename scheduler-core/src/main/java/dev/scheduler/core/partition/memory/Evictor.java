@@ -104,7 +104,8 @@ public final class Evictor {
       // A pending task's first entry is in the lane that it will leave by.
       coldness =
           task.dueAtMs() > clock.nowMs()
-                  || memory.hot(memory.lane(slot.storedEntries.get(0).lane()))
+                  || (!slot.storedEntries.isEmpty()
+                      && memory.hot(memory.lane(slot.storedEntries.get(0).lane())))
               ? 1
               : 2;
     }

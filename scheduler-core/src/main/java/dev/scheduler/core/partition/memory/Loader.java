@@ -168,7 +168,9 @@ public final class Loader {
   public @Nullable Task first(Lane lane) {
     Slot slot = lane.first();
     if (slot == null) {
-      if (lane.deferredBytes == 0 || mayLoadLarge()) { scan(lane, Long.MAX_VALUE); }
+      if (lane.deferredBytes == 0 || mayLoadLarge()) {
+        scan(lane, Long.MAX_VALUE);
+      }
       return null;
     }
     slot.pass = pass;
@@ -312,7 +314,9 @@ public final class Loader {
    */
   public void mendLine(Task task) {
     Lane line =
-        task.open() && task.key().ordered() ? memory.lines.get(LaneKey.Line.of(task.key())) : null;
+        task.inLine() && task.key().ordered()
+            ? memory.lines.get(LaneKey.Line.of(task.key()))
+            : null;
     if (line == null || line.head() != null) {
       return;
     }

@@ -70,7 +70,13 @@ public final class Memory {
     return slots.containsKey(key);
   }
 
-  /** The task under an identity that is loaded, or null if there is none. */
+  /** The task under a loaded identity, or null if it has none or only what awaits one. */
+  public @Nullable Task task(TaskKey key) {
+    Task task = get(key);
+    return task == null || task.state() == State.ABSENT ? null : task;
+  }
+
+  /** What is stored under an identity that is loaded, or null if nothing is. */
   public @Nullable Task get(TaskKey key) {
     return requireNonNull(slots.get(key), "the task is not loaded").task;
   }
@@ -128,6 +134,22 @@ public final class Memory {
     }
   }
 
+  /** Stores a note whose identity has never been used, and so needs no read. */
+  public void create(Task note) {
+    if (!slots.containsKey(note.key())) {
+      install(note.key(), null);
+    }
+    apply(note);
+  }
+
+  /** Deletes a loaded note, if there is one. */
+  public void strike(TaskKey key) {
+    Task note = get(key);
+    if (note != null && note.state() != State.ABSENT) {
+      apply(Task.absent(key, clock.lastSerial(), null));
+    }
+  }
+
   public void setHead(Lane line, @Nullable Task head) {
     line.setHead(head == null ? null : LaneState.Head.of(head));
     changed(line);
@@ -146,9 +168,9 @@ public final class Memory {
   }
 
   /**
-   * Tells whether a task is running, or about to be due among timers that fire or in a pool that is
-   * taking tasks. The pool counts and not the queue, since among many tenants most queues hold one
-   * task and then go.
+   * Tells whether a task is running, or about to be due in a lane of timers or letters that moves,
+   * or in a pool that is taking tasks. The pool counts and not the queue, since among many tenants
+   * most queues hold one task and then go.
    */
   Predicate<Task> endingSoon() {
     poolsServedAtSteadyMs.values().removeIf(atMs -> clock.steadyMs() - atMs >= HOT_MS);
@@ -156,8 +178,8 @@ public final class Memory {
         task.state() == State.RUNNING
             || (task.pending()
                 && task.dueAtMs() < clock.nowMs() + HOT_MS
-                && (task.key().timer()
-                    ? hot(lanes.get(new LaneKey.Timers()))
+                && (task.key().hidden()
+                    ? Entry.of(task).stream().anyMatch(entry -> hot(lanes.get(entry.lane())))
                     : poolsServedAtSteadyMs.containsKey(task.spec().pool())));
   }
 

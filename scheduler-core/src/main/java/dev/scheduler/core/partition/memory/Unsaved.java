@@ -2,7 +2,9 @@ package dev.scheduler.core.partition.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.scheduler.core.model.task.Notes;
 import dev.scheduler.core.model.task.Position;
+import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.tables.Entry;
 import dev.scheduler.core.partition.tables.LaneKey;
@@ -119,7 +121,12 @@ public final class Unsaved {
     for (Slot slot : cut.slots) {
       Task task = requireNonNull(slot.task);
       cut.tasks.add(task);
-      boolean large = taskTables.put(cut.puts, task, nowMs);
+      boolean gone = task.state() == State.ABSENT && task.flow() == null;
+      boolean large = !gone && taskTables.put(cut.puts, task, nowMs);
+      // Most letters come and go between two checkpoints, and need leave no tombstone.
+      if (gone && !(Notes.isLetter(slot.key) && slot.storedEntries.isEmpty())) {
+        taskTables.delete(cut.puts, slot.key);
+      }
       if (slot.storedLarge && !large) {
         taskTables.deleteLarge(cut.deletes, slot.key);
       }

@@ -70,7 +70,10 @@ public final class FinishedTable {
   public void put(Writes writes, List<Task> tasks, long afterSerial, long nowMs) {
     Map<PageKey, ByteWriter> pages = new LinkedHashMap<>();
     for (Task task : tasks) {
-      if (!task.open() && !task.key().timer() && task.serial() > afterSerial) {
+      if (!task.open()
+          && task.state() != State.ABSENT
+          && !task.key().hidden()
+          && task.serial() > afterSerial) {
         long first = Math.max(afterSerial + 1, task.serial() - task.serial() % SERIALS_PER_PAGE);
         PageKey key = new PageKey(shelfNumber(task.state(), task.serial()), first, task.state());
         ByteWriter page = pages.computeIfAbsent(key, any -> new ByteWriter(1024).tag(VERSION));

@@ -145,6 +145,11 @@ public final class LaneTables {
     if (lane instanceof LaneKey.Line line) {
       return layout.shelf(Table.LINES, line.orderingKey());
     }
+    if (lane instanceof LaneKey.Watchers watchers) {
+      return layout.shelf(Table.DUE, watchers.task().id());
+    } else if (lane instanceof LaneKey.Tray tray) {
+      return layout.shelf(Table.DUE, String.valueOf(tray.number()));
+    }
     QueueKey queue = lane.listedQueue();
     return layout.shelf(
         Table.DUE, queue == null ? "" : queue.pool() + queue.tenant() + queue.type());

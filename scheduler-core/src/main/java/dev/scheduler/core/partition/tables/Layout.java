@@ -22,7 +22,8 @@ public record Layout(int partition, int buckets, long keepFinishedMs, long keepD
 
   /** Only final tasks expire, and a rewrite does not lengthen their stay. */
   int ttlSeconds(Task task, long nowMs) {
-    if (task.open()) {
+    // An identity that is waited for must keep its watches until its task comes.
+    if (task.open() || (task.flow() != null && !task.flow().watchers().isEmpty())) {
       return Change.FOREVER;
     }
     long leftMs = keepMs(task.state()) - Math.max(0, nowMs - task.endedAtMs());

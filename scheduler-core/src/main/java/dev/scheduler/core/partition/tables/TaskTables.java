@@ -100,6 +100,10 @@ public final class TaskTables {
     return encode(task, FormatGate.NEWEST).length() > INLINE_BYTES;
   }
 
+  public void delete(Writes writes, TaskKey key) {
+    writes.add(layout.shelf(Table.TASKS, key.id()), new Change.Delete(key(key)));
+  }
+
   public void deleteLarge(Writes writes, TaskKey key) {
     writes.add(largeShelf(key), new Change.Delete(key(key)));
   }

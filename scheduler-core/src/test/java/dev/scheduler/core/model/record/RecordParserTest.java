@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.TaskRecord.Op;
 import dev.scheduler.core.model.task.RetryPolicy;
+import dev.scheduler.core.model.task.TaskKey;
 import java.util.HexFormat;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,7 +40,10 @@ class RecordParserTest {
                 3_600_000,
                 null,
                 null,
-                null));
+                null,
+                List.of(),
+                false,
+                ""));
   }
 
   @Test
@@ -68,7 +73,10 @@ class RecordParserTest {
                 2_000,
                 6_000L,
                 7L,
-                TRACE));
+                TRACE,
+                List.of(),
+                false,
+                ""));
   }
 
   @ParameterizedTest
@@ -127,7 +135,7 @@ class RecordParserTest {
       'delay':true                                | delay: must be a duration
       'delay':'3000000d'                          | delay: "3000000d" ends past the year 9999
       'delay':'1s','runAt':'2030-01-01T00:00Z'    | both runAt and delay
-      'op':'delete'                               | op: must be schedule, replace or cancel
+      'op':'delete'                               | op: must be schedule, replace, cancel or signal
       'op':'replace'                              | id: is required to replace
       'scheduledTime':'2030-01-01T00:00Z'         | otherwise use runAt
       'version':2                                 | version: is known only in PagerDuty
@@ -245,5 +253,36 @@ class RecordParserTest {
     assertThat(refusal(Records.ofSize(1_000_001)).tooLarge()).isTrue();
     assertThat(RecordParser.parse(Records.ofDepth(200)).type()).isEqualTo("mail");
     assertThat(refusal(Records.ofDepth(201))).hasMessageStartingWith("payload: nested too deep");
+  }
+
+  @Test
+  void dependenciesAreIdsOrObjectsOfTheSameTenant() throws Exception {
+    assertThat(
+            parse("{'type':'t','after':['a',7,{'id':'b','ordering_key':'k'}],'tenant':'shop'}")
+                .after())
+        .containsExactly(
+            new TaskKey("shop", "", "a"),
+            new TaskKey("shop", "", "7"),
+            new TaskKey("shop", "k", "b"));
+    assertThat(parse("{'type':'t','after':'a'}").after())
+        .containsExactly(new TaskKey("default", "", "a"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+    {'type':'t','id':'a','after':['a']}            | itself
+    {'type':'t','after':[{'orderingKey':'k'}]}     | lacks its id
+    {'type':'t','after':[{'id':'a','tenant':'x'}]} | same tenant
+    {'type':'t','after':[true]}                    | list of ids
+    {'op':'signal','id':'a'}                       | signal
+    {'op':'signal','signal':'go'}                  | id
+    {'type':'t','signal':'go'}                     | op
+    """)
+  void aMistakeInAFlowsFieldsIsNamed(String record, String cause) {
+    assertThat(refusal(json(record))).hasMessageContaining(cause);
   }
 }

@@ -57,6 +57,7 @@ class CodecTest {
               new HistoryEntry(
                   800, Event.FAILED, "one", 1, "w", "busy", new HistoryEntry.Ending(5, true)),
               new HistoryEntry(1_500, Event.STARTED, "two", 2, "w", "", null)),
+          null,
           null);
 
   @Test
@@ -81,7 +82,9 @@ class CodecTest {
     PartitionClock clock = new PartitionClock(0);
     Lifecycle lifecycle = new Lifecycle("one", clock, random, new FormatGate(FormatGate.NEWEST));
     List<Event> ends = List.of(Event.SUCCEEDED, Event.FAILED, Event.RELEASED, Event.LOST);
-    Task task = lifecycle.schedule(KEY, random.nextBoolean() ? SPEC : TaskSpec.unknown(0), "");
+    Task task =
+        lifecycle.schedule(
+            KEY, random.nextBoolean() ? SPEC : TaskSpec.unknown(0), FlowState.NONE, "");
     for (int step = 0; step < 60; step++) {
       clock.set(random.nextInt(7_000));
       Outcome outcome =
@@ -89,10 +92,10 @@ class CodecTest {
       if (!task.open() || random.nextInt(5) == 0) {
         task =
             Lifecycle.canRetry(task) && random.nextBoolean()
-                ? lifecycle.retry(task)
+                ? lifecycle.retry(task, false)
                 : lifecycle.replace(task, SPEC);
       } else if (random.nextInt(5) == 0) {
-        task = lifecycle.cancel(task);
+        task = lifecycle.cancel(task, "");
       } else {
         task =
             task.pending() ? lifecycle.start(task, "w" + step % 3) : lifecycle.end(task, outcome);

@@ -7,7 +7,7 @@ const TONES = {
   amber: `degraded retrying paused skipped missed draining leaving recovering reconciling waiting backing-off
     finding-raised gc-pause sweeper-repair actor-restarted`,
   red: "dead failed fatal lost timed-out unreachable unowned instance-lost worker-lost actor-escalated damage",
-  violet: "arriving",
+  violet: "arriving suspended",
 };
 
 export const tone = (word) => Object.keys(TONES).find((name) => TONES[name].split(/\s+/).includes(word)) ?? "grey";

@@ -4,7 +4,7 @@ import {
   action, badge, bar, card, duration, empty, facts, filters, h, json, link, nextPage, sentence, table, taskLink, time, tone,
 } from "./dom.js";
 
-const OPEN = ["scheduled", "ready", "running", "retrying"];
+const OPEN = ["scheduled", "ready", "running", "retrying", "suspended"];
 const STATES = [...OPEN, "succeeded", "dead", "cancelled", "expired"];
 
 export const tasks = (values) => ({
@@ -49,7 +49,7 @@ function timeline(stages) {
 
 function actions(one, path, identity) {
   return h("span.end.row",
-    !["running", "succeeded", "ready"].includes(one.state) && action(OPEN.includes(one.state) ? "Run now" : "Retry",
+    !["running", "succeeded", "ready", "suspended"].includes(one.state) && action(OPEN.includes(one.state) ? "Run now" : "Retry",
       () => call(`${path}/retry`, identity, "POST").then(() => "The task is due now.")),
     OPEN.includes(one.state) && action("Cancel", async () => {
       if (!confirm(`Cancel task ${one.id}?`)) return null;
@@ -68,6 +68,9 @@ const fields = (one) => facts({
   Attempts: `${one.attempts} of ${one.retry.maxAttempts}`,
   Timeout: one.timeout,
   Trace: one.traceparent,
+  Parent: one.parent && taskLink({ ...one.parent, tenant: one.tenant }),
+  Children: one.children && `${one.children.succeeded} of ${one.children.total} succeeded, ${one.children.failed} did not`,
+  Progress: one.progress !== undefined && JSON.stringify(one.progress),
 });
 
 export const task = ({ id = "", tenant = "*", orderingKey }) => ({
@@ -103,6 +106,7 @@ export const task = ({ id = "", tenant = "*", orderingKey }) => ({
         card("Task", fields(one)),
         card("Payload", one.redacted ? empty("A viewer sees no payloads and no results.") : json(one.payload)),
         !one.redacted && one.result !== null && card("Result", json(one.result)),
+        Object.keys(one.steps ?? {}).length > 0 && card("Steps", json(one.steps)),
         one.error && card("Error", h("pre", { tabIndex: 0 }, one.error))),
       card("History", table(one.history, {
         At: (entry) => time(entry.at, true),

@@ -1,4 +1,4 @@
-package dev.scheduler.core.partition;
+package dev.scheduler.core.partition.memory;
 
 import java.util.function.Supplier;
 
@@ -6,22 +6,22 @@ import java.util.function.Supplier;
  * What came of one try at a piece of work. The rules never wait: work that needs a task from the
  * tables asks for it, changes nothing, and is tried again once the read has returned.
  */
-enum Step {
+public enum Step {
   DONE,
   /** It changed nothing, and must be run again after the next read, commit or checkpoint. */
   AGAIN;
 
-  boolean done() {
+  public boolean done() {
     return this == DONE;
   }
 
   /** Goes on to the next piece of work, unless this one must be run again. */
-  Step then(Supplier<Step> next) {
+  public Step then(Supplier<Step> next) {
     return done() ? next.get() : AGAIN;
   }
 
   /** Does what follows from the work, unless it must be run again. */
-  Step thenDo(Runnable effect) {
+  public Step thenDo(Runnable effect) {
     if (done()) {
       effect.run();
     }

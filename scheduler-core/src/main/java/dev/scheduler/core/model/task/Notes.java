@@ -1,0 +1,120 @@
+package dev.scheduler.core.model.task;
+
+import dev.scheduler.core.bytes.ByteReader;
+import dev.scheduler.core.bytes.ByteWriter;
+import dev.scheduler.core.bytes.Bytes;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * What a partition stores for flows beside its tasks. A note has the form of a task under a
+ * reserved id, so the log, checkpoints, cache and audit serve it, as they serve a schedule's timer.
+ * Its content is its payload. No pool and no list sees it, and it stays until it is struck off.
+ */
+public final class Notes {
+  private static final String LETTER = "\2";
+  private static final String WATCHER = "\3";
+  private static final String OF_GATHERING = "\4";
+
+  private Notes() {}
+
+  /**
+   * What the partition owes another, or the topic of outcomes.
+   *
+   * @param tray names the lane in which it waits
+   * @param dueAtMs 0 unless it is postdated
+   */
+  public static Task letter(int tray, long serial, long dueAtMs, Bytes content) {
+    return note(new TaskKey("", "", LETTER + digits(serial)), tray, serial, dueAtMs, content);
+  }
+
+  public static boolean isLetter(TaskKey key) {
+    return key.id().startsWith(LETTER);
+  }
+
+  public static int tray(Task letter) {
+    return letter.spec().priority();
+  }
+
+  /** A watch on a task that has too many to hold them itself. */
+  public static Task watcher(TaskKey watched, Watch watch, long serial) {
+    return note(
+        watcherKey(watched, watch),
+        0,
+        serial,
+        0,
+        watch.write(watched.write(new ByteWriter())).toBytes());
+  }
+
+  public static TaskKey watcherKey(TaskKey watched, Watch watch) {
+    byte[] both = watch.write(watched.write(new ByteWriter())).toBytes().array();
+    return new TaskKey(watched.tenant(), "", WATCHER + UUID.nameUUIDFromBytes(both));
+  }
+
+  public static boolean isWatcher(TaskKey key) {
+    return key.id().startsWith(WATCHER);
+  }
+
+  public static TaskKey watched(Task watcher) {
+    return TaskKey.read(new ByteReader(content(watcher)));
+  }
+
+  public static Watch watch(Task watcher) {
+    ByteReader in = new ByteReader(content(watcher));
+    TaskKey.read(in);
+    return Watch.read(in);
+  }
+
+  /** Names the note that says which members of a gathering have ended. */
+  public static TaskKey tally(TaskKey waiter, long gathering) {
+    return ofGathering(waiter, gathering, "");
+  }
+
+  /** Names a page of the members' identities. */
+  public static TaskKey roll(TaskKey waiter, long gathering, int page) {
+    return ofGathering(waiter, gathering, ":" + digits(page));
+  }
+
+  /** Names the note that says how one member ended. */
+  public static TaskKey input(TaskKey waiter, long gathering, int index) {
+    return ofGathering(waiter, gathering, "." + digits(index));
+  }
+
+  /** A tally, a page of a roll, or an input. */
+  public static Task of(TaskKey key, Bytes content) {
+    return note(key, 0, 0, 0, content);
+  }
+
+  public static Bytes content(Task note) {
+    return note.spec().payload();
+  }
+
+  private static TaskKey ofGathering(TaskKey waiter, long gathering, String part) {
+    return new TaskKey(waiter.tenant(), "", OF_GATHERING + digits(gathering) + part);
+  }
+
+  private static String digits(long number) {
+    return Long.toString(number, Character.MAX_RADIX);
+  }
+
+  private static Task note(TaskKey key, int tray, long serial, long dueAtMs, Bytes content) {
+    TaskSpec spec =
+        new TaskSpec("", "", tray, content, 0, RetryPolicy.DEFAULT, 0, null, null, null);
+    return new Task(
+        key,
+        spec,
+        State.WAITING,
+        serial,
+        dueAtMs,
+        Task.Placement.AHEAD,
+        false,
+        0,
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        null,
+        null);
+  }
+}
