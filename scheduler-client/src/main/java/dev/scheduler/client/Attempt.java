@@ -31,6 +31,7 @@ public final class Attempt extends Steps {
   private String runAt = "";
   private String deadline = "";
   private @Nullable String traceparent;
+  private @Nullable String scheduledFor;
   private final FlowCalls calls;
   private String stepsJson = "{}";
   private List<String> inputSteps = List.of();
@@ -77,6 +78,14 @@ public final class Attempt extends Steps {
   /** The producer's W3C trace context. */
   public Optional<String> traceparent() {
     return Optional.ofNullable(traceparent);
+  }
+
+  /**
+   * For a schedule's run, the time that it stands for. Jitter, retries and backfills do not change
+   * that.
+   */
+  public Optional<Instant> scheduledFor() {
+    return Optional.ofNullable(scheduledFor).map(Instant::parse);
   }
 
   /**
@@ -233,6 +242,7 @@ public final class Attempt extends Steps {
       case "runAt" -> runAt = parser.getText();
       case "deadline" -> deadline = parser.getText();
       case "traceparent" -> traceparent = parser.getText();
+      case "scheduledFor" -> scheduledFor = parser.getText();
       default -> {
         // Replies may gain fields.
       }

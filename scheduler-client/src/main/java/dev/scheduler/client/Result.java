@@ -35,6 +35,7 @@ public final class Result {
   private final @Nullable Excerpt excerpt;
 
   private final News news;
+  private final @Nullable String hold;
 
   private Result(
       Outcome outcome,
@@ -42,7 +43,7 @@ public final class Result {
       @Nullable String error,
       @Nullable Duration retryAfter,
       @Nullable Excerpt excerpt) {
-    this(outcome, json, error, retryAfter, excerpt, News.NONE);
+    this(outcome, json, error, retryAfter, excerpt, News.NONE, null);
   }
 
   private Result(
@@ -51,7 +52,9 @@ public final class Result {
       @Nullable String error,
       @Nullable Duration retryAfter,
       @Nullable Excerpt excerpt,
-      News news) {
+      News news,
+      @Nullable String hold) {
+    this.hold = hold;
     this.news = news;
     this.outcome = outcome;
     this.json = json;
@@ -77,6 +80,11 @@ public final class Result {
   /** The pause that the handler asked for. */
   public Optional<Duration> retryAfter() {
     return Optional.ofNullable(retryAfter);
+  }
+
+  /** What the handler asked to hold for that long: {@code tenant} or {@code type}. */
+  public Optional<String> hold() {
+    return Optional.ofNullable(hold);
   }
 
   /** What a suspended task waits for, as the worker protocol has it. */
@@ -110,7 +118,7 @@ public final class Result {
     }
     News news = attempt.close();
     if (news.suspension() != null) {
-      return new Result(Outcome.SUSPENDED, null, null, null, null, news);
+      return new Result(Outcome.SUSPENDED, null, null, null, null, news, null);
     }
     return (thrown != null
             ? failure(thrown, attempt)
@@ -123,11 +131,15 @@ public final class Result {
   }
 
   Result withoutNews() {
-    return new Result(outcome, json, error, retryAfter, excerpt);
+    return new Result(outcome, json, error, retryAfter, excerpt, News.NONE, hold);
   }
 
   Result with(News more) {
-    return more.none() ? this : new Result(outcome, json, error, retryAfter, excerpt, more);
+    return more.none() ? this : new Result(outcome, json, error, retryAfter, excerpt, more, hold);
+  }
+
+  private Result holding(@Nullable String scope) {
+    return new Result(outcome, json, error, retryAfter, excerpt, news, scope);
   }
 
   private static Result success(Object value, Attempt attempt) {
@@ -151,6 +163,11 @@ public final class Result {
   private static Result failure(Throwable thrown, Attempt attempt) {
     if (thrown instanceof FatalException) {
       return unfinished(Outcome.FATAL, describe(thrown.getMessage(), thrown));
+    }
+    if (thrown instanceof HoldException held) {
+      return unfinished(
+              Outcome.RELEASED, describe(thrown.getMessage(), thrown), clamp(held.pause()))
+          .holding(held.scope());
     }
     if (thrown instanceof ReleaseException) {
       return unfinished(Outcome.RELEASED, describe(thrown.getMessage(), thrown));
@@ -212,7 +229,7 @@ public final class Result {
         excerpt != null
             ? excerpt
             : Excerpt.ofWhole(json != null ? Json.unquote(json) : error().orElse(""));
-    return cut(outcome, retryAfter, source, maxBytes, ", to pass a proxy").with(news);
+    return cut(outcome, retryAfter, source, maxBytes, ", to pass a proxy").with(news).holding(hold);
   }
 
   /** The size of its value or error. */
@@ -235,6 +252,7 @@ public final class Result {
     }
     Json.optional(out, "error", error);
     news.writeFields(out);
+    Json.optional(out, "hold", hold);
     if (retryAfter != null) {
       out.writeStringField("retryAfter", Forms.duration("retryAfter", retryAfter));
     }

@@ -63,6 +63,16 @@ public final class Task {
   }
 
   /**
+   * Begins a record that cancels the open tasks of an ordering key. With an id, a repeat of it
+   * changes nothing.
+   */
+  public static Builder cancelAll(String orderingKey) {
+    Builder builder = new Builder().orderingKey(orderingKey);
+    builder.op = "cancel-all";
+    return builder;
+  }
+
+  /**
    * Begins a signal for a task, even one that has yet to arrive. It may have a payload. Give it the
    * task's tenant and ordering key too.
    */

@@ -11,10 +11,12 @@ import dev.scheduler.core.port.topic.RefusedException;
 import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.port.topic.TopicReader;
+import dev.scheduler.core.port.topic.TopicRecord;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +24,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -241,6 +244,19 @@ public final class KafkaTopic implements Topic, AutoCloseable {
     return admin.openTransactions(partitions);
   }
 
+  /**
+   * For how long a record that is published now may stay in one of the three topics. Empty if for
+   * ever.
+   */
+  public CompletableFuture<OptionalLong> longestStayMs() {
+    return admin.longestStayMs();
+  }
+
+  /** Reads the topic of rejections from a place on, and no earlier than a time. It blocks. */
+  public RejectedRecords.Page rejected(long place, long sinceMs, Predicate<TopicRecord> wanted) {
+    return new RejectedRecords(settings).read(place, sinceMs, wanted);
+  }
+
   @Override
   public void close() {
     publisher.shutdownNow();
@@ -317,6 +333,9 @@ public final class KafkaTopic implements Topic, AutoCloseable {
         .add("scheduler-reason", rejected.reason().getBytes(UTF_8))
         .add("scheduler-partition", String.valueOf(rejected.partition()).getBytes(UTF_8))
         .add("scheduler-offset", String.valueOf(rejected.record().offset()).getBytes(UTF_8));
+    TopicRecord was = rejected.record();
+    RecordHeaders.write(
+        new TopicRecord(-1, -1, null, was.madeId(), was.traceparent(), null), record.headers());
     if (value != null && value.length() > mostBytes) {
       record.headers().add("scheduler-cut-from", String.valueOf(value.length()).getBytes(UTF_8));
     }

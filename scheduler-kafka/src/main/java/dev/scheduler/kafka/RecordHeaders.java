@@ -20,6 +20,8 @@ final class RecordHeaders {
   private static final String TRACEPARENT = "traceparent";
   private static final String MADE_ID = "scheduler-id";
   private static final String ORIGIN = "scheduler-origin";
+  private static final String SENDER = "scheduler-sender";
+  private static final int LONGEST_SENDER = 128;
   private static final int ORIGIN_VERSION = 1;
 
   private record Forward(Origin origin, long timestampMs) {}
@@ -32,6 +34,9 @@ final class RecordHeaders {
     }
     if (record.madeId() != null) {
       headers.add(MADE_ID, record.madeId().getBytes(UTF_8));
+    }
+    if (record.sender() != null) {
+      headers.add(SENDER, record.sender().getBytes(UTF_8));
     }
     Origin origin = record.origin();
     if (origin != null) {
@@ -56,7 +61,8 @@ final class RecordHeaders {
         record.value() == null ? null : Bytes.wrap(record.value()),
         madeId(text(headers.lastHeader(MADE_ID))),
         TraceParents.validOrNull(text(headers.lastHeader(TRACEPARENT))),
-        forward == null ? null : forward.origin());
+        forward == null ? null : forward.origin(),
+        sender(text(headers.lastHeader(SENDER))));
   }
 
   private static @Nullable Forward forward(@Nullable Header header) {
@@ -81,6 +87,10 @@ final class RecordHeaders {
     } catch (MalformedException e) {
       return null;
     }
+  }
+
+  private static @Nullable String sender(@Nullable String text) {
+    return text != null && text.length() > LONGEST_SENDER ? "" : text;
   }
 
   private static @Nullable String madeId(@Nullable String text) {

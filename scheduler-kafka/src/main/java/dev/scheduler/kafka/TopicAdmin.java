@@ -1,8 +1,11 @@
 package dev.scheduler.kafka;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.model.record.Names;
+import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.topic.TopicPosition;
@@ -12,11 +15,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
@@ -283,6 +288,48 @@ final class TopicAdmin implements AutoCloseable {
           "topic %s has cleanup.policy=%s, and compaction would delete records before they are read; set it to delete"
               .formatted(name, policy.value()));
     }
+  }
+
+  /**
+   * Kafka deletes whole segments, so a record may stay for the time that its segment is filled, and
+   * then the retention.
+   */
+  CompletableFuture<OptionalLong> longestStayMs() {
+    return Futures.each(
+            List.of(settings.topic(), settings.rejectedTopic(), settings.outcomesTopic()),
+            this::stayMs)
+        .thenApply(
+            stays ->
+                stays.contains(Long.MAX_VALUE)
+                    ? OptionalLong.empty()
+                    : stays.stream().mapToLong(ms -> ms).max());
+  }
+
+  private CompletableFuture<Long> stayMs(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return future(admin.describeConfigs(List.of(resource)).all())
+        .thenApply(
+            configs -> {
+              Config config = requireNonNull(configs.get(resource));
+              long retentionMs =
+                  Long.parseLong(config.get(TopicConfig.RETENTION_MS_CONFIG).value());
+              long segmentMs = Long.parseLong(config.get(TopicConfig.SEGMENT_MS_CONFIG).value());
+              boolean deletes =
+                  config
+                      .get(TopicConfig.CLEANUP_POLICY_CONFIG)
+                      .value()
+                      .contains(TopicConfig.CLEANUP_POLICY_DELETE);
+              return !deletes
+                      || retentionMs < 0
+                      || Math.max(retentionMs, segmentMs) > Times.MAX_MS / 4
+                  ? Long.MAX_VALUE
+                  : retentionMs + segmentMs;
+            })
+        .exceptionallyCompose(
+            error ->
+                Futures.cause(error) instanceof UnknownTopicOrPartitionException
+                    ? completedFuture(0L)
+                    : failedFuture(error));
   }
 
   /** Without the right to describe the transaction, its producer is named by its number alone. */

@@ -19,6 +19,7 @@ import dev.scheduler.core.query.CatchUp;
 import dev.scheduler.core.query.FlowCall;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.settings.PoolSettings;
+import dev.scheduler.core.tenant.TenantBook;
 import dev.scheduler.core.wire.Message;
 import dev.scheduler.core.wire.Question;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class Directory implements Partitions {
   private final int count;
   private final FormatGate format;
   private final NameLimits names;
+  private final TenantBook tenants;
   private final CatchUp catchUp;
   private final CatchUp stableCatchUp;
   private volatile Function<Question.OfInstance<?>, CompletableFuture<?>> ownAnswers =
@@ -64,6 +66,7 @@ public final class Directory implements Partitions {
     peers = new Peers(network, routes, changed -> guardian.tell(new Guardian.Rerouted(changed)));
     catchUp = new CatchUp(environment.topic()::ends, this);
     names = environment.settings().names();
+    tenants = environment.settings().tenants();
     names.whenPoolsAreScarce(
         () -> Futures.listen(ask(new Question.Pools()), names::clusterHas, error -> {}));
     stableCatchUp = new CatchUp(environment.topic()::stableEnds, this);
@@ -71,6 +74,10 @@ public final class Directory implements Partitions {
 
   public NameLimits names() {
     return names;
+  }
+
+  public TenantBook tenants() {
+    return tenants;
   }
 
   public FormatGate format() {

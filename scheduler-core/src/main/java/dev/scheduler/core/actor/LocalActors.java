@@ -125,6 +125,8 @@ final class LocalActors {
           obstacle, reply -> new PoolActor.Explain(obstacle.queue(), reply));
     } else if (question instanceof Question.Remind remind) {
       return askPool(remind, PoolActor.Remind::new);
+    } else if (question instanceof Question.Hold hold) {
+      return this.<Boolean>askPool(hold, reply -> new PoolActor.Hold(hold, reply));
     }
     Registrar current = registrar;
     return current == null

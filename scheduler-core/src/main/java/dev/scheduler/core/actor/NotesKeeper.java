@@ -3,6 +3,7 @@ package dev.scheduler.core.actor;
 import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.pool.WorkerNotes;
 import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.settings.Stops;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,11 +22,14 @@ final class NotesKeeper {
   /** The format version that brought the stored copy (rule 23). */
   private static final int FORMAT = 2;
 
+  private static final int MOST_HOLDS = 10_000;
+
   private record Waiter(long changes, CompletableFuture<Boolean> reply) {}
 
   private final PoolContext pool;
   private final Runnable onLoad;
   private final Map<String, String> callers = new HashMap<>();
+  private final Map<String, Long> holds = new HashMap<>();
   private final List<Waiter> waiters = new ArrayList<>();
 
   /**
@@ -62,6 +66,22 @@ final class NotesKeeper {
    */
   void bind(String worker, String caller) {
     changes += caller.equals(callers.put(worker, caller)) ? 0 : 1;
+  }
+
+  /** Returns false if there is no room for it. A hold is never shortened. */
+  boolean hold(String key, long untilMs) {
+    if (!holds.containsKey(key) && holds().size() >= MOST_HOLDS) {
+      return false;
+    }
+    changes += holds.merge(key, untilMs, Math::max) == untilMs ? 1 : 0;
+    return true;
+  }
+
+  /** When each of the holds that are not over ends. */
+  Map<String, Long> holds() {
+    long nowMs = pool.nowMs();
+    holds.values().removeIf(untilMs -> untilMs <= nowMs);
+    return Map.copyOf(holds);
   }
 
   void drain(Set<String> workers) {
@@ -135,6 +155,13 @@ final class NotesKeeper {
     // A former owner's late write has a lower epoch, and so undoes nothing.
     stamp = Math.max(notes.stamp(), pool.epoch() << Integer.SIZE);
     callers.putAll(notes.callers());
+    // The former owner's clock may have been ahead.
+    notes
+        .holds()
+        .forEach(
+            (key, untilMs) ->
+                holds.merge(
+                    key, Math.min(untilMs, pool.nowMs() + Stops.LONGEST_HOLD_MS), Math::max));
     if (draining == null) {
       draining = new HashSet<>(notes.draining());
     } else if (!draining.equals(notes.draining())) {
@@ -147,7 +174,10 @@ final class NotesKeeper {
     long upTo = changes;
     WorkerNotes notes =
         new WorkerNotes(
-            ++stamp, Map.copyOf(callers), draining == null ? Set.of() : Set.copyOf(draining));
+            ++stamp,
+            Map.copyOf(callers),
+            draining == null ? Set.of() : Set.copyOf(draining),
+            holds());
     call(pool.fenced(pool.tables().save(notes)), saved -> storedChanges = upTo);
   }
 

@@ -71,6 +71,8 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   /** It is answered once the pool has asked the registry who drains, and has stored the answer. */
   record Remind(CompletableFuture<Boolean> replyTo) implements Command {}
 
+  record Hold(Question.Hold hold, CompletableFuture<Boolean> replyTo) implements Command {}
+
   /** What a Slave says of its worker. If it is {@code swept}, it repeats what was said before. */
   sealed interface FromSlave extends Command {
     String worker();
@@ -120,6 +122,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   private final RosterLink roster;
   private final PoolWorkers workers;
   private final PoolReporter reporter;
+  private final PoolStops stops;
   private final PoolActivity activity;
   private Duration tickEvery = Duration.ZERO;
   private boolean reconciled;
@@ -178,6 +181,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     Slaves slaves = new Slaves(actor, context, () -> settings.current().leaseMs());
     workers = new PoolWorkers(context, slaves, pool, settings, roster::report);
     reporter = new PoolReporter(context, pool, settings);
+    stops = new PoolStops(context, workers.notes, this::configure);
     tickEvery(TICK);
     settings.proceed();
     workers.notes.proceed();
@@ -264,7 +268,13 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
       workers.slaves.tellAll(all.signal());
     } else if (command instanceof View view) {
       settings.after(view.atLeast(), view.replyTo(), reporter::view);
+    } else if (command instanceof Hold hold) {
+      use();
+      tickEvery(TICK);
+      stops.hold(hold.hold(), hold.replyTo());
+      allocateSoon();
     } else if (command instanceof Explain explain) {
+      stops.review();
       pool.dispatch().setTime(nowMs);
       settings.after(
           StoredSettings.NONE,
@@ -282,7 +292,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     switch (signal) {
       case ALLOCATE -> {
         allocateQueued = false;
-        long sleepMs = pool.allocate(nowMs);
+        long sleepMs = Math.min(stops.review(), pool.allocate(nowMs));
         if (sleepMs < TICK.toMillis()) {
           timers.startSingleTimer(
               Signal.ALLOCATE, Duration.ofMillis(Math.max(sleepMs, FINEST_PACE_MS)));
@@ -337,6 +347,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   }
 
   private void tick(long nowMs) {
+    stops.review();
     pool.tick(nowMs);
     allocateSoon();
     reporter.tick();
@@ -419,7 +430,10 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     }
   }
 
-  private void settingsChanged() {
+  private void configure() {
+    if (!settings.loaded()) {
+      return;
+    }
     String allocation = settings.current().allocation();
     AllocationPolicy policy = context.environment().pools().policies().get(allocation);
     if (policy == null) {
@@ -431,7 +445,12 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
               allocation);
     }
     pool.dispatch().setTime(context.nowMs());
-    pool.dispatch().configure(settings.current(), policy);
+    pool.dispatch().configure(settings.current().under(stops.current()), policy);
+  }
+
+  private void settingsChanged() {
+    stops.review();
+    configure();
     roster.report();
     workers.slaves.tellAll(new SlaveActor.Lease(settings.current().leaseMs()));
     tickEvery(TICK);

@@ -38,7 +38,7 @@ public record PoolSetup(
   }
 
   /** The values in force, where those that are stored come last. */
-  List<Edit> values(String pool, StoredSettings stored) {
+  public List<Edit> values(String pool, StoredSettings stored) {
     return StoredSettings.merge(
         PoolSettings.DEFAULTS,
         Stream.of(

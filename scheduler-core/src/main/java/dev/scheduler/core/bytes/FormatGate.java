@@ -10,8 +10,7 @@ public final class FormatGate {
   public static final int NEWEST = 2;
 
   /** The refusal of what only format 2 can store. */
-  public static final String NO_FLOWS =
-      "flows need format 2, and the upgrade to it is not finished; scheduler cluster says what holds it back";
+  public static final String NO_FLOWS = needsTwo("flows, notify and cancel-all");
 
   private final AtomicInteger version;
   private final int limit;
@@ -44,5 +43,11 @@ public final class FormatGate {
   /** Takes note that the keyspace is at this version. A version never goes back. */
   public void raiseTo(int stored) {
     version.accumulateAndGet(stored, Math::max);
+  }
+
+  /** Why some features cannot be used yet. */
+  public static String needsTwo(String features) {
+    return features
+        + " need format 2, and the upgrade to it is not finished; scheduler cluster says what holds it back";
   }
 }

@@ -22,7 +22,8 @@ public enum Cause {
   FAILURE_SPIKE,
   REJECTIONS,
   SLOWER_THAN_BASELINE,
-  STRANDED_FLOW;
+  STRANDED_FLOW,
+  QUOTA_REACHED;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

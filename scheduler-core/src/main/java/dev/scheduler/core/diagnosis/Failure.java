@@ -13,6 +13,8 @@ import dev.scheduler.core.model.task.TaskKey;
 /**
  * The failed attempts of one pool and type that share a signature, with the newest as their
  * example.
+ *
+ * @param tenant whose they all are, or empty if they are counted across tenants
  */
 public record Failure(
     Work work,
@@ -23,7 +25,8 @@ public record Failure(
     long firstAtMs,
     long lastAtMs,
     TaskKey task,
-    String error) {
+    String error,
+    String tenant) {
   private static final int VERSION = 1;
 
   public static Failure of(Event event, Task task, long nowMs) {
@@ -37,7 +40,8 @@ public record Failure(
         nowMs,
         nowMs,
         task.key(),
-        requireNonNullElse(task.summary().error(), ""));
+        requireNonNullElse(task.summary().error(), ""),
+        task.key().tenant());
   }
 
   public static Failure read(ByteReader in) {
@@ -50,24 +54,40 @@ public record Failure(
         in.number(),
         in.number(),
         TaskKey.read(in),
-        in.text());
+        in.text(),
+        in.hasMore() ? in.text() : "");
   }
 
   public ByteWriter write(ByteWriter out) {
     out.tag(VERSION).text(work.pool()).text(work.type()).text(signature).text(label);
     return task.write(out.number(count).number(dead).number(firstAtMs).number(lastAtMs))
-        .text(error);
+        .text(error)
+        .text(tenant);
   }
 
-  /** A key that is equal for failures of the same pool, type and signature. */
+  /** A key that is equal for failures of the same pool, type, signature and tenant. */
   public String group() {
-    return work.pool() + '\0' + work.type() + '\0' + signature;
+    return work.pool()
+        + '\0'
+        + work.type()
+        + '\0'
+        + signature
+        + (tenant.isEmpty() ? "" : '\0' + tenant);
+  }
+
+  public Failure ofAnyTenant() {
+    return new Failure(work, signature, label, count, dead, firstAtMs, lastAtMs, task, error, "");
+  }
+
+  /** Failures that are counted across tenants go by their example. */
+  public boolean isOf(String name) {
+    return task.tenant().equals(name);
   }
 
   /** The same failures without their signature, for when there is no room to tell them apart. */
   Failure lumpedUnder(Work wider) {
     return new Failure(
-        wider, Work.OTHERS.type(), "", count, dead, firstAtMs, lastAtMs, task, error);
+        wider, Work.OTHERS.type(), "", count, dead, firstAtMs, lastAtMs, task, error, "");
   }
 
   public Failure plus(Failure other) {
@@ -81,6 +101,7 @@ public record Failure(
         Math.min(firstAtMs, other.firstAtMs),
         newer.lastAtMs,
         newer.task,
-        newer.error);
+        newer.error,
+        tenant);
   }
 }

@@ -16,6 +16,9 @@ public record HoldUp(
     String limit,
     long ready,
     long waitedMs) {
+  /** The limit of a tenant that its own settings have paused. */
+  public static final String IN_ALL_POOLS = "in all pools";
+
   public HoldUp withTasks(long count, long ms) {
     return new HoldUp(reason, pool, section, name, limit, count, ms);
   }
@@ -29,7 +32,9 @@ public record HoldUp(
     return switch (reason) {
       case NO_WORKERS ->
           section.isEmpty() ? subject() + " has no workers" : "no worker takes " + subject();
-      case PAUSED -> subject() + " is paused";
+      case PAUSED ->
+          limit.isEmpty() ? subject() + " is paused" : "tenant " + name + " is paused " + limit;
+      case HELD -> subject() + " is held until " + limit + ", as a worker has asked";
       case CONCURRENCY_LIMIT -> subject() + " is at its maxRunning of " + limit;
       case RATE_LIMIT -> subject() + " is at its rate of " + limit;
       case RESERVED -> "what is free in " + subject() + " is reserved for other tenants";
@@ -49,14 +54,19 @@ public record HoldUp(
                 section
                     + "."
                     + name
-                    + (reason == Reason.RATE_LIMIT ? ".rate=N/s" : ".maxRunning=N"));
+                    + (reason != Reason.CONCURRENCY_LIMIT ? ".rate=N/s" : ".maxRunning=N"));
     return switch (reason) {
       case NO_WORKERS ->
           "Start a worker for it, or check that producers and workers spell the pool and the type alike.";
+      case HELD ->
+          "That ends by itself. What its tasks call has asked for a pause, so a rate may suit it better: "
+              + setting;
       case PAUSED ->
-          "If that is not meant, run: scheduler pools resume "
-              + pool
-              + (section.isEmpty() ? "" : " --" + kind() + " " + Words.shell(name));
+          !limit.isEmpty()
+              ? "If that is not meant, run: scheduler tenants resume " + name
+              : "If that is not meant, run: scheduler pools resume "
+                  + pool
+                  + (section.isEmpty() ? "" : " --" + kind() + " " + Words.shell(name));
       case CONCURRENCY_LIMIT, RATE_LIMIT ->
           "If what the tasks call can take more, raise the limit: " + setting;
       case RESERVED ->

@@ -20,7 +20,8 @@ public enum Reason {
   FINISHED,
   SLEEPING,
   AWAITING_SIGNAL,
-  AWAITING_TASKS;
+  AWAITING_TASKS,
+  HELD;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -3,6 +3,8 @@ package dev.scheduler.core.diagnosis;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.Attempt;
+import dev.scheduler.core.model.task.Event;
+import dev.scheduler.core.model.task.HistoryEntry;
 import dev.scheduler.core.model.task.Lifecycle;
 import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
@@ -155,6 +157,29 @@ public record Why(
         + Words.command("cancel", head.key());
   }
 
+  private static String cancelledBy(Task task) {
+    return task.history().stream()
+        .filter(
+            entry -> entry.event() == Event.CANCEL_REQUESTED || entry.event() == Event.CANCELLED)
+        .dropWhile(entry -> entry.atMs() < startedOverAtMs(task))
+        .findFirst()
+        .map(
+            entry ->
+                (entry.by() == null ? "" : " by " + entry.by())
+                    + (entry.detail().isEmpty() || task.error() != null
+                        ? ""
+                        : " (" + entry.detail() + ")"))
+        .orElse("");
+  }
+
+  private static long startedOverAtMs(Task task) {
+    return task.history().stream()
+        .filter(entry -> entry.event() == Event.RETRIED || entry.event() == Event.REPLACED)
+        .mapToLong(HistoryEntry::atMs)
+        .max()
+        .orElse(Long.MIN_VALUE);
+  }
+
   private static String finished(Task task, long nowMs) {
     String ago = Words.time(Math.max(0, nowMs - task.endedAtMs())) + " ago";
     String again =
@@ -175,6 +200,7 @@ public record Why(
                   + ". It matched no task; check its tenant and ordering key."
               : "It was cancelled "
                   + ago
+                  + cancelledBy(task)
                   + (task.attempts() == 0 && task.error() != null
                       ? ": " + Names.quote(task.error())
                       : "")

@@ -3,7 +3,9 @@ package dev.scheduler.core.grid;
 import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.diagnosis.Punctuality;
 import dev.scheduler.core.diagnosis.Reason;
+import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.settings.Quota;
+import dev.scheduler.core.settings.Stops;
 import dev.scheduler.core.task.QueueKey;
 import java.util.Collection;
 import java.util.HashMap;
@@ -103,7 +105,13 @@ public final class Obstacles {
 
   private @Nullable HoldUp limit(
       QueueKey queue, String section, String name, Quota quota, @Nullable Gate gate) {
-    if (quota.paused()) {
+    Stops stops = grid.settings.stops();
+    Long heldUntilMs = stops.heldUntilMs(section, name);
+    if (section.equals("tenants") && stops.stopsEverywhere(name)) {
+      return new HoldUp(Reason.PAUSED, queue.pool(), section, name, HoldUp.IN_ALL_POOLS, 0, 0);
+    } else if (heldUntilMs != null) {
+      return new HoldUp(Reason.HELD, queue.pool(), section, name, Times.format(heldUntilMs), 0, 0);
+    } else if (quota.paused()) {
       return new HoldUp(Reason.PAUSED, queue.pool(), section, name, "", 0, 0);
     }
     if ((gate == null ? 0 : gate.busy) >= quota.maxRunning()) {

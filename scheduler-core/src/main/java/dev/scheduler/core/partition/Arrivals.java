@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.scheduler.core.model.record.InvalidRecordException;
 import dev.scheduler.core.model.record.RecordParser;
+import dev.scheduler.core.model.record.RecordTenant;
 import dev.scheduler.core.model.record.TaskRecord;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.TaskKey;
@@ -12,10 +13,11 @@ import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.port.topic.TopicRecord;
+import dev.scheduler.core.settings.TenantRules;
+import dev.scheduler.core.settings.TenantSettings;
 import dev.scheduler.core.task.QueueKey;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.LinkedList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +46,8 @@ final class Arrivals {
       long publishedMs,
       @Nullable String traceparent,
       @Nullable Origin origin,
-      @Nullable TopicRecord raw)
+      @Nullable TopicRecord raw,
+      @Nullable String sender)
       implements Arrival {
     /** The record with all its dependencies. */
     TaskRecord whole() {
@@ -66,6 +69,9 @@ final class Arrivals {
   record Sent(TopicPosition next, Publisher.Item item, @Nullable Origin origin)
       implements Arrival {}
 
+  /** An invalid record of an erased tenant. */
+  record Dropped(TopicPosition next, @Nullable Origin origin) implements Arrival {}
+
   /** Records that expired unread. */
   record Gap(TopicPosition next, long count, Publisher.Item report) implements Arrival {}
 
@@ -74,7 +80,8 @@ final class Arrivals {
 
   record BatchEnd(TopicPosition next, long bytes) implements Arrival {}
 
-  final Deque<Arrival> queue = new ArrayDeque<>();
+  @SuppressWarnings({"JdkObsolete", "NonApiType"}) // Arrivals in its middle turn into rejections.
+  final LinkedList<Arrival> queue = new LinkedList<>();
 
   private final PartitionContext context;
   private final int partitions;
@@ -142,12 +149,15 @@ final class Arrivals {
 
   /** Rejects the record whose turn it is. */
   void rejectFirst(String reason) {
-    Local local = (Local) queue.remove();
-    queue.addFirst(
-        new Sent(
-            local.next(),
-            publisher.reject(local.next().topicId(), requireNonNull(local.raw()), reason),
-            local.origin()));
+    queue.addFirst(rejection((Local) queue.remove(), reason));
+  }
+
+  Sent rejection(Local local, String reason) {
+    admission.applied(local.queue());
+    return new Sent(
+        local.next(),
+        publisher.reject(local.next().topicId(), requireNonNull(local.raw()), reason),
+        local.origin());
   }
 
   private void line(Arrival arrival) {
@@ -171,11 +181,14 @@ final class Arrivals {
     // here.
     Origin origin =
         raw.origin() != null && raw.origin().topicId().equals(topicId) ? raw.origin() : null;
+    TenantRules rules = context.tenants().rules();
     TaskRecord record;
     try {
       record = RecordParser.parse(raw.value() == null ? null : raw.value().array());
     } catch (InvalidRecordException e) {
-      return new Sent(next, publisher.reject(topicId, raw, String.valueOf(e.getMessage())), origin);
+      return raw.value() != null && rules.erased(RecordTenant.of(raw.value().array()))
+          ? new Dropped(next, origin)
+          : new Sent(next, publisher.reject(topicId, raw, String.valueOf(e.getMessage())), origin);
     }
     String id =
         record.id() != null
@@ -191,12 +204,15 @@ final class Arrivals {
               raw.value(),
               record.id() == null ? id : null,
               raw.traceparent(),
-              null);
+              null,
+              raw.sender());
       return new Sent(
           next,
           publisher.forward(topicId, new Outgoing.ToHome(home, key.routingKey(), forward)),
           null);
     }
+    TenantSettings tenant = rules.of(key.tenant());
+    boolean unchecked = raw.sender() == null && record.describesTask();
     Local local =
         new Local(
             next,
@@ -205,8 +221,15 @@ final class Arrivals {
             publishedMs,
             raw.traceparent(),
             origin,
-            record.usesFlows() ? raw : null);
-    String refusal = record.describesTask() ? admission.refusal(local.queue()) : null;
+            record.usesFlows() || (unchecked && tenant.maxOpen() != null) ? raw : null,
+            raw.sender());
+    if (tenant.erasure() != null) {
+      return local;
+    }
+    String refusal = unchecked ? tenant.refusal(key.tenant(), record.pool()) : null;
+    if (refusal == null && record.describesTask()) {
+      refusal = admission.refusal(local.queue());
+    }
     return refusal == null
         ? local
         : new Sent(next, publisher.reject(topicId, raw, refusal), origin);

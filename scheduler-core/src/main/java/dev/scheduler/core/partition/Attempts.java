@@ -244,7 +244,12 @@ final class Attempts {
     if (task == null || task.attempt() == null) {
       context
           .observer()
-          .damaged("the stored row of running task " + Names.quote(key.id()) + " is lost");
+          .damaged(
+              "the stored row of running task "
+                  + Names.quote(key.id())
+                  + " of tenant "
+                  + key.tenant()
+                  + " is lost");
       stored =
           context.put(
               Event.DEAD,

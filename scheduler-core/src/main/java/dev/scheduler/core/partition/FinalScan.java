@@ -3,12 +3,17 @@ package dev.scheduler.core.partition;
 import dev.scheduler.core.model.task.PartitionClock;
 import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.State;
+import dev.scheduler.core.partition.tables.DueIndex;
 import dev.scheduler.core.partition.tables.FinishedTable;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -25,6 +30,7 @@ final class FinalScan {
   private final boolean oldestFirst;
   private final long newestSerial;
   private final long oldestSerial;
+  private final int limit;
 
   FinalScan(PartitionContext context, Call.Scan scan) {
     this.context = context;
@@ -35,7 +41,8 @@ final class FinalScan {
     Position from = scan.from().max(position(oldestFirst ? firstSerial : lastSerial));
     oldestSerial = oldestFirst ? from.atMs() : firstSerial;
     newestSerial = oldestFirst ? lastSerial : -from.atMs();
-    shortlist = new Shortlist(from, scan.limit());
+    limit = scan.limit();
+    shortlist = new Shortlist(from, limit);
   }
 
   void run(Consumer<Candidates> reply) {
@@ -55,14 +62,68 @@ final class FinalScan {
             .filter(State::isFinal)
             .sorted()
             .toList();
-    context.watch(
-        Futures.each(
-                states,
-                state ->
-                    oldestFirst
-                        ? readOldestFirst(state, oldestSerial, PAGES_PER_READ, READS)
-                        : read(state, newestSerial, READS))
-            .thenRun(() -> context.reply(reply, shortlist.candidates())));
+    context.watch(readAll(states).thenRun(() -> context.reply(reply, shortlist.candidates())));
+  }
+
+  private CompletableFuture<?> readAll(List<State> states) {
+    FinishedTable table = context.state().finished();
+    Filter.Due due = filter.due();
+    if (oldestFirst) {
+      return Futures.each(
+          states, state -> readOldestFirst(state, oldestSerial, PAGES_PER_READ, READS));
+    } else if (due == null) {
+      return Futures.each(states, state -> read(state, newestSerial, READS));
+    }
+    return table
+        .findByDue(
+            new DueIndex.Search(
+                Set.copyOf(states),
+                filter.tenant(),
+                filter.type(),
+                due.fromMs(),
+                due.toMs(),
+                oldestSerial,
+                newestSerial,
+                limit))
+        .thenCompose(
+            found -> {
+              long unindexed =
+                  found.isEmpty()
+                      ? newestSerial
+                      : Math.min(newestSerial, table.byDue.afterSerial());
+              NavigableMap<Long, State> ends = found.orElseGet(TreeMap::new);
+              if (ends.size() == limit) {
+                shortlist.unreadFrom(position(ends.firstKey() - 1));
+              }
+              return readEnds(ends)
+                  .thenCompose(
+                      done -> Futures.each(states, state -> read(state, unindexed, READS)));
+            });
+  }
+
+  /** Reads the page of each of these ends, once. */
+  private CompletableFuture<Void> readEnds(NavigableMap<Long, State> ends) {
+    Map.Entry<Long, State> newest = ends.lastEntry();
+    if (newest == null) {
+      return Futures.done();
+    }
+    return context
+        .state()
+        .finished()
+        .scan(newest.getValue(), newest.getKey(), 1)
+        .thenCompose(
+            pages -> {
+              pages.forEach(
+                  page ->
+                      add(
+                          new FinishedTable.Page(
+                              page.firstSerial(),
+                              page.tasks().stream()
+                                  .filter(task -> ends.remove(task.serial()) != null)
+                                  .toList())));
+              ends.remove(newest.getKey());
+              return readEnds(ends);
+            });
   }
 
   private CompletableFuture<Void> read(State state, long fromSerial, int readsLeft) {

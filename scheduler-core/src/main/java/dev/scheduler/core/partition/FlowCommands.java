@@ -7,6 +7,7 @@ import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.flow.Flows;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.FlowCall;
+import dev.scheduler.core.settings.TenantRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,20 @@ record FlowCommands(PartitionContext context) implements FlowCall.FlowHandler {
   }
 
   void run(List<Errand> errands, Consumer<Boolean> reply) {
+    TenantRules rules = context.tenants().rules();
+    if (errands.stream().anyMatch(errand -> rules.erased(errand.task().tenant()))) {
+      BooleanSupplier waits = context.pending().callerWaits();
+      context.watch(
+          context
+              .refreshTenants()
+              .thenRun(
+                  () -> context.pending().onBehalfOf(waits, () -> runInOrder(errands, reply))));
+    } else {
+      runInOrder(errands, reply);
+    }
+  }
+
+  private void runInOrder(List<Errand> errands, Consumer<Boolean> reply) {
     context
         .pending()
         .inOrder(

@@ -3,9 +3,11 @@ package dev.scheduler.core.partition;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.PartitionClock;
 import dev.scheduler.core.model.task.Task;
+import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.flow.FlowContext;
 import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.tenant.TenantBook;
 import java.util.Set;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** Gives the rules of flows what they need of the partition's other rules. */
 record FlowHost(
     Lines lines,
+    Quotas quotas,
+    TenantBook tenants,
     BiFunction<Task, String, Step> canceller,
     NameLimits names,
     PartitionClock clock,
@@ -20,7 +24,7 @@ record FlowHost(
     implements FlowContext.Host {
   @Override
   public Step store(Event event, Task task) {
-    return lines.put(task).thenDo(() -> observer.happened(event, task));
+    return quotas.counting(task, lines::put).thenDo(() -> observer.happened(event, task));
   }
 
   @Override
@@ -31,6 +35,16 @@ record FlowHost(
   @Override
   public @Nullable String refusal(Set<QueueKey> queues) {
     return names.refusal(queues, clock.nowMs());
+  }
+
+  @Override
+  public boolean erased(TaskKey key) {
+    return tenants.rules().erased(key.tenant());
+  }
+
+  @Override
+  public void dropped() {
+    tenants.refusals.drop();
   }
 
   @Override

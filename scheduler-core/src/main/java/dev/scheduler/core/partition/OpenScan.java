@@ -43,7 +43,7 @@ final class OpenScan {
   OpenScan(PartitionContext context, Call.Scan scan) {
     this.context = context;
     this.scan = scan;
-    filter = scan.filter();
+    filter = scan.filter().forOpenTasks();
     shortlist = new Shortlist(scan.from().max(Position.at(filter.fromMs())), scan.limit());
   }
 

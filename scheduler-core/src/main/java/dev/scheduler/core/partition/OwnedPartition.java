@@ -25,6 +25,7 @@ import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.FlowCall;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.query.ScheduleCall;
+import dev.scheduler.core.query.TenantCall;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -40,6 +41,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   final Attempts attempts;
   final Queues queues;
   final Audit audit;
+  final Quotas quotas;
   final Flows flows;
 
   private final PartitionContext context;
@@ -52,6 +54,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   private final TaskCommands commands;
   private final Inspection inspection;
   private final Timers timers;
+  private final Eraser eraser;
   private final ScheduleCommands schedules;
   private long readSinceSteadyMs;
 
@@ -73,6 +76,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     Lines lines = new Lines(state.memory(), loader, state.clock(), ports.observer());
     Lifecycle lifecycle =
         new Lifecycle(settings.instance(), state.clock(), ports.random(), state.format());
+    quotas = new Quotas(settings.tenants(), state);
     Partitions partitions = store.near(ports.partitions());
     flows =
         new Flows(
@@ -86,7 +90,13 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
                 partitions,
                 events -> store.once(ports.topic().publish(events)),
                 new FlowHost(
-                    lines, this::cancel, settings.names(), state.clock(), ports.observer())));
+                    lines,
+                    quotas,
+                    settings.tenants(),
+                    this::cancel,
+                    settings.names(),
+                    state.clock(),
+                    ports.observer())));
     context =
         new PartitionContext(
             state,
@@ -97,6 +107,8 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
             flows,
             lifecycle,
             ports.observer(),
+            settings.tenants(),
+            () -> settings.tenants().refresh(store),
             failure);
     evictor = new Evictor(state.memory(), budget, state.clock());
     queues = new Queues(context);
@@ -109,12 +121,15 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     schedules = new ScheduleCommands(context, timers);
     audit = new Audit(context, links, ids, budget, recovered.epoch());
     clock = new ClockCorrection(context, timers, schedules, recovered.stamp() / 1_000);
+    Publisher publisher = new Publisher(context, store, ports.topic());
+    eraser = new Eraser(context, links, publisher, ids, budget);
     intake =
         new RecordApplier(
             context,
             settings.partitions(),
-            new Publisher(context, store, ports.topic()),
+            publisher,
             admission,
+            quotas,
             clock,
             commands,
             budget,
@@ -125,6 +140,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   void step() {
     Loader loader = context.loader();
     admission.run();
+    quotas.run();
     clock.check();
     loader.beginPass();
     // Results and grants come first, so that they get the room in the commit and in the next read.
@@ -139,6 +155,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     attempts.endOverdue();
     timers.ring();
     flows.post.run();
+    eraser.run();
     // New queues shrink the budget, which may call for an eviction or a checkpoint now.
     budget.countQueues(context.memory().lanes().size());
     // All work has now marked the tasks that it needs, so none of those is evicted. Nothing is
@@ -186,7 +203,8 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     long steadyMs =
         Math.min(
             Math.min(journal.nextSteadyMs(), links.nextSteadyMs()),
-            Math.min(admission.nextSteadyMs(), clock.nextSteadyMs()));
+            Math.min(
+                Math.min(admission.nextSteadyMs(), eraser.nextSteadyMs()), clock.nextSteadyMs()));
     steadyMs =
         context.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
     return Math.min(
@@ -195,7 +213,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   }
 
   private Step cancel(Task task, String detail) {
-    return commands.cancel(task, detail);
+    return commands.cancel(task, detail, null);
   }
 
   @Override
@@ -307,8 +325,13 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   }
 
   @Override
-  public void act(TaskKey key, Action action, Consumer<Answer> reply) {
-    commands.act(key, action, reply);
+  public void act(Call.Act act, Consumer<Answer> reply) {
+    commands.act(act, reply);
+  }
+
+  @Override
+  public TenantCall.TenantHandler tenants() {
+    return new TenantCommands(quotas, eraser);
   }
 
   @Override

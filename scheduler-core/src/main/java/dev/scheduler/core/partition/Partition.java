@@ -58,6 +58,11 @@ public final class Partition {
             store, settings.layout(id), settings.format(), clock, ports.observer()::damaged);
     Futures.orElse(
         Takeover.run(store, state, settings.instance())
+            // An owner must know of every erasure that an earlier one has acted on.
+            .thenCompose(
+                recovered ->
+                    (state.format().allows(2) ? settings.tenants().refresh(store) : Futures.done())
+                        .thenApply(done -> recovered))
             .thenAccept(
                 recovered -> {
                   OwnedPartition owned =
@@ -170,6 +175,9 @@ public final class Partition {
   public void close() {
     running = false;
     store.close();
+    if (ownership != null) {
+      ownership.quotas.close();
+    }
   }
 
   private void fail(Throwable cause) {

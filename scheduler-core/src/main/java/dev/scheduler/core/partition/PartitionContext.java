@@ -11,8 +11,10 @@ import dev.scheduler.core.partition.memory.Loader;
 import dev.scheduler.core.partition.memory.Memory;
 import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.tenant.TenantBook;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the families of rules share: the state, and the means to read and change it. */
@@ -25,6 +27,8 @@ record PartitionContext(
     Flows flows,
     Lifecycle lifecycle,
     Observer observer,
+    TenantBook tenants,
+    Supplier<CompletableFuture<Void>> tenantsRefresh,
     Consumer<Throwable> failure) {
   Memory memory() {
     return state.memory();
@@ -63,6 +67,14 @@ record PartitionContext(
   /** Gives an answer once the state that it rests on is durable and fenced. */
   <T> void reply(Consumer<T> caller, T answer) {
     journal.afterCommit(() -> caller.accept(answer));
+  }
+
+  /**
+   * Ends once the tenants' settings are as new as at this call. Work is dropped for an erased
+   * tenant only after that, since the tenant may have been opened again.
+   */
+  CompletableFuture<Void> refreshTenants() {
+    return tenantsRefresh.get();
   }
 
   /** Ends the partition's run if the work fails. */

@@ -3,6 +3,7 @@ package dev.scheduler.core.partition;
 import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.tables.Layout;
+import dev.scheduler.core.tenant.TenantBook;
 
 /**
  * What all partitions of an instance run with.
@@ -19,7 +20,8 @@ public record PartitionSettings(
     long keepFinishedMs,
     long keepDeadMs,
     FormatGate format,
-    NameLimits names) {
+    NameLimits names,
+    TenantBook tenants) {
   public Layout layout(int partition) {
     return new Layout(partition, buckets, keepFinishedMs, keepDeadMs);
   }

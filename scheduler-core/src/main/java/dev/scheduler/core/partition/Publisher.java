@@ -7,6 +7,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.record.RecordTenant;
 import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.port.Futures;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +76,7 @@ final class Publisher {
 
   private Numbering numbering;
   private boolean inFlight;
+  private @Nullable Item last;
 
   Publisher(PartitionContext context, RetryingStore calls, Topic topic) {
     this.context = context;
@@ -101,8 +104,14 @@ final class Publisher {
   Item report(String topicId, long offset, String reason) {
     Item item = add(topicId, null);
     item.rejection =
-        new Rejection(context.nowMs(), context.state().partition(), offset, reason, "");
+        new Rejection(context.nowMs(), context.state().partition(), offset, reason, "", "");
     return item;
+  }
+
+  /** Tells whether all that it has been given up to now is published. */
+  BooleanSupplier caughtUp() {
+    Item upTo = last;
+    return () -> upTo == null || upTo.published;
   }
 
   /** Starts the next publication, unless one is in flight. */
@@ -127,6 +136,7 @@ final class Publisher {
   private Item add(String topicId, @Nullable TopicRecord record) {
     Item item = new Item(new Numbering(topicId, context.state().intake().generation()), record);
     waiting.add(item);
+    last = item;
     return item;
   }
 
@@ -157,6 +167,7 @@ final class Publisher {
                   .thenRun(
                       () -> {
                         items.forEach(item -> item.published = true);
+                        last = waiting.peekLast();
                         acknowledged = sent;
                         inFlight = false;
                       });
@@ -198,7 +209,8 @@ final class Publisher {
             record.value(),
             record.madeId(),
             record.traceparent(),
-            origin));
+            origin,
+            record.sender()));
   }
 
   private Rejection rejection(TopicRecord record, String reason) {
@@ -213,6 +225,7 @@ final class Publisher {
         context.state().partition(),
         record.offset(),
         reason,
-        new String(value, 0, Math.min(value.length, REJECTED_VALUE_BYTES), UTF_8));
+        new String(value, 0, Math.min(value.length, REJECTED_VALUE_BYTES), UTF_8),
+        RecordTenant.of(value));
   }
 }

@@ -17,12 +17,15 @@ import dev.scheduler.core.port.topic.IntakeState;
 import dev.scheduler.core.port.topic.Origin;
 import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.TopicPosition;
+import dev.scheduler.core.settings.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ListIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the Kafka partition's records in order: schedule, replace, cancel and signal (G1, G6).
+ * Applies the Kafka partition's records in order: schedule, replace, cancel, cancel-all and signal
+ * (G1, G6).
  */
 final class RecordApplier {
   /** Callers give up sooner, so a wait this old is dropped. */
@@ -40,6 +43,8 @@ final class RecordApplier {
   private final QueueAdmission admission;
   private final ClockCorrection clock;
   private final TaskCommands commands;
+  private final Quotas quotas;
+  private final KeyCancel keyCancel;
   private final Budget budget;
   private final Outbox outbox;
   private final IntakeState state;
@@ -48,11 +53,17 @@ final class RecordApplier {
   /** The report of lost forwards, which must be published before the next forward is taken. */
   private Publisher.@Nullable Item lossReport;
 
+  /** The tenants' settings have been read since the records up to here arrived. */
+  private TopicPosition settingsReadAt = TopicPosition.NONE;
+
+  private boolean readingSettings;
+
   RecordApplier(
       PartitionContext context,
       int partitions,
       Publisher publisher,
       QueueAdmission admission,
+      Quotas quotas,
       ClockCorrection clock,
       TaskCommands commands,
       Budget budget,
@@ -62,6 +73,8 @@ final class RecordApplier {
     this.admission = admission;
     this.clock = clock;
     this.commands = commands;
+    this.quotas = quotas;
+    keyCancel = new KeyCancel(context, commands);
     this.budget = budget;
     this.outbox = outbox;
     arrivals = new Arrivals(context, partitions, publisher, admission);
@@ -138,6 +151,13 @@ final class RecordApplier {
               });
     } else if (arrival instanceof Arrivals.Sent sent && sent.item().published()) {
       return admit(sent.origin(), sent.next()).thenDo(() -> pass(sent));
+    } else if (arrival instanceof Arrivals.Dropped dropped) {
+      return admit(dropped.origin(), dropped.next())
+          .thenDo(
+              () -> {
+                context.tenants().refusals.drop();
+                skip(dropped.origin(), dropped.next());
+              });
     } else if (arrival instanceof Arrivals.Gap gap && gap.report().published()) {
       state.moveTo(gap.next());
       state.recordsExpired();
@@ -146,6 +166,7 @@ final class RecordApplier {
       state.cut(cut.next(), context.state().format().allows(2));
       context.observer().recordsLost(requireNonNull(cut.report().rejection()).reason());
       check.resume();
+      settingsReadAt = TopicPosition.NONE;
     } else if (arrival instanceof Arrivals.BatchEnd end) {
       state.moveTo(end.next());
       outbox.consumed(end.bytes());
@@ -156,7 +177,7 @@ final class RecordApplier {
   }
 
   private void pass(Arrivals.Sent sent) {
-    state.moveTo(sent.next());
+    skip(sent.origin(), sent.next());
     Outgoing.ToHome forward = sent.item().forward();
     if (forward != null) {
       state.forwarded(forward.home(), forward.record().offset());
@@ -164,10 +185,14 @@ final class RecordApplier {
       return;
     }
     context.observer().rejected(requireNonNull(sent.item().rejection()));
+  }
+
+  private void skip(@Nullable Origin origin, TopicPosition next) {
+    state.moveTo(next);
     // A rejected forward still counts as taken. The origin's next forward names it, and would
     // otherwise be ignored.
-    if (sent.origin() != null && state.expects(sent.origin())) {
-      took(sent.origin());
+    if (origin != null && state.expects(origin)) {
+      took(origin);
     }
   }
 
@@ -201,22 +226,81 @@ final class RecordApplier {
     }
     if (local.record().usesFlows() && !context.state().format().allows(2)) {
       if (Math.abs(context.nowMs() - local.publishedMs()) > RAISE_HEARD_MS) {
-        admission.applied(local.queue());
         arrivals.rejectFirst(FormatGate.NO_FLOWS);
       }
       return Step.AGAIN;
     }
     Step applied =
         admit(origin, local.next())
-            .then(() -> context.load(local.key()))
             .then(
                 () ->
-                    switch (local.record().op()) {
-                      case SCHEDULE, REPLACE -> schedule(local);
-                      case CANCEL -> cancel(local.key());
-                      case SIGNAL -> signal(local);
-                    });
+                    context.tenants().rules().erased(local.key().tenant())
+                        ? drop(local)
+                        : context.load(local.key()).then(() -> act(local)));
     return origin == null ? applied : applied.thenDo(() -> took(origin));
+  }
+
+  private Step act(Arrivals.Local local) {
+    return switch (local.record().op()) {
+      case SCHEDULE, REPLACE -> refusedAtMaxOpen(local) ? Step.AGAIN : schedule(local);
+      case CANCEL -> cancel(local.key(), local.sender());
+      case CANCEL_ALL -> keyCancel.run(local);
+      case SIGNAL -> signal(local);
+    };
+  }
+
+  private Step drop(Arrivals.Local local) {
+    if (settingsReadAt.reaches(local.next())) {
+      return Step.DONE.thenDo(context.tenants().refusals::drop);
+    } else if (!readingSettings) {
+      readingSettings = true;
+      TopicPosition upTo = arrivals.tail();
+      context.watch(
+          context
+              .refreshTenants()
+              .thenRun(
+                  () -> {
+                    readingSettings = false;
+                    settingsReadAt = upTo;
+                  }));
+    }
+    return Step.AGAIN;
+  }
+
+  /**
+   * Rejects the first record if it would pass its tenant's maxOpen. The tenant's next records go
+   * with it, so that a flood costs a publication for each batch, and not for each record.
+   */
+  private boolean refusedAtMaxOpen(Arrivals.Local first) {
+    String tenant = first.key().tenant();
+    String refusal = first.raw() != null && opensUnchecked(first) ? quotas.refusal(tenant) : null;
+    if (refusal == null) {
+      return false;
+    }
+    int refused = 0;
+    for (ListIterator<Arrivals.Arrival> queue = arrivals.queue.listIterator(); queue.hasNext(); ) {
+      if (queue.next() instanceof Arrivals.Local local && local.key().tenant().equals(tenant)) {
+        // Any other kind of record may make room, or turn a later one into a duplicate.
+        if (local.raw() == null
+            || local.sender() != null
+            || !local.record().describesTask()
+            || !(refused == 0 || context.loader().hasOrReadsAhead(local.key()))) {
+          break;
+        } else if (opensUnchecked(local)) {
+          queue.set(arrivals.rejection(local, refusal));
+          refused++;
+        }
+      }
+    }
+    context.tenants().refusals.refused(tenant, Field.MAX_OPEN, refused, context.nowMs());
+    return true;
+  }
+
+  /** Whether a loaded record would open a task, and has not been admitted over HTTP. */
+  private boolean opensUnchecked(Arrivals.Local local) {
+    Task old = context.get(local.key());
+    return local.sender() == null
+        && (old == null || (!old.open() && local.record().op() == TaskRecord.Op.REPLACE));
   }
 
   private Step signal(Arrivals.Local local) {
@@ -229,13 +313,14 @@ final class RecordApplier {
     return context.flows().waits.signal(local.key(), record.signal(), record.payload());
   }
 
-  private Step cancel(TaskKey key) {
+  private Step cancel(TaskKey key, @Nullable String by) {
     Task old = context.get(key);
     if (old == null) {
       return context.put(
-          Event.CANCELLED, context.lifecycle().cancelUnseen(key, context.flows().awaiting(key)));
+          Event.CANCELLED,
+          context.lifecycle().by(by).cancelUnseen(key, context.flows().awaiting(key)));
     }
-    return old.open() ? commands.cancel(old, "") : Step.DONE;
+    return old.open() ? commands.cancel(old, "", by) : Step.DONE;
   }
 
   private Step schedule(Arrivals.Local local) {
@@ -248,7 +333,7 @@ final class RecordApplier {
         record.spec(
             runAtMs(local), local.traceparent(), immediate && context.state().format().allows(2));
     Task old = context.get(local.key());
-    Lifecycle lifecycle = context.lifecycle();
+    Lifecycle lifecycle = context.lifecycle().by(local.sender());
     if (old != null && (record.op() == TaskRecord.Op.SCHEDULE || Lifecycle.outdated(old, spec))) {
       return context.put(Event.DUPLICATE, lifecycle.duplicate(old, ""));
     }

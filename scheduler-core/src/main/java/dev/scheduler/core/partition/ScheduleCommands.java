@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -32,7 +33,8 @@ record ScheduleCommands(PartitionContext context, Timers timers)
           Schedule saved =
               old == null
                   ? Decisions.create(save.key(), save.plan(), context.nowMs())
-                  : Decisions.replan(old, save.plan(), context.nowMs());
+                  : Decisions.replan(
+                      old, save.plan().orOwnedBy(old.plan().owner()), context.nowMs());
           if (save.paused() != null) {
             saved = Decisions.pause(saved, save.paused(), context.nowMs());
           }
@@ -42,7 +44,7 @@ record ScheduleCommands(PartitionContext context, Timers timers)
             return;
           }
           Task timer = timer(saved, save.spec());
-          if (!save.dryRun()) {
+          if (!save.dryRun() && !context.tenants().rules().erased(save.key().tenant())) {
             context.memory().apply(timer);
           }
           context.reply(
@@ -146,6 +148,30 @@ record ScheduleCommands(PartitionContext context, Timers timers)
                     some -> some.orders().stream().map(order -> Timers.errand(order, some.spec())))
                 .toList(),
             reply);
+  }
+
+  @Override
+  public void fill(ScheduleCall.Fill fill, Consumer<Integer> reply) {
+    AtomicInteger made = new AtomicInteger();
+    context
+        .pending()
+        .inOrder(
+            fill.runs().orders(),
+            order -> context.prepareChange(order.key()),
+            order ->
+                context
+                    .load(order.key())
+                    .then(
+                        () ->
+                            context.get(order.key()) != null
+                                ? Step.DONE
+                                : (fill.dryRun()
+                                        ? Step.DONE
+                                        : context
+                                            .flows()
+                                            .run(Timers.errand(order, fill.runs().spec())))
+                                    .thenDo(made::incrementAndGet)),
+            () -> context.reply(reply, made.get()));
   }
 
   @Override

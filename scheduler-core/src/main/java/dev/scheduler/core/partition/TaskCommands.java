@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Finds, reads, cancels and retries tasks for callers. */
 final class TaskCommands {
@@ -73,7 +74,9 @@ final class TaskCommands {
                 }));
   }
 
-  void act(TaskKey key, Action action, Consumer<Answer> reply) {
+  void act(Call.Act act, Consumer<Answer> reply) {
+    TaskKey key = act.key();
+    Action action = act.action();
     context
         .pending()
         .add(
@@ -83,7 +86,7 @@ final class TaskCommands {
               }
               Task task = context.get(key);
               boolean applies = task != null && action.appliesTo(task);
-              if (applies && !apply(action, requireNonNull(task)).done()) {
+              if (applies && !apply(action, requireNonNull(task), act.by()).done()) {
                 return Step.AGAIN;
               }
               Task after = context.get(key);
@@ -113,7 +116,7 @@ final class TaskCommands {
                               if (task == null || !visit.concerns(candidate.getKey(), task)) {
                                 return Step.DONE;
                               }
-                              return apply(visit.action(), task)
+                              return apply(visit.action(), task, visit.by())
                                   .thenDo(
                                       () -> {
                                         visited.add(task.summary());
@@ -126,8 +129,8 @@ final class TaskCommands {
   /**
    * Cancels an open task that is loaded. If it is running, its pool is told to stop the attempt.
    */
-  Step cancel(Task task, String detail) {
-    Task cancelled = context.lifecycle().cancel(task, detail);
+  Step cancel(Task task, String detail, @Nullable String by) {
+    Task cancelled = context.lifecycle().by(by).cancel(task, detail);
     if (task.attempt() == null) {
       return context.put(Event.CANCELLED, cancelled);
     }
@@ -170,12 +173,13 @@ final class TaskCommands {
             });
   }
 
-  private Step apply(Action action, Task task) {
+  private Step apply(Action action, Task task, @Nullable String by) {
     return switch (action) {
       case READ -> Step.DONE;
-      case CANCEL -> cancel(task, "");
+      case CANCEL -> cancel(task, "", by);
       case RETRY, RESTART ->
-          context.put(Event.RETRIED, context.lifecycle().retry(task, action == Action.RESTART));
+          context.put(
+              Event.RETRIED, context.lifecycle().by(by).retry(task, action == Action.RESTART));
     };
   }
 }

@@ -3,6 +3,7 @@ package dev.scheduler.core.pool;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.schedule.ScheduleKey;
 import dev.scheduler.core.model.task.FlowState;
 import dev.scheduler.core.model.task.Gathering;
 import dev.scheduler.core.model.task.RunningAttempt;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *     time, or the worker's death would end its task unrun.
  * @param inputs the steps that have inputs
  * @param waitedMs how long after its runAt a wait of its flow ended
+ * @param scheduledForMs the time that a schedule's run stands for
  */
 public record Assignment(
     Token token,
@@ -32,7 +34,8 @@ public record Assignment(
     boolean fragile,
     Map<String, Bytes> steps,
     List<String> inputs,
-    long waitedMs) {
+    long waitedMs,
+    @Nullable Long scheduledForMs) {
   private static final long SHORT_TIMEOUT_MS = 10_000;
 
   /** A message of the first release has no steps. */
@@ -60,7 +63,8 @@ public record Assignment(
         false,
         Map.of(),
         List.of(),
-        0);
+        0,
+        null);
   }
 
   public static Assignment of(RunningAttempt attempt, Task task) {
@@ -78,7 +82,8 @@ public record Assignment(
         task.flow() == null
             ? List.of()
             : task.flow().gatherings().stream().map(Gathering::step).toList(),
-        task.flow() == null ? 0 : task.dueAtMs() - spec.runAtMs());
+        task.flow() == null ? 0 : task.dueAtMs() - spec.runAtMs(),
+        ScheduleKey.timeOf(task));
   }
 
   /** The bytes of a task that go to its worker. */

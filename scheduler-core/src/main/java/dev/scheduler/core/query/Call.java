@@ -27,7 +27,8 @@ public sealed interface Call<R>
         Call.Head,
         Call.Stamp,
         ScheduleCall,
-        FlowCall {
+        FlowCall,
+        TenantCall {
   void run(Handler handler, Consumer<R> reply);
 
   /** Answers calls. */
@@ -40,6 +41,8 @@ public sealed interface Call<R>
 
     FlowCall.FlowHandler flows();
 
+    TenantCall.TenantHandler tenants();
+
     void checkup(long stuckMs, Consumer<Checkup> reply);
 
     void head(TaskKey key, Consumer<Answer> reply);
@@ -50,7 +53,7 @@ public sealed interface Call<R>
 
     void find(Find find, Consumer<List<TaskKey>> reply);
 
-    void act(TaskKey key, Action action, Consumer<Answer> reply);
+    void act(Act act, Consumer<Answer> reply);
 
     void scan(Scan scan, Consumer<Candidates> reply);
 
@@ -128,10 +131,15 @@ public sealed interface Call<R>
     }
   }
 
-  record Act(TaskKey key, Action action) implements Call<Answer> {
+  /** Acts on one task, in the name of an access token if {@code by} is given. */
+  record Act(TaskKey key, Action action, @Nullable String by) implements Call<Answer> {
+    public Act(TaskKey key, Action action) {
+      this(key, action, null);
+    }
+
     @Override
     public void run(Handler handler, Consumer<Answer> reply) {
-      handler.act(key, action, reply);
+      handler.act(this, reply);
     }
   }
 
@@ -159,8 +167,18 @@ public sealed interface Call<R>
       Map<Position, TaskKey> candidates,
       Action action,
       boolean dryRun,
-      boolean inOrder)
+      boolean inOrder,
+      @Nullable String by)
       implements Call<List<Task>> {
+    public Visit(
+        Filter filter,
+        Map<Position, TaskKey> candidates,
+        Action action,
+        boolean dryRun,
+        boolean inOrder) {
+      this(filter, candidates, action, dryRun, inOrder, null);
+    }
+
     /** Whether the task that was a candidate at a position is to be visited, as it now is. */
     public boolean concerns(Position position, Task task) {
       return Candidates.isAt(task, position) && filter.matches(task) && action.appliesTo(task);

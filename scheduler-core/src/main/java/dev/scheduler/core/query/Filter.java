@@ -26,7 +26,24 @@ public record Filter(
     long fromMs,
     long toMs,
     long nowMs,
-    @Nullable String signature) {
+    @Nullable String signature,
+    @Nullable Due due) {
+  /** The runAt that a task must have in any state, from a time to before another. */
+  public record Due(long fromMs, long toMs) {}
+
+  public Filter(
+      Set<Status> statuses,
+      @Nullable String tenant,
+      @Nullable String pool,
+      @Nullable String type,
+      @Nullable String orderingKey,
+      long fromMs,
+      long toMs,
+      long nowMs,
+      @Nullable String signature) {
+    this(statuses, tenant, pool, type, orderingKey, fromMs, toMs, nowMs, signature, null);
+  }
+
   /** Before any time that a record can name, and small enough to compute with. */
   public static final long EARLIEST_MS = -2 * Times.MAX_MS;
 
@@ -37,6 +54,8 @@ public record Filter(
     return statuses.contains(Status.of(task, nowMs))
         && atMs >= fromMs
         && atMs < toMs
+        && (due == null
+            || (task.spec().runAtMs() >= due.fromMs() && task.spec().runAtMs() < due.toMs()))
         && (signature == null || Signature.matches(signature, task))
         && matches(task.key(), task.spec().pool(), task.spec().type());
   }
@@ -53,6 +72,22 @@ public record Filter(
     return allows(tenant, queue.tenant())
         && allows(pool, queue.pool())
         && allows(type, queue.type());
+  }
+
+  /** The same for open tasks, whose two pairs of bounds mean the same. */
+  public Filter forOpenTasks() {
+    return due == null
+        ? this
+        : new Filter(
+            statuses,
+            tenant,
+            pool,
+            type,
+            orderingKey,
+            Math.max(fromMs, due.fromMs()),
+            Math.min(toMs, due.toMs()),
+            nowMs,
+            signature);
   }
 
   /** Whether it can match open tasks, or else final ones. */
@@ -77,7 +112,7 @@ public record Filter(
         kept.add(status);
       }
     }
-    return new Filter(kept, tenant, pool, type, orderingKey, fromMs, toMs, nowMs, signature);
+    return new Filter(kept, tenant, pool, type, orderingKey, fromMs, toMs, nowMs, signature, due);
   }
 
   private static boolean allows(@Nullable String wanted, String actual) {

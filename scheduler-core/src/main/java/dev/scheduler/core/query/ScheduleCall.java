@@ -25,6 +25,8 @@ public sealed interface ScheduleCall<R> extends Call<R> {
 
     void make(List<Runs> runs, Consumer<Boolean> reply);
 
+    void fill(Fill fill, Consumer<Integer> reply);
+
     void statuses(List<TaskKey> keys, Consumer<Map<TaskKey, Status>> reply);
   }
 
@@ -91,6 +93,14 @@ public sealed interface ScheduleCall<R> extends Call<R> {
     @Override
     public void run(Handler handler, Consumer<Boolean> reply) {
       handler.schedules().make(runs, reply);
+    }
+  }
+
+  /** Makes the runs of a backfill that do not exist, in order, and gives how many those are. */
+  record Fill(Runs runs, boolean dryRun) implements ScheduleCall<Integer> {
+    @Override
+    public void run(Handler handler, Consumer<Integer> reply) {
+      handler.schedules().fill(this, reply);
     }
   }
 

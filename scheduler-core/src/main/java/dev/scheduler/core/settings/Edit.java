@@ -4,8 +4,6 @@ import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,12 +41,11 @@ public record Edit(Section section, String name, @Nullable Field field, @Nullabl
 
   /** As in {@code tenants.acme.weight}. */
   public String path() {
-    return Stream.of(
-            section == Section.POOL ? "" : section.label(),
-            name,
-            field == null ? "" : field.label())
-        .filter(part -> !part.isEmpty())
-        .collect(Collectors.joining("."));
+    String whose =
+        section == Section.POOL
+            ? ""
+            : name.isEmpty() ? section.label() : section.label() + "." + name;
+    return field == null ? whose : whose.isEmpty() ? field.label() : whose + "." + field.label();
   }
 
   boolean covers(Edit other) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a merge patch, whether it came as JSON or from the config file. */
@@ -38,6 +39,28 @@ public final class Edits {
     return reader.edits;
   }
 
+  /** The same for a tenant's own settings. */
+  public static List<Edit> ofTenant(String tenant, Map<?, ?> patch) {
+    Edits reader = new Edits(List.of());
+    reader.fields(Section.TENANT, tenant, patch);
+    return reader.edits;
+  }
+
+  /** The edits that give a pool or a tenant its defaults. Its owner stays. */
+  public static List<Edit> clearing(Section section, String name) {
+    Stream<Edit> sections =
+        section == Section.POOL
+            ? Stream.of(Section.TENANTS, Section.TYPES)
+                .map(inner -> new Edit(inner, "", null, null))
+            : Stream.empty();
+    return Stream.concat(
+            section.fields().stream()
+                .filter(field -> field != Field.OWNER)
+                .map(field -> new Edit(section, name, field, null)),
+            sections)
+        .toList();
+  }
+
   private void fields(Section section, String name, Map<?, ?> given) {
     Map<String, Field> fields = new LinkedHashMap<>();
     section.fields().forEach(field -> fields.put(field.label(), field));
@@ -46,7 +69,9 @@ public final class Edits {
       known.addAll(new TreeSet<>(SECTIONS.keySet()));
     }
     String where =
-        section == Section.POOL ? "" : " in " + new Edit(section, name, null, null).path();
+        section == Section.POOL || section == Section.TENANT
+            ? ""
+            : " in " + new Edit(section, name, null, null).path();
 
     Set<String> seen = new HashSet<>();
     given.forEach(
@@ -111,7 +136,10 @@ public final class Edits {
     } catch (IllegalArgumentException e) {
       String cause = String.valueOf(e.getMessage());
       throw new IllegalArgumentException(
-          at.path() + (cause.startsWith("must") ? " " : ": ") + cause, e);
+          (at.section() == Section.TENANT ? requireNonNull(at.field()).label() : at.path())
+              + (cause.startsWith("must") ? " " : ": ")
+              + cause,
+          e);
     }
   }
 }

@@ -16,7 +16,8 @@ public record PoolSettings(
     String allocation,
     boolean recycle,
     Map<String, Quota> tenants,
-    Map<String, Quota> types) {
+    Map<String, Quota> types,
+    Stops stops) {
   public static final long MIN_LEASE_MS = 1_000;
   public static final long MAX_LEASE_MS = 3_600_000;
 
@@ -45,15 +46,27 @@ public record PoolSettings(
         own.apply(Field.ALLOCATION),
         Boolean.parseBoolean(own.apply(Field.RECYCLE)),
         quotas(values, Section.TENANTS),
-        quotas(values, Section.TYPES));
+        quotas(values, Section.TYPES),
+        Stops.NONE);
+  }
+
+  /** The same, with what is stopped counting as paused. */
+  public PoolSettings under(Stops next) {
+    return new PoolSettings(paused, leaseMs, allocation, recycle, tenants, types, next);
   }
 
   public Quota tenant(String name) {
-    return tenants.getOrDefault(name, tenants.getOrDefault(Section.EACH, Quota.NONE));
+    return stops.on(
+        tenants.getOrDefault(name, tenants.getOrDefault(Section.EACH, Quota.NONE)),
+        Section.TENANTS,
+        name);
   }
 
   public Quota type(String name) {
-    return types.getOrDefault(name, types.getOrDefault(Section.EACH, Quota.NONE));
+    return stops.on(
+        types.getOrDefault(name, types.getOrDefault(Section.EACH, Quota.NONE)),
+        Section.TYPES,
+        name);
   }
 
   private static Map<String, Quota> quotas(List<Edit> values, Section section) {

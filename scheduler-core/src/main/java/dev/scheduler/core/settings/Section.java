@@ -8,7 +8,9 @@ import java.util.Locale;
 public enum Section {
   POOL,
   TENANTS,
-  TYPES;
+  TYPES,
+  /** A tenant's own settings, which hold in all pools. */
+  TENANT;
 
   /** The name under which each tenant's or each type's defaults stand. */
   public static final String EACH = "*";
@@ -19,15 +21,23 @@ public enum Section {
 
   public List<Field> fields() {
     return switch (this) {
-      case POOL -> List.of(Field.PAUSED, Field.LEASE, Field.ALLOCATION, Field.RECYCLE);
+      case POOL -> List.of(Field.PAUSED, Field.LEASE, Field.ALLOCATION, Field.RECYCLE, Field.OWNER);
+      case TENANT ->
+          List.of(
+              Field.BLOCKED,
+              Field.PAUSED,
+              Field.MAX_OPEN,
+              Field.SUBMIT_RATE,
+              Field.POOLS,
+              Field.OWNER);
       case TENANTS ->
           List.of(Field.WEIGHT, Field.RESERVED, Field.MAX_RUNNING, Field.RATE, Field.PAUSED);
       case TYPES -> List.of(Field.MAX_RUNNING, Field.RATE, Field.PAUSED);
     };
   }
 
-  void checkName(String name) {
-    if (this == TENANTS && !name.equals(EACH)) {
+  public void checkName(String name) {
+    if ((this == TENANTS || this == TENANT) && !name.equals(EACH)) {
       Names.checkName("tenant", name);
     } else if (this == TYPES) {
       Names.checkText("type", name);

@@ -15,8 +15,10 @@ import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.tenant.OpenCounts;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -58,6 +60,11 @@ public sealed interface Question<R> {
   /** Has a pool call its roll now, whose answer says which workers drain. */
   record Remind(String pool) implements OfPool<Boolean> {}
 
+  /**
+   * Keeps a tenant's or a type's tasks from starting for so long, and answers once that is stored.
+   */
+  record Hold(String pool, Section section, String name, long forMs) implements OfPool<Boolean> {}
+
   /** Gives what would keep a due task of this queue from starting. */
   record Obstacle(QueueKey queue) implements OfPool<HoldUp> {
     @Override
@@ -85,6 +92,9 @@ public sealed interface Question<R> {
   record Tree() implements OfInstance<List<ActorState>> {}
 
   record Threads() implements OfInstance<List<BusyThread>> {}
+
+  /** Has the instance catch up with this version of the tenants' settings, and gives its counts. */
+  record Tenants(long version) implements OfInstance<OpenCounts.Report> {}
 
   sealed interface OfRegistry<R> extends Routed<R> {
     @Override

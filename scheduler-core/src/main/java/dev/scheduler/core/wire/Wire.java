@@ -64,12 +64,14 @@ import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.FlowCall;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
+import dev.scheduler.core.query.TenantCall;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Field;
 import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.settings.SettingsChange;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.tenant.OpenCounts;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -227,7 +229,16 @@ public final class Wire {
           FlowCall.Glimpses.class,
           FlowCall.AwaitEnd.class,
           Chain.class,
-          Chain.End.class);
+          Chain.End.class,
+          TenantCall.Count.class,
+          TenantCall.Counts.class,
+          TenantCall.Spend.class,
+          TenantCall.Erased.class,
+          Question.Tenants.class,
+          Question.Hold.class,
+          OpenCounts.Report.class,
+          Filter.Due.class,
+          ScheduleCall.Fill.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -27,6 +27,7 @@ import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Field;
 import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.settings.StoredSettings;
+import dev.scheduler.core.tenant.TenantBook;
 import dev.scheduler.core.wire.Message;
 import dev.scheduler.core.wire.Question;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -84,7 +85,8 @@ abstract class Stage {
                 HOUR_MS,
                 HOUR_MS,
                 new FormatGate(FormatGate.NEWEST),
-                new NameLimits(new NameLimits.Most(1_000, 1_000, 1_000), Set.of())),
+                new NameLimits(new NameLimits.Most(1_000, 1_000, 1_000), Set.of()),
+                new TenantBook()),
             "",
             sweepEvery,
             supervision,

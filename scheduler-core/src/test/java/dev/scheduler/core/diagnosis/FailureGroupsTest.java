@@ -7,6 +7,8 @@ import dev.scheduler.core.diagnosis.tables.FailureTable;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.port.store.FakeStore;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -43,7 +45,8 @@ class FailureGroupsTest {
 
   @Test
   void endlessPoolsAreBoundedAndStillCounted() {
-    IntStream.range(0, 30_000).forEach(n -> groups.add(failure("pool-" + n, "type", "error")));
+    IntStream.range(0, 30_000)
+        .forEach(n -> groups.add(of("tenant", failure("pool-" + n, "type", "error"))));
 
     List<Failure> all = groups.take();
     assertThat(all).hasSize(groups.capacity());
@@ -74,6 +77,52 @@ class FailureGroupsTest {
 
   private static Failure failure(String pool, String type, String signature) {
     TaskKey task = new TaskKey("default", "", "id");
-    return new Failure(new Work(pool, type), signature, "", 1, 0, NOW_MS, NOW_MS, task, signature);
+    return new Failure(
+        new Work(pool, type), signature, "", 1, 0, NOW_MS, NOW_MS, task, signature, "");
+  }
+
+  @Test
+  void manyTenantsThatFailAlikeKeepTheirSignature() {
+    IntStream.range(0, 10_000)
+        .forEach(n -> groups.add(of("tenant-" + n, failure("pool", "type", "error"))));
+
+    assertThat(FailureGroups.acrossTenants(groups.take()))
+        .singleElement()
+        .extracting(Failure::signature, Failure::count)
+        .containsExactly("error", 10_000L);
+  }
+
+  @Test
+  void theAdviceForASpikePausesTheOneTenantThatFails() {
+    Failure one = failure("pool", "type", "error");
+    Function<IntFunction<String>, String> advice =
+        tenant ->
+            new TaskFindings(1)
+                .of(
+                    one.work(),
+                    new Effort(40, 20, 0),
+                    Baseline.NONE,
+                    IntStream.range(0, 20).mapToObj(n -> of(tenant.apply(n), one)).toList(),
+                    1)
+                .findFirst()
+                .orElseThrow()
+                .advice();
+
+    assertThat(advice.apply(n -> "acme")).endsWith("pools pause pool --tenant acme");
+    assertThat(advice.apply(n -> "tenant-" + n % 2)).endsWith("pools pause pool --type type");
+  }
+
+  private static Failure of(String tenant, Failure one) {
+    return new Failure(
+        one.work(),
+        one.signature(),
+        one.label(),
+        one.count(),
+        one.dead(),
+        one.firstAtMs(),
+        one.lastAtMs(),
+        one.task(),
+        one.error(),
+        tenant);
   }
 }

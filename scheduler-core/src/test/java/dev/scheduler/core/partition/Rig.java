@@ -26,6 +26,7 @@ import dev.scheduler.core.query.Lookup;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.task.QueueKey;
+import dev.scheduler.core.tenant.TenantBook;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -53,6 +54,7 @@ final class Rig implements Partitions {
   final FakeLog log = heard.log;
   final FormatGate format;
   final NameLimits names;
+  final TenantBook tenants = new TenantBook();
   Partition partition;
   long mostMemoryBytes;
 
@@ -87,7 +89,8 @@ final class Rig implements Partitions {
             KEEP_MS,
             2 * KEEP_MS,
             this.format,
-            names);
+            names,
+            tenants);
     restart();
   }
 

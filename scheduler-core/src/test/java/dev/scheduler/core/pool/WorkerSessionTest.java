@@ -58,7 +58,8 @@ class WorkerSessionTest implements WorkerSession.Outbox {
     assertThat(vacancy.capacity()).isEqualTo(9);
 
     live(
-        new Assignment(TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null, true, Map.of(), List.of(), 0),
+        new Assignment(
+            TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null, true, Map.of(), List.of(), 0, null),
         false);
 
     assertThat(abandoned()).containsExactly(Event.RELEASED);

@@ -14,6 +14,7 @@ import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.simulation.Faults.Kind;
+import dev.scheduler.core.tenant.TenantBook;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -80,7 +81,8 @@ final class Owner implements Outbox, Observer {
             keepMs,
             keepMs,
             world.format().gate(this::input),
-            new NameLimits(Limits.NAMES, Set.of()));
+            new NameLimits(Limits.NAMES, Set.of()),
+            new TenantBook());
     Partition.Ports ports =
         new Partition.Ports(
             store, world.topic(), cluster, this, this, this::input, timeline.random);

@@ -1,155 +1,117 @@
 package dev.scheduler.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.scheduler.client.transport.Request;
 import dev.scheduler.core.model.record.Names;
-import dev.scheduler.core.model.schedule.ScheduleKey;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.io.PrintWriter;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "apply",
+    sortOptions = false,
     description = {
-      "Makes the schedules match a file.",
-      "In each tenant that the file has, it deletes those that the file lacks. If any schedule is wrong, nothing changes."
-    })
+      "Makes pools, tenants and schedules match files of JSON or YAML, and prints each difference.",
+      "It removes what this owner has applied before and the files now lack, and nothing else. If anything is wrong, nothing changes."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {"  scheduler apply settings/*.yaml --owner platform --dry-run"})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ApplyCommand implements Runnable {
-  @ParentCommand SchedulesCommand parent;
+  private static final int VALUE_CHARACTERS = 200;
+
+  @Spec CommandSpec spec;
 
   @Parameters(
+      arity = "1..*",
       paramLabel = "FILE",
-      description = "JSON: schedules with their ids. - is standard input.")
-  String file;
+      description = "With pools, tenants and schedules. - is standard input.")
+  List<String> files;
 
   @Option(
-      names = "--tenant",
+      names = "--owner",
+      required = true,
       paramLabel = "NAME",
-      description = "The tenant of those that name none. It counts as one that the file has.")
-  @Nullable String tenant;
+      description = "Names this set of files. Give all of them each time.")
+  String owner;
 
   @Option(names = "--dry-run", description = "Only shows what would change.")
   boolean dryRun;
-
-  @Option(names = "--keep-others", description = "Deletes nothing.")
-  boolean keepOthers;
 
   @Mixin ServiceOptions options;
 
   @Override
   public void run() {
-    List<ScheduleFile.Entry> entries =
-        ScheduleFile.read(bytes(), requireNonNullElse(tenant, "default"));
-    if (entries.isEmpty() && tenant == null) {
-      throw new CommandFailure(
-          "the file has no schedules; to delete all those of a tenant, give --tenant");
-    }
-    ScheduleApi api = parent.api(options);
-    Map<ScheduleKey, JsonObject> planned = new LinkedHashMap<>();
-    entries.forEach(entry -> planned.put(entry.key(), put(api, entry, /* dry= */ true)));
-    List<ScheduleKey> others = keepOthers ? List.of() : others(api, planned.keySet());
-    Table table = Table.headed("TENANT", "ID", dryRun ? "WOULD BE" : "EFFECT", "NEXT");
-    List<String> changes = new ArrayList<>();
     try {
-      for (ScheduleFile.Entry entry : entries) {
-        JsonObject plan = requireNonNull(planned.get(entry.key()));
-        JsonObject schedule =
-            dryRun || plan.text("effect").equals("unchanged")
-                ? plan
-                : put(api, entry, /* dry= */ false);
-        note(table, changes, entry.key(), plan.text("effect"), ScheduleView.next(schedule));
+      Names.checkName("--owner", owner);
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+    }
+    Service service = options.service();
+    List<ApplyPlan.Change> changes = plan(service);
+    PrintWriter out = spec.commandLine().getOut();
+    for (ApplyPlan.Change change : changes) {
+      if (!dryRun) {
+        make(service, change);
       }
-      for (ScheduleKey key : others) {
-        if (!dryRun) {
-          api.call("DELETE", key.tenant(), key.id(), "");
-        }
-        note(table, changes, key, "deleted", "");
+      if (!change.effect().isEmpty()) {
+        out.println(
+            Terminal.escape(
+                change.resource() + ": " + (dryRun ? "would be " : "") + change.effect()));
       }
-    } finally {
-      // What was done before a failure is shown too.
-      if (parent.json) {
-        parent
-            .out()
-            .println(
-                "{\"dryRun\":" + dryRun + ",\"schedules\":[" + String.join(",\n", changes) + "]}");
+      change
+          .differences()
+          .forEach(
+              one ->
+                  out.println(
+                      Terminal.escape(
+                          "  "
+                              + one.field()
+                              + ": "
+                              + shown(one.from())
+                              + " -> "
+                              + shown(one.to()))));
+    }
+    if (changes.stream().allMatch(change -> change.effect().isEmpty())) {
+      out.println("The service matches the files.");
+    }
+  }
+
+  private List<ApplyPlan.Change> plan(Service service) {
+    try {
+      Wishes wishes = new Wishes();
+      files.stream()
+          .distinct()
+          .forEach(file -> SettingsFile.read(file).forEach(document -> wishes.add(file, document)));
+      return new ApplyPlan(service, owner, wishes).changes;
+    } catch (CommandFailure e) {
+      throw new CommandFailure(e.getMessage() + "; nothing was changed", e);
+    }
+  }
+
+  private static void make(Service service, ApplyPlan.Change change) {
+    String target = change.resource().target(false);
+    try {
+      if (change.body().isEmpty()) {
+        var unused = service.find(Request.of("DELETE", target));
       } else {
-        table.print(parent.out());
+        service.send("PUT", target, change.body().getBytes(UTF_8));
       }
-    }
-  }
-
-  private List<ScheduleKey> others(ScheduleApi api, Set<ScheduleKey> wanted) {
-    Set<String> tenants =
-        wanted.stream().map(ScheduleKey::tenant).collect(Collectors.toCollection(TreeSet::new));
-    if (tenant != null) {
-      tenants.add(tenant);
-    }
-    List<ScheduleKey> others = new ArrayList<>();
-    for (String name : tenants) {
-      api.pages(
-          name,
-          page ->
-              page.forEach(
-                  schedule ->
-                      others.add(new ScheduleKey(schedule.text("tenant"), schedule.text("id")))));
-    }
-    // Checking the tenant also keeps a tenant named "*", which in a list means every tenant, from
-    // deleting anything.
-    return others.stream()
-        .filter(key -> tenants.contains(key.tenant()) && !wanted.contains(key))
-        .toList();
-  }
-
-  private static JsonObject put(ScheduleApi api, ScheduleFile.Entry entry, boolean dry) {
-    try {
-      return api.put(entry.key().tenant(), entry.key().id(), entry.json().getBytes(UTF_8), dry);
     } catch (CommandFailure e) {
       throw new CommandFailure(
-          "%s (line %d): %s; %s"
-              .formatted(
-                  Names.quote(entry.key().id()),
-                  entry.line(),
-                  e.getMessage(),
-                  dry ? "nothing was changed" : "apply the file again"),
+          Terminal.escape(change.resource() + ": ") + e.getMessage() + "; apply the files again",
           e);
     }
   }
 
-  private static void note(
-      Table table, List<String> changes, ScheduleKey key, String effect, String next) {
-    table.add(key.tenant(), key.id(), effect, next);
-    changes.add(
-        new String(
-            JsonObject.write(
-                json -> {
-                  json.writeStringField("tenant", key.tenant());
-                  json.writeStringField("id", key.id());
-                  json.writeStringField("effect", effect);
-                }),
-            UTF_8));
-  }
-
-  private byte[] bytes() {
-    try (InputStream in = file.equals("-") ? System.in : new FileInputStream(file)) {
-      return in.readAllBytes();
-    } catch (IOException e) {
-      throw new CommandFailure("cannot read " + e.getMessage(), e);
-    }
+  private static String shown(String json) {
+    return json.isEmpty() ? "(none)" : Terminal.brief(json, VALUE_CHARACTERS);
   }
 }

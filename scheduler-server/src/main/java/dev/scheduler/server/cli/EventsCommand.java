@@ -3,7 +3,6 @@ package dev.scheduler.server.cli;
 import dev.scheduler.client.transport.Request;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -27,11 +26,15 @@ final class EventsCommand extends ReplyCommand {
       description = "The newest so many, up to 1000. Default: 50.")
   int limit = 50;
 
+  @Option(names = "--tenant", paramLabel = "NAME", description = "Only this tenant's.")
+  String tenant = "";
+
   @Override
   Request request() {
     return Request.of(
         "GET",
-        "/v1/events" + Request.query(Map.of("since", since, "limit", String.valueOf(limit))));
+        "/v1/events"
+            + Service.query("since", since, "tenant", tenant, "limit", String.valueOf(limit)));
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.scheduler.server.cli;
 
 import dev.scheduler.client.transport.Request;
 import java.io.PrintWriter;
-import java.util.Map;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -31,14 +31,25 @@ final class FailuresCommand extends ReplyCommand {
   @Option(names = "--type", paramLabel = "TYPE", description = "Only of this type.")
   String type = "";
 
+  @Option(names = "--tenant", paramLabel = "NAME", description = "Only this tenant's.")
+  String tenant = "";
+
   @Override
   Request request() {
     return Request.of(
         "GET",
         "/v1/failures"
-            + Request.query(
-                Map.of(
-                    "since", since, "limit", String.valueOf(limit), "pool", pool, "type", type)));
+            + Service.query(
+                "since",
+                since,
+                "tenant",
+                tenant,
+                "limit",
+                String.valueOf(limit),
+                "pool",
+                pool,
+                "type",
+                type));
   }
 
   @Override
@@ -63,6 +74,14 @@ final class FailuresCommand extends ReplyCommand {
               + ", with "
               + group.text("dead")
               + " dead");
+      if (!group.json("tenants").isEmpty() && !group.object("tenants").names().isEmpty()) {
+        JsonObject tenants = group.object("tenants");
+        fields.add(
+            "  tenants",
+            tenants.names().stream()
+                .map(name -> name + " " + tenants.text(name))
+                .collect(Collectors.joining(", ")));
+      }
       fields.add("  from", group.text("firstAt") + " to " + group.text("lastAt"));
       fields.add(
           "  such as",

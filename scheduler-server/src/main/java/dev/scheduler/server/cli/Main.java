@@ -41,10 +41,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
       WorkerCommand.class,
       WorkersCommand.class,
       PoolsCommand.class,
+      TenantsCommand.class,
       SchedulesCommand.class,
+      ApplyCommand.class,
       ClusterCommand.class,
       DoctorCommand.class,
       FailuresCommand.class,
+      RejectionsCommand.class,
       EventsCommand.class,
       CompletionCommand.class
     })

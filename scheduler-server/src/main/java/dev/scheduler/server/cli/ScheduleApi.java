@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.scheduler.client.transport.Request;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -20,9 +18,17 @@ record ScheduleApi(Service service) {
   }
 
   JsonObject call(String method, @Nullable String tenant, String id, String suffix) {
-    // With its time named, a run by hand is made once, however often the call is repeated.
-    String at = suffix.equals("/run") ? "&at=" + Instant.now().truncatedTo(ChronoUnit.MILLIS) : "";
-    return service.call(Request.of(method, target(tenant, id, suffix) + at));
+    return service.call(Request.of(method, target(tenant, id, suffix)));
+  }
+
+  /** With its time named, a run by hand is made once, however often the call is repeated. */
+  JsonObject run(@Nullable String tenant, String id, String at) {
+    return service.call(
+        Request.of("POST", target(tenant, id, "/run") + "&at=" + Request.segment(at)));
+  }
+
+  JsonObject backfill(@Nullable String tenant, String id, byte[] body) {
+    return service.send("POST", target(tenant, id, "/backfill"), body);
   }
 
   void pages(@Nullable String tenant, Consumer<List<JsonObject>> each) {

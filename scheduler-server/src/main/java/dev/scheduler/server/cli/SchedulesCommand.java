@@ -1,6 +1,9 @@
 package dev.scheduler.server.cli;
 
+import dev.scheduler.core.diagnosis.Words;
 import java.io.PrintWriter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,14 +26,15 @@ import picocli.CommandLine.Spec;
       SchedulesCommand.Pause.class,
       SchedulesCommand.Resume.class,
       SchedulesCommand.RunNow.class,
+      SchedulesCommand.Fill.class,
       SchedulesCommand.Delete.class,
-      ApplyCommand.class
+      SchedulesApplyCommand.class
     },
     footerHeading = "%nExamples:%n",
     footer = {
       "  scheduler schedules put report --type report --cron '30 2 * * *' --zone CET",
       "  scheduler schedules show report",
-      "  scheduler schedules apply schedules.json --dry-run"
+      "  scheduler schedules backfill report --from 2026-03-01T00:00Z --dry-run"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class SchedulesCommand implements Runnable {
@@ -212,13 +216,60 @@ final class SchedulesCommand implements Runnable {
 
   @Command(name = "run", description = "Makes one more run now, and prints its task's id.")
   static final class RunNow extends Steer {
+    @Option(
+        names = "--at",
+        paramLabel = "TIME",
+        description = "The time that the run stands for. Default: now.")
+    @Nullable String at;
+
     RunNow() {
       super("POST", "/run");
     }
 
     @Override
+    JsonObject call(ScheduleApi api) {
+      return api.run(
+          tenant, id, at == null ? Instant.now().truncatedTo(ChronoUnit.MILLIS).toString() : at);
+    }
+
+    @Override
     void print(JsonObject schedule, PrintWriter out) {
       out.println(Terminal.escape(schedule.text("run")));
+    }
+  }
+
+  @Command(name = "backfill", description = "Makes the runs of past times that do not exist.")
+  static final class Fill extends Steer {
+    @Option(names = "--from", required = true, paramLabel = "TIME", description = "The first time.")
+    String from;
+
+    @Option(names = "--to", paramLabel = "TIME", description = "The last time. Default: now.")
+    @Nullable String to;
+
+    @Option(names = "--dry-run", description = "Only counts.")
+    boolean dryRun;
+
+    Fill() {
+      super("POST", "/backfill");
+    }
+
+    @Override
+    JsonObject call(ScheduleApi api) {
+      return api.backfill(
+          tenant,
+          id,
+          JsonObject.write(
+              body -> {
+                body.writeStringField("from", from);
+                body.writeStringField("to", to == null ? Instant.now().toString() : to);
+                body.writeBooleanField("dryRun", dryRun);
+              }));
+    }
+
+    @Override
+    void print(JsonObject done, PrintWriter out) {
+      out.println(
+          (dryRun ? "Would make " : "Made ") + Words.count(done.number("count"), "run") + ".");
     }
   }
 

@@ -8,8 +8,11 @@ import dev.scheduler.client.transport.Request;
 import dev.scheduler.client.transport.Transport;
 import dev.scheduler.core.diagnosis.Words;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLHandshakeException;
 
 /** Calls the service for a command, and words each failure for a person. */
@@ -41,8 +44,38 @@ final class Service {
     return reply.status() == 404 ? Optional.empty() : Optional.of(read(reply));
   }
 
+  /** Sends a JSON body. */
+  JsonObject send(String method, String target, byte[] body) {
+    return call(new Request(method, target, body, Duration.ofSeconds(20)));
+  }
+
   JsonObject call(Request request, Duration patience) {
     return read(exchange(request, patience));
+  }
+
+  /** Goes through all pages of a list. The target has a query already. */
+  void each(String target, String plural, Consumer<JsonObject> item) {
+    String cursor = "";
+    do {
+      JsonObject page =
+          call(Request.of("GET", target + (cursor.isEmpty() ? "" : "&cursor=" + cursor)));
+      page.objects(plural).forEach(item);
+      cursor = page.text("cursor");
+    } while (!cursor.isEmpty());
+  }
+
+  /**
+   * A query from names and values in turn. Those with no value are left out, since an older service
+   * may not know them.
+   */
+  static String query(String... pairs) {
+    Map<String, String> query = new LinkedHashMap<>();
+    for (int index = 0; index < pairs.length; index += 2) {
+      if (!pairs[index + 1].isEmpty()) {
+        query.put(pairs[index], pairs[index + 1]);
+      }
+    }
+    return Request.query(query);
   }
 
   private Reply exchange(Request request, Duration patience) {

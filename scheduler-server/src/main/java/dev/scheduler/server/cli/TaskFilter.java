@@ -64,8 +64,19 @@ final class TaskFilter {
   @Nullable String signature;
 
   /** Whether it says more than which of the tasks with one id is meant. */
+  @Option(
+      names = "--due-from",
+      paramLabel = "TIME",
+      description = "Only those due from this time on, in any state.")
+  @Nullable String dueFrom;
+
+  @Option(names = "--due-to", paramLabel = "TIME", description = "The same, up to this time.")
+  @Nullable String dueTo;
+
   boolean goesBeyondIdentity() {
     return states != null
+        || dueFrom != null
+        || dueTo != null
         || pool != null
         || type != null
         || lateBy != null
@@ -86,6 +97,8 @@ final class TaskFilter {
     put(filter, "lateBy", "--late-by", lateBy, text -> Durations.format(Durations.parseMs(text)));
     put(filter, "from", "--from", from, text -> Times.format(Times.parseMs(text)));
     put(filter, "to", "--to", to, text -> Times.format(Times.parseMs(text)));
+    put(filter, "dueFrom", "--due-from", dueFrom, text -> Times.format(Times.parseMs(text)));
+    put(filter, "dueTo", "--due-to", dueTo, text -> Times.format(Times.parseMs(text)));
     put(filter, "signature", "--signature", signature, text -> text);
     return filter;
   }

@@ -1,11 +1,14 @@
 package dev.scheduler.server.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.scheduler.client.Handler;
 import dev.scheduler.client.SchedulerException;
 import dev.scheduler.client.Worker;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.server.handler.ExecHandler;
 import dev.scheduler.server.handler.ForwardHandler;
+import dev.scheduler.server.handler.WebhookSigner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -75,6 +78,20 @@ final class WorkerCommand implements Callable<Integer> {
       paramLabel = "DURATION",
       description = "The longest pause that --forward-to takes from Retry-After. Default: 1h.")
   @Nullable String maxRetryAfter;
+
+  @Option(
+      names = "--hold-on-429",
+      description =
+          "A 429 holds the task's tenant for its Retry-After, or else 10s, and uses no attempt.")
+  boolean holds;
+
+  @Option(names = "--bare", description = "Sends the payload alone as the body.")
+  boolean bare;
+
+  @Option(
+      names = "--sign",
+      description = "Signs as Standard Webhooks says, with the secret in SCHEDULER_WEBHOOK_SECRET.")
+  boolean signs;
 
   @Option(names = "--pool", paramLabel = "NAME", description = "Default: default.")
   String pool = "default";
@@ -175,8 +192,9 @@ final class WorkerCommand implements Callable<Integer> {
       if (command.isBlank()) {
         throw new IllegalArgumentException("--exec is empty");
       }
-      if (!headers.isEmpty() || maxRetryAfter != null) {
-        throw new IllegalArgumentException("--header and --max-retry-after go with --forward-to");
+      if (!headers.isEmpty() || maxRetryAfter != null || holds || bare || signs) {
+        throw new IllegalArgumentException(
+            "--header, --max-retry-after, --hold-on-429, --bare and --sign go with --forward-to");
       }
       return new ExecHandler(command);
     }
@@ -185,9 +203,21 @@ final class WorkerCommand implements Callable<Integer> {
           maxRetryAfter == null
               ? DEFAULT_MAX_RETRY_AFTER
               : Duration.ofMillis(Durations.parseMs(maxRetryAfter));
-      return new ForwardHandler(forwardTo, headers(), longestPause);
+      return new ForwardHandler(
+          forwardTo,
+          headers(),
+          longestPause,
+          new ForwardHandler.Webhook(holds, bare, signs ? signer() : null));
     }
     throw new IllegalArgumentException("give either --exec or --forward-to");
+  }
+
+  private static WebhookSigner signer() {
+    String secret = requireNonNullElse(System.getenv("SCHEDULER_WEBHOOK_SECRET"), "");
+    if (secret.isBlank()) {
+      throw new IllegalArgumentException("--sign needs the variable SCHEDULER_WEBHOOK_SECRET");
+    }
+    return new WebhookSigner(secret);
   }
 
   private Map<String, String> headers() {

@@ -1,5 +1,6 @@
 package dev.scheduler.server.cluster;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import akka.persistence.typed.EventAdapter;
@@ -21,6 +22,7 @@ import dev.scheduler.core.pool.roster.RollCall;
 import dev.scheduler.core.pool.roster.Roster;
 import dev.scheduler.core.pool.roster.WorkerEvent;
 import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.Field;
 import dev.scheduler.core.settings.SettingsChange;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.wire.Question;
@@ -133,12 +135,12 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
       return store(
           roster.drain(drain.worker(), clock.millis()), ask, () -> roster.find(drain.worker()));
     } else if (ask.question() instanceof Question.Configure configure) {
-      List<Edit> before = registry.settingsOf(configure.pool()).values();
-      List<Edit> after = StoredSettings.merge(before, configure.edits());
+      StoredSettings before = registry.settingsOf(configure.pool());
+      List<Edit> after = before.with(configure.edits());
       SettingsChange change =
           new SettingsChange(configure.pool(), clock.millis(), configure.by(), configure.edits());
       return store(
-          after.equals(before) || after.size() > StoredSettings.MOST_VALUES
+          after.equals(before.values()) || !StoredSettings.fit(configure.pool(), after)
               ? List.of()
               : List.of(change),
           ask,
@@ -146,6 +148,7 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
     } else if (ask.question() instanceof Question.Pools) {
       Set<String> names = new HashSet<>(pools.inUse(steadyMs()));
       names.addAll(registry.settings().keySet());
+      names.remove(StoredSettings.OF_TENANTS);
       roster.rows().stream()
           .filter(row -> row.kind().present())
           .forEach(row -> names.add(row.pool()));
@@ -169,8 +172,34 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
   }
 
+  private void noteOfTenant(SettingsChange change) {
+    Edit last = change.edits().get(change.edits().size() - 1);
+    String subject = "tenant " + last.name();
+    if (last.field() == Field.ERASURE_BEGAN && last.value() != null) {
+      timeline.add("erasure-begun", subject, "by " + change.by());
+    } else if (last.field() == Field.ERASURE_DONE && last.value() != null) {
+      timeline.add("erasure-done", subject, "");
+    } else {
+      timeline.add(
+          "settings-changed",
+          subject,
+          "by "
+              + change.by()
+              + ": "
+              + change.edits().stream()
+                  .map(
+                      edit ->
+                          requireNonNull(edit.field()).label()
+                              + "="
+                              + requireNonNullElse(edit.value(), ""))
+                  .collect(Collectors.joining(" ")));
+    }
+  }
+
   private void note(Object event) {
-    if (event instanceof SettingsChange change) {
+    if (event instanceof SettingsChange change && change.pool().equals(StoredSettings.OF_TENANTS)) {
+      noteOfTenant(change);
+    } else if (event instanceof SettingsChange change) {
       String edits =
           change.edits().stream()
               .map(edit -> edit.path() + "=" + requireNonNullElse(edit.value(), ""))

@@ -115,14 +115,24 @@ public final class ExecHandler implements Handler {
 
   private static Map<String, String> variables(Attempt attempt) {
     return Map.of(
-        "SCHEDULER_TASK_ID", attempt.id(),
-        "SCHEDULER_TASK_TYPE", attempt.type(),
-        "SCHEDULER_TASK_TENANT", attempt.tenant(),
-        "SCHEDULER_TASK_ORDERING_KEY", attempt.orderingKey().orElse(""),
-        "SCHEDULER_TASK_ATTEMPT", Integer.toString(attempt.number()),
-        "SCHEDULER_TASK_RUN_AT", Times.format(attempt.runAt().toEpochMilli()),
-        "SCHEDULER_TASK_DEADLINE", Times.format(attempt.deadline().toEpochMilli()),
-        "SCHEDULER_TASK_TRACEPARENT", attempt.traceparent().orElse(""));
+        "SCHEDULER_TASK_ID",
+        attempt.id(),
+        "SCHEDULER_TASK_TYPE",
+        attempt.type(),
+        "SCHEDULER_TASK_TENANT",
+        attempt.tenant(),
+        "SCHEDULER_TASK_ORDERING_KEY",
+        attempt.orderingKey().orElse(""),
+        "SCHEDULER_TASK_ATTEMPT",
+        Integer.toString(attempt.number()),
+        "SCHEDULER_TASK_RUN_AT",
+        Times.format(attempt.runAt().toEpochMilli()),
+        "SCHEDULER_TASK_SCHEDULED_FOR",
+        attempt.scheduledFor().map(time -> Times.format(time.toEpochMilli())).orElse(""),
+        "SCHEDULER_TASK_DEADLINE",
+        Times.format(attempt.deadline().toEpochMilli()),
+        "SCHEDULER_TASK_TRACEPARENT",
+        attempt.traceparent().orElse(""));
   }
 
   private static CompletableFuture<Void> copy(InputStream from, OutputStream to) {

@@ -6,10 +6,12 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.scheduler.client.Attempt;
 import dev.scheduler.client.FatalException;
 import dev.scheduler.client.Handler;
+import dev.scheduler.client.HoldException;
 import dev.scheduler.client.RetryException;
 import dev.scheduler.client.transport.WebAddress;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Times;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,11 +29,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** POSTs each attempt to a web service, and takes the reply's status for the outcome. */
@@ -39,10 +44,26 @@ public final class ForwardHandler implements Handler {
   /** A reply of this type holds {@link Reports}, and not just a result. */
   static final String REPORTS_TYPE = "application/vnd.scheduler.reports";
 
+  private static final Duration USUAL_HOLD = Duration.ofSeconds(10);
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
   /** A reply's body: the start of its output, or its reports as they come. */
   private record Body(Output output, @Nullable InputStream reports) {}
+
+  /**
+   * How it suits a receiver of webhooks.
+   *
+   * @param holds whether a 429 holds the task's tenant, and uses no attempt
+   * @param bare whether the body is the payload alone
+   */
+  public record Webhook(boolean holds, boolean bare, @Nullable WebhookSigner signer) {
+    public static final Webhook NONE = new Webhook(false, false, null);
+  }
+
+  private final Webhook webhook;
+
+  /** For each tenant that is held, by when. Tasks that the worker had already must wait too. */
+  private final Map<String, Instant> held = new ConcurrentHashMap<>();
 
   private final URI url;
   private final HttpRequest.Builder template;
@@ -63,7 +84,9 @@ public final class ForwardHandler implements Handler {
    * @param maxRetryAfter the longest pause that the web service may ask for
    * @throws IllegalArgumentException if the URL or a header cannot be used
    */
-  public ForwardHandler(String url, Map<String, String> headers, Duration maxRetryAfter) {
+  public ForwardHandler(
+      String url, Map<String, String> headers, Duration maxRetryAfter, Webhook webhook) {
+    this.webhook = webhook;
     WebAddress address = WebAddress.parse(url);
     if (address.uri().getHost() == null) {
       throw new IllegalArgumentException(
@@ -84,24 +107,44 @@ public final class ForwardHandler implements Handler {
   /** It sets no time limit of its own: the task's timeout cancels the attempt. */
   @Override
   public @Nullable Object handle(Attempt attempt) throws IOException, InterruptedException {
-    if (attempt.inputSteps().isEmpty()) {
+    Duration heldFor =
+        Duration.between(Instant.now(), held.getOrDefault(attempt.tenant(), Instant.EPOCH));
+    if (heldFor.toMillis() > 0) {
+      throw HoldException.ofTenant(
+          "not sent, since the web service has asked for a pause", heldFor);
+    }
+    if (webhook.bare() || attempt.inputSteps().isEmpty()) {
       ByteArrayOutputStream body = new ByteArrayOutputStream();
-      writeBody(attempt, body);
-      return forward(attempt, BodyPublishers.ofByteArray(body.toByteArray()));
+      if (webhook.bare()) {
+        body.write(attempt.payloadBytes());
+      } else {
+        writeBody(attempt, body);
+      }
+      byte[] bytes = body.toByteArray();
+      return forward(attempt, BodyPublishers.ofByteArray(bytes), new ByteArrayInputStream(bytes));
     }
     // The inputs of a wide flow may not fit in memory.
     Path body = Files.createTempFile("scheduler-task-", ".json");
     try {
       writeBody(attempt, Files.newOutputStream(body));
-      return forward(attempt, BodyPublishers.ofFile(body));
+      try (InputStream copy = Files.newInputStream(body)) {
+        return forward(attempt, BodyPublishers.ofFile(body), copy);
+      }
     } finally {
       Files.delete(body);
     }
   }
 
-  private @Nullable Object forward(Attempt attempt, HttpRequest.BodyPublisher body)
-      throws InterruptedException {
+  private @Nullable Object forward(
+      Attempt attempt, HttpRequest.BodyPublisher body, InputStream copy)
+      throws IOException, InterruptedException {
     HttpRequest.Builder request = template.copy().POST(body);
+    if (webhook.signer() != null) {
+      webhook
+          .signer()
+          .headers(WebhookSigner.id(attempt), Instant.now().getEpochSecond(), copy)
+          .forEach(request::setHeader);
+    }
     attempt.traceparent().ifPresent(trace -> request.setHeader("traceparent", trace));
     HttpResponse<Body> response = sendFollowingRedirects(request);
     int status = response.statusCode();
@@ -119,8 +162,19 @@ public final class ForwardHandler implements Handler {
       pause = maxRetryAfter;
       error += " (Retry-After is cut to " + Durations.format(pause.toMillis()) + ")";
     }
+    if (status == 429 && webhook.holds()) {
+      throw hold(
+          attempt.tenant(), error, pause.isNegative() || pause.isZero() ? USUAL_HOLD : pause);
+    }
     // With no pause at all, a busy service would use up the task's attempts within moments.
     throw new RetryException(error, pause.isNegative() || pause.isZero() ? null : pause);
+  }
+
+  private HoldException hold(String tenant, String error, Duration pause) {
+    Instant now = Instant.now();
+    held.values().removeIf(now::isAfter);
+    held.merge(tenant, now.plus(pause), BinaryOperator.maxBy(Comparator.naturalOrder()));
+    return HoldException.ofTenant(error, pause);
   }
 
   private static @Nullable Object follow(Attempt attempt, InputStream stream)
@@ -214,6 +268,10 @@ public final class ForwardHandler implements Handler {
       json.writeStringField("runAt", Times.format(attempt.runAt().toEpochMilli()));
       json.writeStringField("deadline", Times.format(attempt.deadline().toEpochMilli()));
       json.writeStringField("traceparent", attempt.traceparent().orElse(null));
+      if (attempt.scheduledFor().isPresent()) {
+        json.writeStringField(
+            "scheduledFor", Times.format(attempt.scheduledFor().get().toEpochMilli()));
+      }
       if (!attempt.steps().isEmpty()) {
         json.writeFieldName("steps");
         FlowInput.writeSteps(attempt, json);

@@ -3,15 +3,14 @@ package dev.scheduler.server.http;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.PoolSetup;
+import dev.scheduler.core.actor.metrics.Timeline;
 import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.port.store.Store;
-import dev.scheduler.core.port.topic.Outgoing;
-import dev.scheduler.core.port.topic.Topic;
+import dev.scheduler.server.oncall.MeteredTopic;
 import dev.scheduler.server.oncall.Monitor;
+import dev.scheduler.server.tenant.TenantChanges;
 import java.time.Clock;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The routes under {@code /v1}. */
@@ -28,28 +27,36 @@ public final class Api {
         .toList();
   }
 
-  /**
-   * The routes that need the running actors. The {@code publisher} may block the calling thread.
-   */
+  /** The routes that need the running actors. */
   public static List<Route> routes(
       Actors actors,
       PoolSetup pools,
-      Topic topic,
-      Function<List<Outgoing>, CompletableFuture<Void>> publisher,
+      MeteredTopic topic,
       Store store,
       Monitor monitor,
+      Timeline timeline,
       Clock clock) {
     Directory directory = actors.directory();
     PoolGate gate = new PoolGate(directory, pools, clock);
+    TenantGate tenants = new TenantGate(directory, clock);
+    Deeds deeds = new Deeds(timeline, store, clock);
+    SubmitRoute submit = new SubmitRoute(directory, gate, tenants, topic::submit);
     return Stream.of(
             new WorkerRoutes(directory, gate).routes(),
-            new SubmitRoute(directory.count(), directory.format(), gate, publisher).routes(),
+            submit.routes(),
             new TaskRoutes(directory, clock).routes(),
             new WhyRoute(directory, clock).routes(),
             new InputsRoute(directory, clock).routes(),
-            new ListRoutes(directory, new RejectionTable(store), clock).routes(),
+            new ListRoutes(directory, deeds, clock).routes(),
+            new RejectionRoutes(new RejectionTable(store), topic.untimed(), submit, clock).routes(),
+            new TenantRoutes(
+                    directory,
+                    new TenantChanges(directory, store),
+                    topic.untimed()::longestStayMs,
+                    clock)
+                .routes(),
             new TimelineRoutes(monitor, store, clock).routes(),
-            new ScheduleRoutes(directory, gate, clock).routes(),
+            new ScheduleRoutes(directory, gate, tenants, deeds, clock).routes(),
             new PoolRoutes(directory, gate, new PoolGate(directory, pools, clock), pools).routes(),
             new RosterRoutes(directory).routes(),
             new ClusterRoute(actors, topic).routes())

@@ -17,8 +17,10 @@ import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -124,6 +126,16 @@ final class BodyValues {
       JsonToken token = in.nextToken();
       if (token == JsonToken.START_OBJECT && depth > 1) {
         tree.put(name, tree(in, depth - 1));
+      } else if (token == JsonToken.START_ARRAY && Names.fold(name).equals("pools")) {
+        List<String> pools = new ArrayList<>();
+        while (in.nextToken() != JsonToken.END_ARRAY) {
+          pools.add(text(in));
+        }
+        Problem.expect(
+            pools.stream().noneMatch(pool -> pool.isBlank() || pool.contains(",")),
+            "pools",
+            "a list of names");
+        tree.put(name, pools);
       } else {
         Problem.expect(
             token.isScalarValue(),

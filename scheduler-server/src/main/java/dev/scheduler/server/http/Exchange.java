@@ -90,6 +90,12 @@ public final class Exchange {
             : Problem.checking("tenant", () -> Names.checkName("tenant", given)));
   }
 
+  /** The tenant that a list is narrowed to, or null for all. */
+  @Nullable String tenantFilter() {
+    String given = query.getOrDefault("tenant", "");
+    return given.isEmpty() || given.equals("*") ? null : tenant();
+  }
+
   /** The threads that serve requests. Work on them may block. */
   Executor threads() {
     return request.getContext();

@@ -33,7 +33,9 @@ final class Filters {
       @Nullable String lateBy,
       @Nullable String from,
       @Nullable String to,
-      @Nullable String signature) {}
+      @Nullable String signature,
+      @Nullable String dueFrom,
+      @Nullable String dueTo) {}
 
   static final List<String> FIELDS =
       Stream.of(Given.class.getRecordComponents()).map(RecordComponent::getName).toList();
@@ -91,7 +93,12 @@ final class Filters {
         time(fields, "from", Filter.EARLIEST_MS),
         toMs,
         nowMs,
-        fields.get("signature"));
+        fields.get("signature"),
+        fields.containsKey("dueFrom") || fields.containsKey("dueTo")
+            ? new Filter.Due(
+                time(fields, "dueFrom", Filter.EARLIEST_MS),
+                time(fields, "dueTo", Filter.LATEST_MS))
+            : null);
   }
 
   private static Set<Status> statuses(@Nullable String given) {

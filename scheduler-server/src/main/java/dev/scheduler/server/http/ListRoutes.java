@@ -1,33 +1,29 @@
 package dev.scheduler.server.http;
 
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
-import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
-
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.scheduler.core.actor.Directory;
-import dev.scheduler.core.model.record.Times;
-import dev.scheduler.core.partition.tables.Rejection;
-import dev.scheduler.core.partition.tables.RejectionTable;
+import dev.scheduler.core.diagnosis.Words;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.BulkAction;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.ListCursor;
 import dev.scheduler.core.query.Listing;
+import dev.scheduler.core.query.SignedCalls;
 import dev.scheduler.core.query.Status;
-import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The routes that go through many tasks or rejections, a page at a time. */
-record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
+/** The routes that go through many tasks, a page at a time. */
+record ListRoutes(Directory directory, Deeds deeds, Clock clock) {
 
   private static final int BULK_TASKS = 10_000;
 
@@ -36,9 +32,6 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
    * trails.
    */
   private static final Duration LIST_CATCH_UP = Duration.ofSeconds(2);
-
-  /** A rejection's reason may quote the record, and so a part of its payload. */
-  private static final Pattern QUOTED = Pattern.compile("(?s)(?<!\\w)['\"].*['\"]");
 
   record BulkJson(
       @Nullable String action,
@@ -53,30 +46,6 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
 
   record BulkPage(int count, @Nullable String cursor) {}
 
-  record RejectionPage(List<RejectionJson> rejections, @Nullable String cursor) {}
-
-  record RejectionJson(
-      String at,
-      int partition,
-      long offset,
-      String reason,
-      @JsonInclude(NON_NULL) @Nullable String value,
-      @JsonInclude(NON_DEFAULT) boolean redacted) {
-    static RejectionJson of(Rejection rejection, Caller caller) {
-      boolean redacted = !caller.seesPayloads();
-      String reason = rejection.reason();
-      return new RejectionJson(
-          Times.format(rejection.atMs()),
-          rejection.partition(),
-          rejection.offset(),
-          redacted && !reason.startsWith("unknown field")
-              ? QUOTED.matcher(reason).replaceFirst("...")
-              : reason,
-          redacted ? null : rejection.value(),
-          redacted);
-    }
-  }
-
   List<Route> routes() {
     return List.of(
         new Route(
@@ -85,9 +54,7 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
             "/v1/tasks",
             Stream.concat(Filters.FIELDS.stream(), Stream.of("limit", "cursor", "stale")).toList(),
             this::list),
-        new Route(Need.WRITE, "POST", "/v1/bulk", List.of("stale"), this::bulk),
-        new Route(
-            Need.OBSERVE, "GET", "/v1/rejections", List.of("limit", "cursor"), this::rejections));
+        new Route(Need.WRITE, "POST", "/v1/bulk", List.of("stale"), this::bulk));
   }
 
   private CompletableFuture<Reply> list(Exchange exchange) {
@@ -127,35 +94,47 @@ record ListRoutes(Directory directory, RejectionTable rejections, Clock clock) {
     return CaughtUp.ends(directory, exchange)
         .thenCompose(
             ends ->
-                new BulkAction(directory, filter, bulk.action(), ends)
+                new BulkAction(
+                        new SignedCalls(directory, exchange.caller().name()),
+                        filter,
+                        bulk.action(),
+                        ends)
                     .run(from, BULK_TASKS, bulk.dryRun(), directory.format()))
-        .thenApply(done -> Reply.json(200, new BulkPage(done.count(), cursor(done.next()))));
+        .thenCompose(
+            done ->
+                (bulk.dryRun() || done.count() == 0
+                        ? Futures.done()
+                        : note(exchange, bulk, filter, done.count()))
+                    .thenApply(
+                        noted -> Reply.json(200, new BulkPage(done.count(), cursor(done.next())))));
   }
 
-  private CompletableFuture<Reply> rejections(Exchange exchange) {
-    int limit = Paging.limit(exchange);
-    return Paging.cursor(
-            exchange.query().get("cursor"), after -> rejections.list(after, limit, clock.millis()))
-        .orElseGet(() -> rejections.list(null, limit, clock.millis()))
-        .exceptionally(
-            error -> {
-              throw new Problem(503, "Cassandra did not answer; try again");
-            })
-        .thenApply(
-            found ->
-                Reply.json(
-                    200,
-                    new RejectionPage(
-                        found.stream()
-                            .map(one -> RejectionJson.of(one, exchange.caller()))
-                            .toList(),
-                        found.size() < limit
-                            ? null
-                            : Paging.text(RejectionTable.key(found.get(limit - 1))))));
+  private CompletableFuture<Void> note(Exchange exchange, Bulk bulk, Filter filter, int count) {
+    String terms =
+        bulk.filter().entrySet().stream()
+            .filter(term -> !term.getKey().equals("tenant"))
+            .sorted(Map.Entry.comparingByKey())
+
+            // With no tenant named, no erasure would find these texts.
+            .map(
+                term ->
+                    filter.tenant() == null
+                            && Set.of("orderingKey", "signature").contains(term.getKey())
+                        ? " one " + term.getKey()
+                        : " " + term)
+            .collect(Collectors.joining());
+    return deeds.note(
+        exchange,
+        bulk.action() == Action.RETRY ? "bulk-retry" : "bulk-cancel",
+        filter.tenant() == null ? TimelineRoutes.ALL_TENANTS : "tenant " + filter.tenant(),
+        Words.count(count, "task") + (terms.isEmpty() ? "" : " with" + terms));
   }
 
   private Filter filter(Map<String, String> fields, Exchange exchange) {
     Filter filter = Filters.read(fields, exchange.caller(), clock.millis());
+    if (filter.due() != null) {
+      Problem.requireFormatTwo(directory.format(), "dueFrom and dueTo");
+    }
     if (!directory.format().allows(2)) {
       // No task is suspended yet, and the first release could not read that word.
       filter.statuses().remove(Status.SUSPENDED);

@@ -30,12 +30,16 @@ final class PoolJson {
       Map<String, Map<String, @Nullable Object>> tenants,
       Map<String, Map<String, @Nullable Object>> types) {
     static Summary of(String name, PoolView view) {
+      return of(name, view.values(), view.total());
+    }
+
+    static Summary of(String name, List<Edit> all, Usage total) {
       return new Summary(
           name,
-          values(in(Section.POOL, view).toList(), PoolJson::label),
-          view.total(),
-          byName(Section.TENANTS, view),
-          byName(Section.TYPES, view));
+          values(in(Section.POOL, all).toList(), PoolJson::label),
+          total,
+          byName(Section.TENANTS, all),
+          byName(Section.TYPES, all));
     }
   }
 
@@ -55,13 +59,14 @@ final class PoolJson {
 
   private PoolJson() {}
 
-  private static Stream<Edit> in(Section section, PoolView view) {
-    return view.values().stream().filter(edit -> edit.section() == section);
+  private static Stream<Edit> in(Section section, List<Edit> all) {
+    return all.stream().filter(edit -> edit.section() == section);
   }
 
-  private static Map<String, Map<String, @Nullable Object>> byName(Section section, PoolView view) {
+  private static Map<String, Map<String, @Nullable Object>> byName(
+      Section section, List<Edit> all) {
     Map<String, Map<String, @Nullable Object>> byName = new TreeMap<>();
-    in(section, view)
+    in(section, all)
         .collect(Collectors.groupingBy(Edit::name))
         .forEach((name, edits) -> byName.put(name, values(edits, PoolJson::label)));
     return byName;

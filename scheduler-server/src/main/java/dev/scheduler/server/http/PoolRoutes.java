@@ -8,11 +8,14 @@ import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Edits;
+import dev.scheduler.core.settings.Field;
 import dev.scheduler.core.settings.Section;
+import dev.scheduler.core.settings.SettingsChange;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +29,10 @@ import org.jspecify.annotations.Nullable;
  * @param looks a separate gate for reads, so that readers cannot use up the room for new pools
  */
 record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup setup) {
+  /** What a reply has beside the settings, so that it can be sent back as it is. */
+  private static final Set<String> SHOWN_ONLY =
+      Set.of("name", "ready", "running", "slots", "desiredSlots");
+
   record PoolPage(List<PoolJson.Summary> pools, @Nullable String cursor) {}
 
   List<Route> routes() {
@@ -33,6 +40,8 @@ record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup 
         new Route(Need.OBSERVE, "GET", "/v1/pools", List.of("limit", "cursor"), this::list),
         Route.of(Need.OBSERVE, "GET", "/v1/pools/{pool}", this::look),
         Route.of(Need.ADMINISTER, "PATCH", "/v1/pools/{pool}", this::patch),
+        new Route(Need.ADMINISTER, "PUT", "/v1/pools/{pool}", List.of("dryRun"), this::put),
+        Route.of(Need.ADMINISTER, "DELETE", "/v1/pools/{pool}", this::reset),
         // For clients that cannot send PATCH, such as Java's HttpURLConnection.
         Route.of(Need.ADMINISTER, "POST", "/v1/pools/{pool}", this::patch));
   }
@@ -87,13 +96,54 @@ record PoolRoutes(Directory directory, PoolGate gate, PoolGate looks, PoolSetup 
   }
 
   private CompletableFuture<Reply> patch(Exchange exchange) {
+    return change(exchange, edits(JsonBody.read(exchange.body(), BodyValues.Patch.class).fields()));
+  }
+
+  private CompletableFuture<Reply> put(Exchange exchange) {
+    Map<String, @Nullable Object> body =
+        new LinkedHashMap<>(JsonBody.read(exchange.body(), BodyValues.Patch.class).fields());
+    body.keySet().removeAll(SHOWN_ONLY);
+    List<Edit> edits =
+        Stream.concat(Edits.clearing(Section.POOL, "").stream(), edits(body).stream()).toList();
+    if (!exchange.flag("dryRun")) {
+      return change(exchange, edits);
+    }
     String pool = exchange.pool();
-    Map<String, @Nullable Object> patch =
-        JsonBody.read(exchange.body(), BodyValues.Patch.class).fields();
-    List<Edit> edits = Problem.checking("", () -> Edits.of(patch, setup.policies().keySet()));
+    return directory
+        .askPatiently(new Question.Configure(pool, "", List.of()))
+        .thenApply(
+            stored ->
+                Reply.json(
+                    200,
+                    PoolJson.Summary.of(
+                        pool,
+                        setup.values(pool, stored.after(new SettingsChange(pool, 0, "", edits))),
+                        Usage.NONE)));
+  }
+
+  private CompletableFuture<Reply> reset(Exchange exchange) {
+    return change(
+        exchange,
+        Stream.concat(
+                Edits.clearing(Section.POOL, "").stream(),
+                Stream.of(new Edit(Section.POOL, "", Field.OWNER, null))
+                    .filter(owner -> directory.format().allows(2)))
+            .toList());
+  }
+
+  private List<Edit> edits(Map<String, @Nullable Object> fields) {
+    List<Edit> edits = Problem.checking("", () -> Edits.of(fields, setup.policies().keySet()));
     if (edits.size() > StoredSettings.MOST_VALUES) {
       throw tooMany();
     }
+    if (edits.stream().anyMatch(edit -> edit.field() == Field.OWNER)) {
+      Problem.requireFormatTwo(directory.format(), "owners");
+    }
+    return edits;
+  }
+
+  private CompletableFuture<Reply> change(Exchange exchange, List<Edit> edits) {
+    String pool = exchange.pool();
     String who = exchange.who();
     return gate.admit(Set.of(pool))
         .thenCompose(room -> directory.askPatiently(new Question.Configure(pool, who, edits)))

@@ -1,5 +1,6 @@
 package dev.scheduler.server.http;
 
+import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.record.Names;
 import java.util.Collection;
 import java.util.function.Supplier;
@@ -9,10 +10,23 @@ final class Problem extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final int status;
+  private final long retryAfterSeconds;
 
   Problem(int status, String detail) {
+    this(status, detail, 1);
+  }
+
+  Problem(int status, String detail, long retryAfterSeconds) {
     super(detail, null, false, false);
     this.status = status;
+    this.retryAfterSeconds = retryAfterSeconds;
+  }
+
+  /** Refuses the request while the keyspace has format 1. */
+  static void requireFormatTwo(FormatGate format, String features) {
+    if (!format.allows(2)) {
+      throw new Problem(503, FormatGate.needsTwo(features));
+    }
   }
 
   static Problem badRequest(String detail) {
@@ -46,6 +60,6 @@ final class Problem extends RuntimeException {
   }
 
   Reply reply() {
-    return Reply.problem(status, String.valueOf(getMessage()));
+    return Reply.problem(status, String.valueOf(getMessage())).retryingAfter(retryAfterSeconds);
   }
 }

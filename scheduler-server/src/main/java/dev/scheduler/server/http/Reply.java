@@ -5,8 +5,16 @@ import dev.scheduler.core.bytes.Bytes;
 import java.util.Map;
 import org.eclipse.jetty.http.HttpStatus;
 
-/** A whole response. */
-public record Reply(int status, String contentType, Bytes body) {
+/** A whole response. Only one with the status 429 says when to retry. */
+public record Reply(int status, String contentType, Bytes body, long retryAfterSeconds) {
+  public Reply(int status, String contentType, Bytes body) {
+    this(status, contentType, body, 1);
+  }
+
+  Reply retryingAfter(long seconds) {
+    return new Reply(status, contentType, body, seconds);
+  }
+
   record ProblemJson(String title, int status, String detail, @JsonAnyGetter Map<String, ?> more) {}
 
   /** The body is a record, or a map if it has only one field. See {@link Json}. */

@@ -118,7 +118,7 @@ final class Router extends Handler.Abstract {
     if (reply.status() == 401) {
       response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
     } else if (reply.status() == 429) {
-      response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
+      response.getHeaders().put(HttpHeader.RETRY_AFTER, reply.retryAfterSeconds());
     } else if (reply.contentType().startsWith("text/html")) {
       response
           .getHeaders()

@@ -39,6 +39,7 @@ record ScheduleBody(
     @Nullable Boolean paused,
     @Nullable String id,
     @Nullable String tenant,
+    @Nullable String owner,
     @Nullable Ignored next,
     @Nullable Ignored upcoming,
     @Nullable Ignored queued,
@@ -76,7 +77,11 @@ record ScheduleBody(
       throw new UnavailableException(FormatGate.NO_FLOWS);
     }
     TaskSpec spec = record.spec(0, null, false);
-    Plan plan = new Plan(timing, onOverlap, onMissed, jitterMs, record.orderingKey());
+    if (owner != null) {
+      Problem.checking("owner", () -> Names.checkName("owner", owner));
+      Problem.requireFormatTwo(format, "owners");
+    }
+    Plan plan = new Plan(timing, onOverlap, onMissed, jitterMs, record.orderingKey(), owner);
     return new ScheduleCall.Save(key, plan, spec, paused, dryRun);
   }
 

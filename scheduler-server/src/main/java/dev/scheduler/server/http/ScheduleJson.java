@@ -45,7 +45,8 @@ final class ScheduleJson {
       boolean paused,
       @Nullable String next,
       int queued,
-      Template task) {
+      Template task,
+      @JsonInclude(NON_NULL) @Nullable String owner) {
     static Summary of(Schedule schedule, TaskSpec spec) {
       Plan plan = schedule.plan();
       Timing timing = plan.timing();
@@ -68,7 +69,8 @@ final class ScheduleJson {
               spec.pool(),
               TaskJson.orNull(plan.orderingKey()),
               TaskJson.Options.of(spec),
-              spec.payload().length() > 0 ? spec.payload() : null));
+              spec.payload().length() > 0 ? spec.payload() : null),
+          plan.owner());
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.actor.Directory;
+import dev.scheduler.core.diagnosis.Words;
 import dev.scheduler.core.model.cron.Zones;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.record.Times;
@@ -16,6 +17,7 @@ import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.Backfill;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.ScheduleQueries;
@@ -33,11 +35,17 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Saves, lists and steers schedules, and tries out cron expressions. */
-record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
+record ScheduleRoutes(
+    Directory directory, PoolGate gate, TenantGate tenants, Deeds deeds, Clock clock) {
   private static final String ONE = "/v1/schedules/{id}";
   private static final List<String> TENANT = List.of("tenant");
   private static final int MOST_TIMES = 1_000;
   private static final long STATUS_WAIT_MS = 1_000;
+
+  /** A caller's "now" may be this far ahead of ours. */
+  private static final long CLOCKS_DIFFER_MS = 500;
+
+  record BackfillJson(@Nullable String from, @Nullable String to, @Nullable Boolean dryRun) {}
 
   record SchedulePage(List<ScheduleJson.Summary> schedules, @Nullable String cursor) {}
 
@@ -77,7 +85,8 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
             "POST",
             ONE + "/run",
             List.of("tenant", "at"),
-            exchange -> steer(exchange, ScheduleCall.Verb.RUN)));
+            exchange -> steer(exchange, ScheduleCall.Verb.RUN)),
+        new Route(Need.WRITE, "POST", ONE + "/backfill", TENANT, this::backfill));
   }
 
   private CompletableFuture<Reply> cron(Exchange exchange) {
@@ -144,8 +153,21 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
         JsonBody.read(exchange.body(), ScheduleBody.class)
             .toSave(key, exchange.flag("dryRun"), directory.format(), clock.millis());
     String pool = exchange.caller().requirePool(save.spec().pool());
+    if (!save.dryRun()) {
+      tenants.requireOpen(key.tenant(), pool);
+    }
     return gate.admit(save.dryRun() ? Set.of() : Set.of(pool))
         .thenCompose(room -> atHome(key.timer(), save))
+        .thenCompose(
+            saved ->
+                save.dryRun() || saved.effect() == ScheduleCall.Effect.UNCHANGED
+                    ? completedFuture(saved)
+                    : note(
+                            exchange,
+                            saved.effect() == ScheduleCall.Effect.CREATED ? "made" : "changed",
+                            saved.timer(),
+                            "")
+                        .thenApply(noted -> saved))
         .thenCompose(
             saved ->
                 show(
@@ -160,17 +182,97 @@ record ScheduleRoutes(Directory directory, PoolGate gate, Clock clock) {
     Caller caller = exchange.caller();
     boolean givesWork = verb == ScheduleCall.Verb.RUN || verb == ScheduleCall.Verb.RESUME;
     CompletableFuture<?> allowed =
-        givesWork && !caller.hasAllPools()
+        givesWork
             ? timer(key, ScheduleCall.Verb.READ, askedAtMs)
-                .thenApply(timer -> caller.requirePool(timer.spec().pool()))
+                .thenAccept(timer -> requireMayRun(timer, caller))
             : Futures.done();
     return allowed
         .thenCompose(yes -> timer(key, verb, askedAtMs))
         .thenCompose(
             timer ->
+                verb == ScheduleCall.Verb.READ
+                    ? completedFuture(timer)
+                    : note(exchange, deed(verb), timer, "").thenApply(noted -> timer))
+        .thenCompose(
+            timer ->
                 verb == ScheduleCall.Verb.RUN
                     ? hasten(timer, caller, askedAtMs)
                     : show(timer, caller, Map.of()));
+  }
+
+  private CompletableFuture<Reply> backfill(Exchange exchange) {
+    ScheduleKey key = key(exchange);
+    Problem.requireFormatTwo(directory.format(), "backfills");
+    BackfillJson given = JsonBody.read(exchange.body(), BackfillJson.class);
+    long fromMs = past("from", given.from());
+    long toMs = past("to", given.to());
+    Problem.expect(fromMs <= toMs, "from", "no later than to");
+    boolean dryRun = Boolean.TRUE.equals(given.dryRun());
+    // Working out many times is too slow for a partition's thread.
+    return timer(key, ScheduleCall.Verb.READ, 0)
+        .thenComposeAsync(
+            timer -> {
+              requireMayRun(timer, exchange.caller());
+              Backfill backfill = new Backfill(directory, timer, dryRun);
+              List<Long> times = backfill.times(fromMs, toMs);
+              if (times.size() > Backfill.MOST_RUNS) {
+                throw Problem.badRequest(
+                    "from and to span more than 10,000 runs; let to be "
+                        + Times.format(times.get(Backfill.MOST_RUNS - 1))
+                        + " at the latest, and then go on from there");
+              }
+              return backfill
+                  .run(times)
+                  .thenCompose(
+                      count ->
+                          (dryRun || count == 0
+                                  ? Futures.done()
+                                  : note(
+                                      exchange,
+                                      "backfilled",
+                                      timer,
+                                      ", %s from %s to %s"
+                                          .formatted(
+                                              Words.count(count, "run"),
+                                              Times.format(fromMs),
+                                              Times.format(toMs))))
+                              .thenApply(noted -> Reply.json(200, Map.of("count", count))));
+            },
+            exchange.threads());
+  }
+
+  private long past(String field, @Nullable String time) {
+    if (time == null || time.isBlank()) {
+      throw Problem.badRequest(field + " is required, such as 2026-03-01T00:00Z");
+    }
+    long ms = Problem.checking(field, () -> Times.parseMs(time));
+    if (ms > clock.millis() + CLOCKS_DIFFER_MS) {
+      throw Problem.badRequest(
+          field + " is in the future; a backfill makes only the runs of times that have passed");
+    }
+    return ms;
+  }
+
+  private void requireMayRun(Task timer, Caller caller) {
+    tenants.requireOpen(timer.key().tenant(), caller.requirePool(timer.spec().pool()));
+  }
+
+  private CompletableFuture<Void> note(Exchange exchange, String deed, Task timer, String more) {
+    ScheduleKey key = ScheduleKey.of(timer.key());
+    return deeds.note(
+        exchange,
+        "schedule-" + deed,
+        "schedule " + key.id() + " of tenant " + key.tenant(),
+        "type " + timer.spec().type() + more);
+  }
+
+  private static String deed(ScheduleCall.Verb verb) {
+    return switch (verb) {
+      case PAUSE -> "paused";
+      case RESUME -> "resumed";
+      case DELETE -> "deleted";
+      case RUN, READ -> "run";
+    };
   }
 
   private CompletableFuture<Task> timer(ScheduleKey key, ScheduleCall.Verb verb, long askedAtMs) {

@@ -124,7 +124,8 @@ final class TaskJson {
       String actor,
       @Nullable Integer attempt,
       @Nullable String worker,
-      @Nullable String detail) {
+      @Nullable String detail,
+      @Nullable String by) {
     static Entry of(HistoryEntry entry, int partition) {
       return new Entry(
           time(entry.atMs()),
@@ -133,7 +134,8 @@ final class TaskJson {
           "Partition-" + partition,
           entry.attempt() > 0 ? entry.attempt() : null,
           entry.attempt() > 0 ? entry.worker() : null,
-          orNull(entry.detail()));
+          orNull(entry.detail()),
+          entry.by());
     }
   }
 

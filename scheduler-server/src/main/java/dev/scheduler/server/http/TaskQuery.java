@@ -6,6 +6,7 @@ import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Lookup;
+import dev.scheduler.core.query.SignedCalls;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param tenant null for any
  * @param orderingKey null for any, empty for none
  */
-record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKey) {
+record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKey, String by) {
   /** Those of every route about one task, and a route's own. */
   static List<String> parameters(String... own) {
     return Stream.concat(Stream.of("tenant", "orderingKey", "stale"), Stream.of(own)).toList();
@@ -30,12 +31,18 @@ record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKe
         "*".equals(exchange.query().get("tenant"))
             ? exchange.caller().narrowTenant(null)
             : exchange.tenant();
-    return new TaskQuery(id, tenant, exchange.query().get("orderingKey"));
+    return new TaskQuery(id, tenant, exchange.query().get("orderingKey"), exchange.caller().name());
   }
 
   CompletableFuture<Answer> act(
       Directory directory, Action action, Map<Integer, TopicPosition> ends) {
-    return Lookup.act(directory, id, tenant, orderingKey, action, ends);
+    return Lookup.act(
+        by.isEmpty() || action == Action.READ ? directory : new SignedCalls(directory, by),
+        id,
+        tenant,
+        orderingKey,
+        action,
+        ends);
   }
 
   /** The reply where no one task was found. */

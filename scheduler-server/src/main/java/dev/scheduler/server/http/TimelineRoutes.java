@@ -5,6 +5,7 @@ import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.diagnosis.Failure;
+import dev.scheduler.core.diagnosis.FailureGroups;
 import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.diagnosis.tables.EventTable;
 import dev.scheduler.core.diagnosis.tables.FailureTable;
@@ -16,17 +17,26 @@ import dev.scheduler.server.access.Need;
 import dev.scheduler.server.oncall.Monitor;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The timeline, and the failures with what came before them. */
 record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
+  /** The subject of an entry that concerns each tenant. */
+  static final String ALL_TENANTS = "all tenants";
+
+  private static final int TENANTS_PER_FAILURE = 10;
   private static final long STORE_WAIT_MS = 2_000;
   private static final long FAILURES_SINCE_MS = Duration.ofDays(1).toMillis();
   private static final long BEFORE_MS = Duration.ofMinutes(5).toMillis();
@@ -60,8 +70,9 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
       String firstAt,
       String lastAt,
       Example example,
+      Map<String, Long> tenants,
       List<EventJson> eventsBefore) {
-    static FailureJson of(Failure failure, List<TimelineEntry> before) {
+    static FailureJson of(Failure failure, List<Failure> parts, List<TimelineEntry> before) {
       return new FailureJson(
           failure.signature(),
           TaskJson.orNull(failure.label()),
@@ -72,6 +83,11 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
           Times.format(failure.firstAtMs()),
           Times.format(failure.lastAtMs()),
           new Example(TaskJson.Key.of(failure.task()), failure.error()),
+          FailureGroups.byTenant(parts).entrySet().stream()
+              .limit(TENANTS_PER_FAILURE)
+              .collect(
+                  Collectors.toMap(
+                      Map.Entry::getKey, Map.Entry::getValue, Long::sum, LinkedHashMap::new)),
           before.stream().map(EventJson::of).toList());
     }
   }
@@ -79,12 +95,16 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
   List<Route> routes() {
     return List.of(
         new Route(
-            Need.OBSERVE, "GET", "/v1/events", List.of("since", "limit", "cursor"), this::events),
+            Need.OBSERVE,
+            "GET",
+            "/v1/events",
+            List.of("since", "tenant", "limit", "cursor"),
+            this::events),
         new Route(
             Need.OBSERVE,
             "GET",
             "/v1/failures",
-            List.of("since", "pool", "type", "limit", "cursor"),
+            List.of("since", "tenant", "pool", "type", "limit", "cursor"),
             this::failures));
   }
 
@@ -99,9 +119,19 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
     if (after.length() < Long.BYTES) {
       throw Paging.foreignCursor();
     }
-    CompletableFuture<Optional<List<TimelineEntry>>> stored =
-        new EventTable(store)
-            .list(after, sinceMs, limit + 1, nowMs)
+    String tenant = exchange.tenantFilter();
+    Predicate<TimelineEntry> wanted =
+        entry ->
+            entry.atMs() >= sinceMs
+                && (tenant == null
+                    || entry.subject().equals(ALL_TENANTS)
+                    || entry.concerns(tenant::equals));
+    CompletableFuture<Optional<Sifting.Page<TimelineEntry>>> stored =
+        new Sifting<>(
+                (from, count) -> new EventTable(store).list(from, sinceMs, count, nowMs),
+                TimelineEntry::key,
+                wanted)
+            .page(after, limit + 1)
             .orTimeout(STORE_WAIT_MS, TimeUnit.MILLISECONDS)
             .handle((found, error) -> Optional.ofNullable(found));
     return monitor
@@ -110,17 +140,23 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
             stored,
             (live, old) -> {
               NavigableMap<Bytes, TimelineEntry> all = new TreeMap<>();
-              Stream.concat(live.stream(), old.stream())
+              Stream.concat(live.stream(), old.map(Sifting.Page::items).stream())
                   .flatMap(List::stream)
-                  .filter(entry -> entry.atMs() >= sinceMs)
+                  .filter(wanted)
                   .forEach(entry -> all.put(entry.key(), entry));
+              Bytes readUpTo = old.map(Sifting.Page::last).orElse(null);
+              if (readUpTo != null) {
+                all.tailMap(readUpTo, false).clear();
+              }
               List<TimelineEntry> page =
                   all.tailMap(after, false).values().stream().limit(limit + 1L).toList();
               return Reply.json(
                   200,
                   new EventPage(
                       page.stream().limit(limit).map(EventJson::of).toList(),
-                      page.size() > limit ? Paging.text(page.get(limit - 1).key()) : null,
+                      page.size() > limit
+                          ? Paging.text(page.get(limit - 1).key())
+                          : readUpTo == null ? null : Paging.text(readUpTo),
                       old.isEmpty()));
             });
   }
@@ -136,17 +172,24 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
                 .orElse(0));
     String pool = exchange.query().getOrDefault("pool", "");
     String type = exchange.query().getOrDefault("type", "");
+    String tenant = exchange.tenantFilter();
+    Map<String, List<Failure>> parts = new HashMap<>();
     return new FailureTable(store)
         .since(Filters.since(exchange.query(), nowMs - FAILURES_SINCE_MS, nowMs), nowMs)
         .thenApply(
-            all ->
-                all.stream()
-                    .filter(
-                        one ->
-                            (pool.isEmpty() || pool.equals(one.work().pool()))
-                                && (type.isEmpty() || type.equals(one.work().type())))
-                    .skip(skip)
-                    .toList())
+            all -> {
+              List<Failure> wanted =
+                  all.stream()
+                      .filter(
+                          one ->
+                              (pool.isEmpty() || pool.equals(one.work().pool()))
+                                  && (type.isEmpty() || type.equals(one.work().type()))
+                                  && (tenant == null || one.isOf(tenant)))
+                      .toList();
+              parts.putAll(
+                  wanted.stream().collect(Collectors.groupingBy(one -> one.ofAnyTenant().group())));
+              return FailureGroups.acrossTenants(wanted).stream().skip(skip).toList();
+            })
         .thenCompose(
             rest ->
                 Futures.each(
@@ -158,7 +201,12 @@ record TimelineRoutes(Monitor monitor, Store store, Clock clock) {
                                     one.firstAtMs() - BEFORE_MS,
                                     ENTRIES_BEFORE,
                                     nowMs)
-                                .thenApply(before -> FailureJson.of(one, before)))
+                                .thenApply(
+                                    before ->
+                                        FailureJson.of(
+                                            one,
+                                            parts.getOrDefault(one.group(), List.of()),
+                                            before)))
                     .thenApply(
                         page ->
                             Reply.json(

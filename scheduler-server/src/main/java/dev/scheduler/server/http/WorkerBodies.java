@@ -14,6 +14,7 @@ import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.settings.Section;
 import dev.scheduler.server.access.Caller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,7 +43,7 @@ final class WorkerBodies {
   record PollBody(Poll poll, List<String> foreignTokens) {}
 
   /** A result. It is null if this service never made its token. */
-  record Reported(String token, Call.@Nullable Result result) {}
+  record Reported(String token, Call.@Nullable Result result, @Nullable Section hold) {}
 
   record Results(List<Reported> results, boolean unhurried) {}
 
@@ -66,7 +67,8 @@ final class WorkerBodies {
       @BodyValues.BlankIsAbsent @Nullable Duration retryAfter,
       @Nullable Bytes steps,
       @Nullable Bytes progress,
-      @JsonProperty("wait") @Nullable Bytes suspension) {}
+      @JsonProperty("wait") @Nullable Bytes suspension,
+      @BodyValues.BlankIsAbsent @Nullable String hold) {}
 
   private WorkerBodies() {}
 
@@ -137,7 +139,7 @@ final class WorkerBodies {
     }
     Token parsed = token(token, partitions);
     if (parsed == null) {
-      return new Reported(token, null);
+      return new Reported(token, null, null);
     }
     Outcome outcome =
         new Outcome(
@@ -149,7 +151,22 @@ final class WorkerBodies {
     return new Reported(
         token,
         new Call.Result(
-            parsed, outcome, NewsBodies.read(given, event, parsed.key().tenant(), caller)));
+            parsed, outcome, NewsBodies.read(given, event, parsed.key().tenant(), caller)),
+        hold(given));
+  }
+
+  private static @Nullable Section hold(ResultJson given) {
+    if (given.hold() == null) {
+      return null;
+    }
+    Section section =
+        Spelling.of("hold", given.hold(), List.of("tenant", "type")).equals("tenant")
+            ? Section.TENANTS
+            : Section.TYPES;
+    if (given.retryAfter() == null) {
+      throw Problem.badRequest("hold needs retryAfter, which says for how long");
+    }
+    return section;
   }
 
   private static Event event(String outcome) {

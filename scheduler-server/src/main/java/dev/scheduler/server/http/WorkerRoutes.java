@@ -1,6 +1,8 @@
 package dev.scheduler.server.http;
 
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -10,11 +12,15 @@ import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.record.Durations;
 import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.FlowCall;
+import dev.scheduler.core.settings.Section;
+import dev.scheduler.core.settings.Stops;
 import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import java.util.ArrayList;
@@ -23,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +61,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
       String runAt,
       String deadline,
       @Nullable String traceparent,
+      @JsonInclude(NON_EMPTY) @Nullable String scheduledFor,
       @JsonInclude(NON_EMPTY) Map<String, Bytes> steps,
       @JsonInclude(NON_EMPTY) List<String> inputs) {
     static AssignmentJson of(Assignment task) {
@@ -66,6 +74,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
           Times.format(task.runAtMs()),
           TaskJson.time(task.deadlineMs()),
           task.traceparent(),
+          task.scheduledForMs() == null ? null : Times.format(task.scheduledForMs()),
           task.steps(),
           task.inputs());
     }
@@ -140,6 +149,51 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
   private CompletableFuture<Reply> results(Exchange exchange) {
     WorkerBodies.Results body =
         WorkerBodies.readResults(exchange.body(), directory.count(), exchange.caller());
+    List<WorkerBodies.Reported> holding =
+        body.results().stream().filter(one -> one.hold() != null).toList();
+    // A hold comes first, or the slot that its result frees would go to the next such task.
+    return Futures.each(holding, this::hold)
+        .thenCompose(
+            held ->
+                report(
+                    body,
+                    IntStream.range(0, held.size())
+                        .filter(index -> !held.get(index))
+                        .mapToObj(index -> holding.get(index).token())
+                        .collect(Collectors.toSet())));
+  }
+
+  /** Gives whether the hold is in force, or need not be, since its attempt is over. */
+  private CompletableFuture<Boolean> hold(WorkerBodies.Reported reported) {
+    Call.Result result = requireNonNull(reported.result());
+    Token token = result.token();
+    if (!directory.format().allows(2)) {
+      return completedFuture(false);
+    }
+    return directory
+        .call(token.partition(), null, new FlowCall.Glimpses(List.of(token.key())))
+        .thenCompose(
+            found -> {
+              Task task = found.isEmpty() ? null : found.get(0);
+              if (task == null
+                  || task.attempt() == null
+                  || task.attempt().secret() != token.secret()) {
+                return completedFuture(true);
+              }
+              Section section = requireNonNull(reported.hold());
+              return directory.ask(
+                  new Question.Hold(
+                      task.spec().pool(),
+                      section,
+                      section == Section.TENANTS ? token.key().tenant() : task.spec().type(),
+                      Math.min(
+                          Stops.LONGEST_HOLD_MS, requireNonNull(result.outcome().retryAfterMs()))));
+            })
+        .exceptionally(error -> false);
+  }
+
+  /** Reports all results but those of some tokens, which stay unavailable. */
+  private CompletableFuture<Reply> report(WorkerBodies.Results body, Set<String> putOff) {
     List<WorkerBodies.Reported> results = body.results();
     String[] statuses = new String[results.size()];
     Map<Integer, Share> shares = new HashMap<>();
@@ -155,7 +209,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
         if (++early == statuses.length) {
           throw new UnavailableException(FormatGate.NO_FLOWS);
         }
-      } else if (result != null) {
+      } else if (result != null && (putOff.isEmpty() || !putOff.contains(results.get(i).token()))) {
         Share share =
             shares.computeIfAbsent(
                 result.token().partition(), any -> new Share(new ArrayList<>(), new ArrayList<>()));

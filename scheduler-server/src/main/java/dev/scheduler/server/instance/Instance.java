@@ -14,6 +14,7 @@ import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.tenant.TenantBook;
 import dev.scheduler.kafka.KafkaTopic;
 import dev.scheduler.server.cluster.DeadInstances;
 import dev.scheduler.server.cluster.Endpoint;
@@ -27,6 +28,7 @@ import dev.scheduler.server.oncall.JsonLog;
 import dev.scheduler.server.oncall.MeteredTopic;
 import dev.scheduler.server.oncall.Monitor;
 import dev.scheduler.server.oncall.OtlpSpans;
+import dev.scheduler.server.tenant.TenantKeeper;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
@@ -62,6 +64,7 @@ public final class Instance implements AutoCloseable {
   private final HttpServer http;
   private final Membership membership;
   private final Clock clock = Clock.systemUTC();
+  private final TenantBook tenants = new TenantBook();
   private final Meters meters;
   private final Monitor monitor;
   private volatile @Nullable Actors actors;
@@ -88,7 +91,7 @@ public final class Instance implements AutoCloseable {
             ? (partition, event, task) -> {}
             : own(new OtlpSpans(collector, settings.onCall().headers(), settings.name(), name()));
     meters = new Meters(name(), registry, spans, clock);
-    monitor = new Monitor(name(), settings.onCall().pace(), meters, registry, clock);
+    monitor = new Monitor(name(), settings.onCall().pace(), meters, tenants, registry, clock);
     http.serveEarly(Api.earlyRoutes(monitor, clock));
     List.of(
             new JvmMemoryMetrics(),
@@ -140,7 +143,9 @@ public final class Instance implements AutoCloseable {
             settings.keepFinishedMs(),
             settings.keepDeadMs(),
             store.format().gate(),
-            new NameLimits(settings.names(), settings.pools().defaults().keySet()));
+            new NameLimits(settings.names(), settings.pools().defaults().keySet()),
+            tenants);
+    TenantKeeper keeper = own(new TenantKeeper(tenants, metered, meters, registry, clock));
     MeteredTopic timed = new MeteredTopic(topic, registry);
     monitor.opened(timed);
     own(new DeadInstances(this::overdue, topic::removeReader)).start();
@@ -161,7 +166,9 @@ public final class Instance implements AutoCloseable {
                 clock),
         started -> {
           http.serve(
-              Api.routes(started, settings.pools(), timed, timed::submit, store, monitor, clock));
+              Api.routes(
+                  started, settings.pools(), timed, store, monitor, meters.timeline(), clock));
+          keeper.joined(started.directory());
           monitor.joined(started);
           actors = started;
         });

@@ -14,6 +14,8 @@ import dev.scheduler.core.diagnosis.tables.EventTable;
 import dev.scheduler.core.diagnosis.tables.FailureTable;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.settings.TenantRules;
+import dev.scheduler.core.tenant.TenantBook;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,6 +37,7 @@ final class Archive {
 
   private final Store store;
   private final Timeline timeline;
+  private final TenantBook tenants;
   private final String writer = UUID.randomUUID().toString();
 
   /** The groups of the present hour. */
@@ -49,15 +52,20 @@ final class Archive {
   private long hour;
   private long savedSerial;
   private long steps;
+  private long tenantsVersion;
   private boolean loaded;
   private CompletableFuture<?> inFlight = Futures.done();
 
-  Archive(Store store, Timeline timeline) {
+  Archive(Store store, Timeline timeline, TenantBook tenants) {
+    this.tenants = tenants;
     this.store = store;
     this.timeline = timeline;
   }
 
   synchronized void add(Failure failure) {
+    if (tenants.rules().erased(failure.task().tenant())) {
+      return;
+    }
     if (failure.lastAtMs() / FailureTable.HOUR_MS > hour) {
       hour = failure.lastAtMs() / FailureTable.HOUR_MS;
       failures.take();
@@ -87,6 +95,13 @@ final class Archive {
 
   /** Begins to store what is new, unless the last call is still at it. */
   synchronized CompletableFuture<?> save(boolean all, long nowMs) {
+    TenantRules rules = tenants.rules();
+    if (rules.version() != tenantsVersion) {
+      tenantsVersion = rules.version();
+      timeline.forget(rules::erased);
+      failures.forget(rules::erased);
+      unsaved.removeIf(failure -> rules.erased(failure.task().tenant()));
+    }
     if (inFlight.isDone()) {
       List<TimelineEntry> entries = timeline.after(savedSerial);
       List<Failure> groups = List.copyOf(unsaved);

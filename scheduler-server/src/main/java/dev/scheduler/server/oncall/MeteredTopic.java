@@ -48,6 +48,11 @@ public final class MeteredTopic implements Topic {
   }
 
   /** As {@link KafkaTopic#openTransactions}. */
+  /** For the calls that are too rare to be worth timing. */
+  public KafkaTopic untimed() {
+    return topic;
+  }
+
   CompletableFuture<List<OpenTransaction>> openTransactions(Set<Integer> partitions) {
     return topic.openTransactions(partitions);
   }

@@ -20,7 +20,9 @@ import dev.scheduler.core.diagnosis.Sample;
 import dev.scheduler.core.diagnosis.ServiceFindings;
 import dev.scheduler.core.diagnosis.TaskFindings;
 import dev.scheduler.core.diagnosis.Work;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.tenant.TenantBook;
 import dev.scheduler.core.wire.Holding;
 import dev.scheduler.core.wire.Question;
 import io.micrometer.core.instrument.Gauge;
@@ -60,6 +62,7 @@ public final class Monitor implements AutoCloseable {
   private final String instance;
   private final Pace pace;
   private final Meters meters;
+  private final TenantBook tenants;
   private final Clock clock;
   private final Recent recent = new Recent();
   private final Probe kafka = new Probe();
@@ -83,10 +86,17 @@ public final class Monitor implements AutoCloseable {
   private volatile @Nullable Actors actors;
   private volatile List<Finding> findings = List.of();
 
-  public Monitor(String instance, Pace pace, Meters meters, MeterRegistry registry, Clock clock) {
+  public Monitor(
+      String instance,
+      Pace pace,
+      Meters meters,
+      TenantBook tenants,
+      MeterRegistry registry,
+      Clock clock) {
     this.instance = instance;
     this.pace = pace;
     this.meters = meters;
+    this.tenants = tenants;
     this.clock = clock;
     jvm = new JvmWatch(instance, meters.timeline());
     peers = new PeersWatch(instance, pace, meters.timeline(), clock);
@@ -112,7 +122,7 @@ public final class Monitor implements AutoCloseable {
   }
 
   public void opened(Store opened) {
-    archive = new Archive(opened, meters.timeline());
+    archive = new Archive(opened, meters.timeline(), tenants);
     store = opened;
   }
 
@@ -212,6 +222,12 @@ public final class Monitor implements AutoCloseable {
       return completedFuture(meters.timeline().after(0));
     } else if (question instanceof Question.Messages messages) {
       return CompletableFuture.supplyAsync(() -> meters.actorLog().find(messages), thread);
+    } else if (question instanceof Question.Tenants asked) {
+      Store open = store;
+      return (open != null && asked.version() > tenants.rules().version()
+              ? tenants.refresh(open)
+              : Futures.done())
+          .thenApply(done -> tenants.counts.report());
     } else if (question instanceof Question.Tree) {
       return completedFuture(meters.actorLog().actors());
     }
@@ -342,16 +358,32 @@ public final class Monitor implements AutoCloseable {
         .sorted(Comparator.comparingLong(holdUp -> -holdUp.ready()))
         .forEachOrdered(holdUp -> tasks.of(holdUp).ifPresent(found::add));
     found.addAll(partitions.strandedFlows());
+    tenants.refusals.since(atMs - pace.windowMs()).stream()
+        .sorted(Comparator.comparingLong(streak -> -streak.records()))
+        .filter(streak -> tenants.rules().of(streak.tenant()).has(streak.quota()))
+        .forEachOrdered(
+            streak ->
+                found.add(
+                    tasks.quotaReached(
+                        streak.tenant(),
+                        streak.quota(),
+                        streak.records(),
+                        tenants.rules().of(streak.tenant()))));
     partitions.stuckKeys().forEach(stuck -> found.add(tasks.of(stuck, atMs)));
     Archive open = archive;
     if (open != null) {
-      Map<Work, Failure> commonest = recent.commonestFailures();
+      Map<Work, List<Failure>> failures = recent.failures();
       recent
           .efforts()
           .forEach(
               (work, effort) ->
                   tasks
-                      .of(work, effort, open.baseline(work), commonest.get(work), pace.windowMs())
+                      .of(
+                          work,
+                          effort,
+                          open.baseline(work),
+                          failures.getOrDefault(work, List.of()),
+                          pace.windowMs())
                       .forEach(found::add));
       service.delay(flow, open.baseline(Work.DELAY)).ifPresent(found::add);
     }

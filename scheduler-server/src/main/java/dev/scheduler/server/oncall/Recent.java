@@ -8,12 +8,10 @@ import dev.scheduler.core.diagnosis.Sample;
 import dev.scheduler.core.diagnosis.Work;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -74,16 +72,9 @@ final class Recent {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Effort::plus));
   }
 
-  synchronized Map<Work, Failure> commonestFailures() {
+  synchronized Map<Work, List<Failure>> failures() {
     return window.stream()
         .flatMap(taken -> taken.failures().stream())
-        .collect(Collectors.toMap(Failure::group, failure -> failure, Failure::plus))
-        .values()
-        .stream()
-        .collect(
-            Collectors.toMap(
-                Failure::work,
-                failure -> failure,
-                BinaryOperator.maxBy(Comparator.comparingLong(Failure::count))));
+        .collect(Collectors.groupingBy(Failure::work));
   }
 }

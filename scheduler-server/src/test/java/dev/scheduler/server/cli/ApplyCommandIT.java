@@ -1,5 +1,6 @@
 package dev.scheduler.server.cli;
 
+import static dev.scheduler.server.rig.TestService.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.scheduler.server.rig.Http;
@@ -9,102 +10,90 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ApplyCommandIT {
-  private final String tenant = TestService.unique("tenant");
-  private final StringWriter printed = new StringWriter();
+  private final Http http = TestService.shared().http();
+  private final String name = unique("git");
 
   @TempDir Path folder;
 
+  private String apply(int status, String owner, String... contents) throws IOException {
+    List<String> arguments =
+        new ArrayList<>(List.of("apply", "--owner", owner, "--url", TestService.shared().url()));
+    for (String content : contents) {
+      arguments.add(
+          Files.writeString(folder.resolve(unique("file")), Http.json(content).replace("$", name))
+              .toString());
+    }
+    StringWriter printed = new StringWriter();
+    int actual =
+        Main.commandLine()
+            .setOut(new PrintWriter(printed, true))
+            .setErr(new PrintWriter(printed, true))
+            .execute(arguments.toArray(String[]::new));
+    assertThat(actual).as(printed.toString()).isEqualTo(status);
+    return printed.toString();
+  }
+
   @Test
-  void theSchedulesComeToMatchTheFileInItsTenantsOnly() throws IOException {
-    TestService.shared()
-        .http()
-        .put("/v1/schedules/" + tenant, "{'cron':'@yearly','task':{'type':'t'}}")
+  void anOwnersFilesAreTheTruthForWhatItAppliedAndNothingElse() throws IOException {
+    String schedule = "/v1/schedules/%s?tenant=" + name;
+    http.put(schedule.formatted("by-the-app"), "{'cron':'@yearly','task':{'type':'t'}}")
         .expect(200);
+    String schedules =
+        "{'schedules':[{'id':'daily','tenant':'$','cron':'@daily','task':{'type':'t','payload':{'a':[1.50]}}}]}";
+    apply(
+        0,
+        name,
+        "{'pools':{'$':{'tenants':{'a.b':{'weight':3}}}},'tenants':{'$':{'maxOpen':5}}}",
+        schedules);
+
+    String yaml = "pools: {$: {tenants: {a.b: {weight: 3}}}}\ntenants: {$: {max_open: 5}}";
+    assertThat(apply(0, name, yaml, schedules.replace(",", ",\n  ").replace("[1", "[ 1")))
+        .contains("matches");
+    assertThat(apply(0, name, yaml.replace("3", "4"), schedules.replace("1.50", "1.5")))
+        .contains("tenants.a.b.weight: 3 -> 4", "task.payload: {\"a\":[1.50]} -> {\"a\":[1.5]}");
+    assertThat(apply(1, "rival", schedules)).contains("belongs to the owner " + name);
+
+    http.patch("/v1/tenants/" + name, "{'blocked':true}").expect(200);
+    apply(0, name, "{}");
+    http.get(schedule.formatted("daily")).problem(404);
+    http.get(schedule.formatted("by-the-app")).expect(200);
+    assertThat(http.get("/v1/tenants/" + name).body())
+        .contains("\"blocked\":true", "\"maxOpen\":null")
+        .doesNotContain("owner");
+    assertThat(http.get("/v1/pools/" + name).expect(200).path("tenants")).isEmpty();
+    assertThat(apply(0, name, "{}")).contains("matches");
+  }
+
+  @Test
+  void aMistakeInAnyFileChangesNothing() throws IOException {
+    String good = "{'tenants':{'$':{'pools':['only']}}}";
+
+    assertThat(apply(1, name, good, "{'pools':{'$':{'leas':'9s'}}}"))
+        .contains("pool " + name, "nearest is lease", "nothing was changed");
     assertThat(
             apply(
-                "["
-                    + schedule("a", "@yearly")
-                    + ","
-                    + schedule("b", "@yearly")
-                    + ","
-                    + schedule("c", "@yearly")
-                    + "]"))
-        .isZero();
-    String changed =
-        "\uFEFF"
-            + schedule("a", "@yearly")
-            + "\r\n\r\n"
-            + schedule("b", "0 0 2 1 *")
-            + schedule("d", "@yearly");
-    assertThat(apply(changed, "--dry-run")).isZero();
-    assertThat(printed.toString())
-        .containsSubsequence(
-            "WOULD BE", "a ", "unchanged", "b ", "updated", "d ", "created", "c ", "deleted");
-    assertThat(ids()).containsExactly("a", "b", "c");
-    assertThat(apply(changed)).isZero();
-    assertThat(ids()).containsExactly("a", "b", "d");
-    TestService.shared().http().get("/v1/schedules/" + tenant).expect(200);
+                1,
+                name,
+                good,
+                "{'schedules':[{'id':'s','tenant':'$','cron':'@daily','task':{'type':'t'}}]}"))
+        .contains("not among the pools");
+    assertThat(apply(1, name, good, good)).contains("already");
+    assertThat(apply(1, name, good, "{'shedules':[]}")).contains("nearest is schedules");
+    assertThat(http.get("/v1/tenants/" + name).expect(200).path("pools").isNull()).isTrue();
   }
 
   @Test
-  void aWrongFileChangesNothing() throws IOException {
-    assertThat(apply("{'schedules':[" + schedule("a", "@yearly") + "]}")).isZero();
-    assertThat(apply(schedule("b", "@yearly") + "\n" + schedule("c", "61 * * * *"))).isEqualTo(1);
-    assertThat(apply(schedule("b", "@yearly") + schedule("b", "@yearly"))).isEqualTo(1);
-    assertThat(apply("[" + schedule("b", "@yearly"))).isEqualTo(1);
-    assertThat(apply("\n")).isEqualTo(1);
-    assertThat(apply("{'tenant':'other','schedules':[]}")).isEqualTo(1);
-    assertThat(apply(TestService.shared().http().get("/v1/schedules?tenant=" + tenant).body()))
-        .isEqualTo(1);
-    assertThat(printed.toString())
-        .containsSubsequence(
-            "line 2",
-            "minute field",
-            "line 1 too",
-            "not valid JSON",
-            "is empty",
-            "beside schedules",
-            "lacks the task's payload");
-    assertThat(ids()).containsExactly("a");
-  }
+  void aValueThatEqualsItsDefaultIsStoredAllTheSame() throws IOException {
+    apply(0, name, "{'pools':{'$':{}}}");
 
-  private static String schedule(String id, String cron) {
-    return "{'id':'%s','cron':'%s','task':{'type':'t'}}".formatted(id, cron);
-  }
-
-  private int apply(String text, String... flags) throws IOException {
-    Path file = Files.writeString(folder.resolve("schedules.json"), Http.json(text));
-    PrintWriter out = new PrintWriter(printed, true);
-    return Main.commandLine()
-        .setOut(out)
-        .setErr(out)
-        .execute(
-            Stream.concat(
-                    Stream.of(
-                        "schedules",
-                        "apply",
-                        file.toString(),
-                        "--tenant",
-                        tenant,
-                        "--url",
-                        TestService.shared().url()),
-                    Stream.of(flags))
-                .toArray(String[]::new));
-  }
-
-  private List<String> ids() {
-    return Http.each(
-        TestService.shared()
-            .http()
-            .get("/v1/schedules?tenant=" + tenant)
-            .expect(200)
-            .path("schedules"),
-        "id");
+    assertThat(apply(0, name, "{'pools':{'$':{'lease':'20s'}}}")).contains("matches");
+    assertThat(http.get("/v1/pools/" + name).expect(200).at("/changes/0/set/lease").asText())
+        .isEqualTo("20s");
   }
 }

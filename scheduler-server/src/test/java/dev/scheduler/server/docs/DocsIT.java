@@ -60,6 +60,7 @@ class DocsIT {
   private static final Page POOLS = Page.read("docs/pools.md");
   private static final Page SCHEDULES = Page.read("docs/schedules.md");
   private static final Page FLOWS = Page.read("docs/flows.md");
+  private static final Page TENANTS = Page.read("docs/tenants.md");
   private static final Page ON_CALL = Page.read("docs/on-call.md");
   private static final Page SECURITY = Page.read("docs/security.md");
   private static final Page CONFIGURATION = Page.read("docs/configuration.md");
@@ -104,6 +105,7 @@ class DocsIT {
             POOLS,
             SCHEDULES,
             FLOWS,
+            TENANTS,
             ON_CALL,
             SECURITY,
             CONFIGURATION)) {
@@ -153,6 +155,7 @@ class DocsIT {
         "A first schedule",
         "A first schedule",
         "Cron expressions",
+        "Backfills",
         "From a file",
         "In Java");
     assertThat(get("/v1/schedules").findValuesAsText("id"))
@@ -182,6 +185,21 @@ class DocsIT {
   void flowsAreTestedAndDebouncedAndThePayrollIsShort() throws Exception {
     run(FLOWS, "Testing a flow", "Debouncing");
     assertThat(FLOWS.examples("java").get(0).code().lines()).hasSizeLessThan(40);
+  }
+
+  @Test
+  void aTenantGoesFromItsFirstTaskToItsErasure() throws Exception {
+    run(
+        TENANTS,
+        "The first task",
+        "Quotas",
+        "Quotas",
+        "Records that were rejected",
+        "\"My export never ran\"",
+        "Settings in git");
+    assertThat(task("export-3?tenant=initech").path("state").asText()).isEqualTo("ready");
+    run(TENANTS, "Erasure");
+    assertThat(get("/v1/schedules/nightly?tenant=initech").path("status").asInt()).isEqualTo(404);
   }
 
   @Test

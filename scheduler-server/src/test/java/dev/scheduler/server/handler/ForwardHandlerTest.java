@@ -18,9 +18,13 @@ import java.time.Duration;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -46,7 +50,10 @@ class ForwardHandlerTest {
     origin = "http://127.0.0.1:" + server.getAddress().getPort();
     handler =
         new ForwardHandler(
-            origin.replace("//", "//app:p%40ss@") + "/hook", Map.of("X-Key", "k"), CAP);
+            origin.replace("//", "//app:p%40ss@") + "/hook",
+            Map.of("X-Key", "k"),
+            CAP,
+            ForwardHandler.Webhook.NONE);
   }
 
   @AfterEach
@@ -191,7 +198,10 @@ class ForwardHandlerTest {
   @Test
   void aHostWithAnUnderscoreIsRefusedByName() {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> new ForwardHandler("http://app:secret@my_app:3000", Map.of(), CAP))
+        .isThrownBy(
+            () ->
+                new ForwardHandler(
+                    "http://app:secret@my_app:3000", Map.of(), CAP, ForwardHandler.Webhook.NONE))
         .withMessageContaining("my_app has an underscore")
         .withMessageNotContaining("secret");
   }
@@ -275,5 +285,44 @@ class ForwardHandlerTest {
         .contains(
             "\"steps\":{\"a\":1,\"nap\":{\"by\":\"time\"}}",
             "\"id\":\"first\",\"state\":\"succeeded\",\"result\":3");
+  }
+
+  @Test
+  void aWebhookIsBareAndSignedAndA429HoldsItsTenant() throws Exception {
+    byte[] key = "a key of at least 24 bytes".getBytes(UTF_8);
+    handler =
+        new ForwardHandler(
+            origin,
+            Map.of(),
+            CAP,
+            new ForwardHandler.Webhook(
+                true, true, new WebhookSigner("whsec_" + Base64.getEncoder().encodeToString(key))));
+    Result first =
+        forwardTo(
+            exchange -> {
+              Stream.of("webhook-id", "webhook-timestamp", "webhook-signature")
+                  .map(exchange.getRequestHeaders()::getFirst)
+                  .forEach(calls::add);
+              calls.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+              exchange.getResponseHeaders().add("Retry-After", "600");
+              exchange.sendResponseHeaders(429, -1);
+              exchange.close();
+            });
+    Result second = forwardTo(target);
+
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(key, "HmacSHA256"));
+    String signed =
+        Base64.getEncoder()
+            .encodeToString(
+                mac.doFinal((calls.get(0) + "." + calls.get(1) + ".[1.50]").getBytes(UTF_8)));
+    assertThat(calls).hasSize(4).endsWith("v1," + signed, "[1.50]");
+    assertThat(first.retryAfter()).contains(Duration.ofMinutes(10));
+    assertThat(List.of(first, second))
+        .allSatisfy(
+            result -> {
+              assertThat(result.outcome()).isEqualTo(Outcome.RELEASED);
+              assertThat(result.hold()).contains("tenant");
+            });
   }
 }

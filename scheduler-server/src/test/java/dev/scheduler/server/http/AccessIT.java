@@ -215,7 +215,12 @@ class AccessIT {
         .map(
             route ->
                 viewer
-                    .get(route.path().replace("{id}", "seen").replace("{pool}", worker.pool()))
+                    .get(
+                        route
+                            .path()
+                            .replace("{id}", "seen")
+                            .replace("{pool}", worker.pool())
+                            .replace("{tenant}", "default"))
                     .body())
         .noneMatch(body -> body.contains("classified"));
     assertThat(viewer.task("seen").path("redacted").asBoolean()).isTrue();

@@ -49,6 +49,14 @@ public final class ActorLog {
       }
     }
 
+    synchronized void forget(Predicate<String> tenants) {
+      List<ActorMessage> before = all();
+      before.forEach(message -> room += 1 + messages.remove().tasks().size());
+      before.stream()
+          .filter(message -> message.tasks().stream().map(TaskKey::tenant).noneMatch(tenants))
+          .forEach(this::add);
+    }
+
     synchronized List<ActorMessage> all() {
       return List.copyOf(messages);
     }
@@ -192,6 +200,11 @@ public final class ActorLog {
   /** The kind of an actor, such as {@code Slave}, taken from its name or path. */
   public static String kind(String actor) {
     return actor.substring(actor.lastIndexOf('/') + 1).split("-", 2)[0];
+  }
+
+  /** Drops the messages about these tenants' tasks. */
+  public void forget(Predicate<String> tenants) {
+    ofTasks.forget(tenants);
   }
 
   public static List<TaskKey> tasksOf(List<AttemptChange> changes) {

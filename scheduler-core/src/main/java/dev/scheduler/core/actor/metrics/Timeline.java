@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** This instance's newest entries of the timeline. They wait here until they are stored. */
 public final class Timeline {
@@ -29,6 +30,7 @@ public final class Timeline {
 
   private final Map<Holding.Phase, Long> movedAtMs = new HashMap<>();
   private long serial;
+  private Predicate<String> erased = tenant -> false;
 
   Timeline(String instance, Clock clock) {
     this.instance = instance;
@@ -37,6 +39,18 @@ public final class Timeline {
 
   public void add(String kind, String subject, String detail) {
     add(clock.millis(), kind, subject, detail);
+  }
+
+  /** The same, for a caller that stores the entry at once. */
+  public synchronized List<TimelineEntry> addAndGet(String kind, String subject, String detail) {
+    add(kind, subject, detail);
+    return entries.isEmpty() ? List.of() : List.of(entries.getLast());
+  }
+
+  /** Keeps nothing of these tenants, until it is told of others. */
+  public synchronized void forget(Predicate<String> tenants) {
+    erased = tenants;
+    entries.removeIf(entry -> entry.tellsOf(tenants));
   }
 
   public synchronized void moved(int partition, Holding.Phase phase) {
@@ -73,5 +87,8 @@ public final class Timeline {
             detail.codePointCount(0, detail.length()) > DETAIL_CHARS
                 ? detail.substring(0, detail.offsetByCodePoints(0, DETAIL_CHARS)) + "…"
                 : detail));
+    if (entries.getLast().tellsOf(erased)) {
+      entries.removeLast();
+    }
   }
 }

@@ -7,6 +7,7 @@ import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Purge;
 import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
@@ -15,6 +16,7 @@ import dev.scheduler.core.port.store.Writes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** The {@code events} table, which is the timeline: a shelf for each day, newest first. */
@@ -56,6 +58,11 @@ public record EventTable(Store store) {
         after.successor(),
         Math.max(sinceMs, nowMs - KEEP_MS),
         limit);
+  }
+
+  public CompletableFuture<Void> erase(Set<String> tenants, long nowMs) {
+    return new Purge(store, row -> decode(row).tellsOf(tenants::contains), nowMs)
+        .shelves(Table.EVENTS, (nowMs - KEEP_MS) / DAY_MS - 1, nowMs / DAY_MS + 1);
   }
 
   private CompletableFuture<List<TimelineEntry>> collect(

@@ -7,6 +7,7 @@ import dev.scheduler.core.diagnosis.Failure;
 import dev.scheduler.core.diagnosis.FailureGroups;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Purge;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
 import dev.scheduler.core.port.store.Table;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 
@@ -65,6 +67,15 @@ public record FailureTable(Store store) {
                             .reversed()
                             .thenComparing(Failure::group))
                     .toList());
+  }
+
+  /** Deletes the groups whose example is of one of these tenants. */
+  public CompletableFuture<Void> erase(Set<String> tenants, long nowMs) {
+    return new Purge(
+            store,
+            row -> tenants.contains(Failure.read(new ByteReader(row.value())).task().tenant()),
+            nowMs)
+        .shelves(Table.FAILURES, (nowMs - KEEP_MS) / HOUR_MS - 1, nowMs / HOUR_MS + 1);
   }
 
   /** Adds an hour's rows to the groups, a page at a time, from a key to the end. */

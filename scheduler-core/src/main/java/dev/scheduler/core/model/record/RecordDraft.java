@@ -107,10 +107,12 @@ final class RecordDraft {
     }
     refuseBoth(RecordField.RUN_AT, RecordField.DELAY);
     checkSignal();
-    if (type.isEmpty() && op != Op.CANCEL && op != Op.SIGNAL) {
+    if (op == Op.CANCEL_ALL) {
+      checkCancelAll();
+    } else if (type.isEmpty() && op != Op.CANCEL && op != Op.SIGNAL) {
       throw RecordField.TYPE.refused("is required; it names the handler to run");
     }
-    if (id == null && op != Op.SCHEDULE) {
+    if (id == null && op != Op.SCHEDULE && op != Op.CANCEL_ALL) {
       throw RecordField.ID.refused(
           "is required to " + op.name().toLowerCase(Locale.ROOT) + " a task");
     }
@@ -151,6 +153,29 @@ final class RecordDraft {
   /** Until the record names its own. */
   void defaultTenant(String name) {
     tenant = name;
+  }
+
+  /**
+   * A field that seems to narrow it must not be passed over, since more would be cancelled than was
+   * meant.
+   */
+  private void checkCancelAll() throws InvalidRecordException {
+    if (orderingKey.isEmpty()) {
+      throw RecordField.ORDERING_KEY.refused(
+          "is required; cancel-all cancels the tasks of one ordering key");
+    }
+    for (RecordField field :
+        List.of(
+            RecordField.TYPE,
+            RecordField.POOL,
+            RecordField.RUN_AT,
+            RecordField.DELAY,
+            RecordField.AFTER)) {
+      if (given.contains(field)) {
+        throw field.refused(
+            "has no effect on cancel-all, which cancels all open tasks of the key at once; leave it out");
+      }
+    }
   }
 
   private void checkSignal() throws InvalidRecordException {

@@ -42,7 +42,8 @@ public record TaskRecord(
     SCHEDULE,
     REPLACE,
     CANCEL,
-    SIGNAL
+    SIGNAL,
+    CANCEL_ALL
   }
 
   /** Whether it describes a task, and does not only name one. */
@@ -52,7 +53,7 @@ public record TaskRecord(
 
   /** Whether it needs what format 1 cannot store. */
   public boolean usesFlows() {
-    return op == Op.SIGNAL || notifies || !after.isEmpty();
+    return op == Op.SIGNAL || op == Op.CANCEL_ALL || notifies || !after.isEmpty();
   }
 
   /** Whether it names no time. */

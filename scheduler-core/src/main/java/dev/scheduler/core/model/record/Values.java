@@ -81,7 +81,9 @@ final class Values {
       case "replace" -> TaskRecord.Op.REPLACE;
       case "cancel" -> TaskRecord.Op.CANCEL;
       case "signal" -> TaskRecord.Op.SIGNAL;
-      default -> throw mismatch(parser, RecordField.OP, "schedule, replace, cancel or signal");
+      case "cancel-all", "cancel_all", "cancelall" -> TaskRecord.Op.CANCEL_ALL;
+      default ->
+          throw mismatch(parser, RecordField.OP, "schedule, replace, cancel, cancel-all or signal");
     };
   }
 

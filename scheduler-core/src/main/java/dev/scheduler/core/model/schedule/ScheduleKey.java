@@ -3,13 +3,26 @@ package dev.scheduler.core.model.schedule;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.MalformedException;
 import dev.scheduler.core.model.record.Times;
+import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A schedule's identity. Keys sort as their bytes do, by tenant and then by id. */
 public record ScheduleKey(String tenant, String id) implements Comparable<ScheduleKey> {
   /** Leaves room in a task's id for {@code @} and a time. */
   public static final int LONGEST_ID = 231;
+
+  /** The detail of the first entry in a run's history. */
+  public static final String BY_SCHEDULE = "by its schedule";
+
+  /** The time that a task stands for, or null if no schedule has made it. */
+  public static @Nullable Long timeOf(Task task) {
+    String id = task.key().id();
+    return task.history().isEmpty() || !task.history().get(0).detail().equals(BY_SCHEDULE)
+        ? null
+        : Long.valueOf(Times.parseMs(id.substring(id.lastIndexOf('@') + 1)));
+  }
 
   public static ScheduleKey of(TaskKey timer) {
     return new ScheduleKey(timer.tenant(), timer.id().substring(TaskKey.TIMER_MARK.length()));

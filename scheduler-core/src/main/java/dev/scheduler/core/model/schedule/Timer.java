@@ -61,16 +61,23 @@ public final class Timer {
             in.oneOf(List.of(Plan.Missed.values())),
             in.number(),
             in.text());
+    long savedAtMs = in.number();
+    boolean paused = in.flag();
+    long nextMs = in.number();
+    List<Long> queued = in.list(ByteReader::number);
+    List<Order> owed = in.list(from -> new Order(TaskKey.read(from), from.number()));
+    List<TaskKey> watched = in.list(TaskKey::read);
+    List<Run> recent = in.list(Timer::readRun);
     return new Schedule(
         key,
-        plan,
-        in.number(),
-        in.flag(),
-        in.number(),
-        in.list(ByteReader::number),
-        in.list(from -> new Order(TaskKey.read(from), from.number())),
-        in.list(TaskKey::read),
-        in.list(Timer::readRun));
+        plan.orOwnedBy(in.hasMore() ? in.text() : null),
+        savedAtMs,
+        paused,
+        nextMs,
+        queued,
+        owed,
+        watched,
+        recent);
   }
 
   @SuppressWarnings("EnumOrdinal") // The enums say that their order is stored.
@@ -92,7 +99,7 @@ public final class Timer {
         schedule.recent(),
         (run, to) ->
             to.number(run.atMs()).number(run.throughMs() - run.atMs()).tag(run.fate().ordinal()));
-    return out.toBytes();
+    return (plan.owner() == null ? out : out.text(plan.owner())).toBytes();
   }
 
   private static Run readRun(ByteReader in) {

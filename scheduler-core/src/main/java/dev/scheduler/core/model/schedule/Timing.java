@@ -6,7 +6,6 @@ import dev.scheduler.core.model.cron.Cron;
 import dev.scheduler.core.model.record.Times;
 import java.time.ZoneId;
 import java.time.zone.ZoneRules;
-import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +20,16 @@ public record Timing(
 
   /** The times themselves. An interval with no start counts from {@code savedAtMs}. */
   public Series series(long savedAtMs) {
-    LongUnaryOperator next;
+    Series next = unbounded(savedAtMs);
+    return afterMs -> {
+      long nextMs = next.after(startAtMs == null ? afterMs : Math.max(afterMs, startAtMs - 1));
+      return nextMs > requireNonNullElse(endAtMs, Times.MAX_MS) ? Cron.NEVER : nextMs;
+    };
+  }
+
+  /** The same times, also before the start and after the end. */
+  public Series unbounded(long savedAtMs) {
+    Series next;
     if (cron.isEmpty()) {
       long anchorMs = startAtMs != null ? startAtMs : savedAtMs - Math.floorMod(savedAtMs, 1000);
       next = afterMs -> afterMs + everyMs - Math.floorMod(afterMs - anchorMs, everyMs);
@@ -30,10 +38,6 @@ public record Timing(
       ZoneRules rules = ZoneId.of(zone).getRules();
       next = afterMs -> parsed.nextMs(afterMs, rules);
     }
-    return afterMs -> {
-      long nextMs =
-          next.applyAsLong(startAtMs == null ? afterMs : Math.max(afterMs, startAtMs - 1));
-      return nextMs > requireNonNullElse(endAtMs, Times.MAX_MS) ? Cron.NEVER : nextMs;
-    };
+    return next;
   }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param worker empty if it concerns none
  * @param detail empty if there is none
  * @param ending present if an attempt ended here
+ * @param by the name of the access token that asked for it
  */
 public record HistoryEntry(
     long atMs,
@@ -17,7 +18,18 @@ public record HistoryEntry(
     int attempt,
     String worker,
     String detail,
-    @Nullable Ending ending) {
+    @Nullable Ending ending,
+    @Nullable String by) {
+  public HistoryEntry(
+      long atMs,
+      Event event,
+      String instance,
+      int attempt,
+      String worker,
+      String detail,
+      @Nullable Ending ending) {
+    this(atMs, event, instance, attempt, worker, detail, ending, null);
+  }
 
   /**
    * Recognises a result that comes after its attempt is over.

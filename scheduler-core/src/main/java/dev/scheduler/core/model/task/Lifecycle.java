@@ -14,14 +14,32 @@ public final class Lifecycle {
   private final PartitionClock clock;
   private final RandomGenerator random;
   private final FormatGate format;
+  private final @Nullable String by;
 
   /** Takes tokens' secrets from {@code random}, so outside tests it must be a secure one. */
   public Lifecycle(
       String instance, PartitionClock clock, RandomGenerator random, FormatGate format) {
+    this(instance, clock, random, format, null);
+  }
+
+  private Lifecycle(
+      String instance,
+      PartitionClock clock,
+      RandomGenerator random,
+      FormatGate format,
+      @Nullable String by) {
+    this.by = by;
     this.instance = instance;
     this.clock = clock;
     this.random = random;
     this.format = format;
+  }
+
+  /** Takes steps in the name of an access token. Format 1 has no room for that. */
+  public Lifecycle by(@Nullable String token) {
+    return token == null || token.isEmpty() || !format.allows(2)
+        ? this
+        : new Lifecycle(instance, clock, random, format, token);
   }
 
   /** Makes a task, which gets the signals and watches that have {@code awaited} it. */
@@ -336,6 +354,6 @@ public final class Lifecycle {
 
   void note(TaskDraft task, Event event, String detail) {
     task.note(
-        new HistoryEntry(clock.nowMs(), event, instance, 0, "", TaskDraft.brief(detail), null));
+        new HistoryEntry(clock.nowMs(), event, instance, 0, "", TaskDraft.brief(detail), null, by));
   }
 }

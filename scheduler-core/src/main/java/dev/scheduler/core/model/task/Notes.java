@@ -16,7 +16,40 @@ public final class Notes {
   private static final String WATCHER = "\3";
   private static final String OF_GATHERING = "\4";
 
+  private static final String CANCEL_ALL = "\5";
+
+  /** Names the note that says how far the partition has come with erasures. */
+  public static final TaskKey ERASURE = new TaskKey("", "", "\6");
+
   private Notes() {}
+
+  /** Names what stays of a cancel-all that has an id. */
+  public static TaskKey cancelAll(TaskKey record) {
+    return new TaskKey(
+        record.tenant(),
+        "",
+        CANCEL_ALL + UUID.nameUUIDFromBytes(record.write(new ByteWriter()).toBytes().array()));
+  }
+
+  /** A note that only says that something was done, and expires as a final task does. */
+  public static Task mark(TaskKey key, long serial, long nowMs) {
+    return new Task(
+        key,
+        TaskSpec.unknown(nowMs),
+        State.CANCELLED,
+        serial,
+        nowMs,
+        Task.Placement.AHEAD,
+        false,
+        0,
+        null,
+        null,
+        null,
+        null,
+        List.of(),
+        null,
+        null);
+  }
 
   /**
    * What the partition owes another, or the topic of outcomes.

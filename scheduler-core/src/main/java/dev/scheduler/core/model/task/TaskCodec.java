@@ -14,6 +14,7 @@ public final class TaskCodec {
   private static final int SAME_WORKER = 2;
   private static final int ENDING = 4;
   private static final int REPORTED = 8;
+  private static final int HAS_BY = 16;
 
   // Format 2 adds these bits to bytes that are 0 or 1 in format 1, so one reader serves both.
   private static final int IMMEDIATE = 2;
@@ -148,7 +149,8 @@ public final class TaskCodec {
           (entry.instance().equals(instance) ? SAME_INSTANCE : 0)
               | (entry.worker().equals(worker) ? SAME_WORKER : 0)
               | (ending != null ? ENDING : 0)
-              | (ending != null && ending.reported() ? REPORTED : 0);
+              | (ending != null && ending.reported() ? REPORTED : 0)
+              | (entry.by() != null ? HAS_BY : 0);
       out.tag(entry.event().code)
           .tag(flags)
           .number(entry.atMs() - atMs)
@@ -165,6 +167,9 @@ public final class TaskCodec {
       }
       if (ending != null) {
         out.sortable(ending.secret());
+      }
+      if (entry.by() != null) {
+        out.text(entry.by());
       }
     }
   }
@@ -186,7 +191,16 @@ public final class TaskCodec {
           (flags & ENDING) == 0
               ? null
               : new HistoryEntry.Ending(in.sortable(), (flags & REPORTED) != 0);
-      history.add(new HistoryEntry(atMs, event, instance, attempt, worker, detail, ending));
+      history.add(
+          new HistoryEntry(
+              atMs,
+              event,
+              instance,
+              attempt,
+              worker,
+              detail,
+              ending,
+              (flags & HAS_BY) == 0 ? null : in.text()));
     }
     return history;
   }

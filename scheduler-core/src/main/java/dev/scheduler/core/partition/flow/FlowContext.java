@@ -51,6 +51,12 @@ public record FlowContext(
     /** Why these queues would pass the limits on names, or null. */
     @Nullable String refusal(Set<QueueKey> queues);
 
+    /** Whether nothing new may be stored for this task's tenant. */
+    boolean erased(TaskKey key);
+
+    /** An errand for such a task is not done. */
+    void dropped();
+
     void damaged(String what);
 
     void repaired(String what);

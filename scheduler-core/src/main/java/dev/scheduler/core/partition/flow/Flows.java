@@ -3,6 +3,7 @@ package dev.scheduler.core.partition.flow;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.flow.Errand;
 import dev.scheduler.core.model.record.FlowJson;
+import dev.scheduler.core.model.schedule.ScheduleKey;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.FlowState;
 import dev.scheduler.core.model.task.Gathering;
@@ -37,6 +38,9 @@ public final class Flows {
 
   /** Stores the new state of a loaded task, with all that it causes, in one commit. */
   public Step put(Event event, Task task) {
+    if (context.host().erased(task.key())) {
+      return context.host().store(event, task);
+    }
     Task old = context.memory().task(task.key());
     boolean ends = !task.open() && (old == null || old.open() || old.serial() != task.serial());
     FlowState before = old == null ? FlowState.NONE : old.flowOrNone();
@@ -84,7 +88,9 @@ public final class Flows {
 
   /** Does an errand. It may have done a part when it answers that it must be run again. */
   public Step run(Errand errand) {
-    if (errand instanceof Errand.Report report) {
+    if (context.host().erased(errand.task())) {
+      return Step.DONE.thenDo(context.host()::dropped);
+    } else if (errand instanceof Errand.Report report) {
       return gatherings.hear(report);
     } else if (errand instanceof Errand.Close close) {
       return gatherings.close(close);
@@ -108,7 +114,7 @@ public final class Flows {
             Event.SCHEDULED,
             context
                 .lifecycle()
-                .schedule(run.task(), run.spec(), awaiting(run.task()), "by its schedule"));
+                .schedule(run.task(), run.spec(), awaiting(run.task()), ScheduleKey.BY_SCHEDULE));
   }
 
   /** What an errand is likely to need from the tables. */

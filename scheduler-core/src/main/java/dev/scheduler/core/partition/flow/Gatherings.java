@@ -67,6 +67,9 @@ final class Gatherings {
    */
   void open(
       TaskKey waiter, Gathering gathering, List<TaskKey> members, Function<Watch, Errand> errand) {
+    if (context.host().erased(waiter)) {
+      return;
+    }
     TaskKey key = Notes.tally(waiter, gathering.number());
     Tally tally = gathering.repeated() ? tally(context, key) : null;
     if (tally != null) {
@@ -141,7 +144,11 @@ final class Gatherings {
       context
           .host()
           .damaged(
-              "the record of what task " + Names.quote(task.key().id()) + " waits for is lost");
+              "the record of what task "
+                  + Names.quote(task.key().id())
+                  + " of tenant "
+                  + task.key().tenant()
+                  + " waits for is lost");
       return flows.put(
           Event.DEAD,
           suspensions.giveUp(

@@ -85,6 +85,20 @@ public final class Post {
         || (lane != null && lane.floor().before(new Position(0, beforeSerial)));
   }
 
+  /**
+   * Whether any letter from before a serial has yet to arrive, but for those that are postdated.
+   */
+  public boolean owesAnyBefore(long serial) {
+    return drafts.values().stream().anyMatch(draft -> draft.serial() < serial)
+        || rounds.keySet().stream()
+            .map(this::lane)
+            .anyMatch(
+                lane ->
+                    lane != null
+                        && lane.count() > 0
+                        && lane.floor().before(new Position(0, serial)));
+  }
+
   /** Whether the last call to this task's home has failed. */
   public boolean failsToReach(TaskKey task) {
     Round round = rounds.get(tray(task, false));

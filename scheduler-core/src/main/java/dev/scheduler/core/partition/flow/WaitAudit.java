@@ -204,6 +204,8 @@ public final class WaitAudit {
             .repaired(
                 "task "
                     + Names.quote(watch.waiter().id())
+                    + " of tenant "
+                    + member.tenant()
                     + " had not heard of the end of "
                     + Names.quote(member.id()));
       } else if (!post.owes(member, child, Long.MAX_VALUE) || task != null) {

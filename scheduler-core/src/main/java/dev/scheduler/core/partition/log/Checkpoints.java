@@ -39,6 +39,9 @@ final class Checkpoints {
   private long dueAtSteadyMs = NEVER;
   private boolean inFlight;
 
+  /** Those that wait for the next checkpoint. */
+  private final List<Runnable> waiters = new ArrayList<>();
+
   Checkpoints(
       Fence fence,
       PartitionState state,
@@ -68,6 +71,10 @@ final class Checkpoints {
     }
   }
 
+  void demand(Runnable done) {
+    waiters.add(done);
+  }
+
   boolean logFull() {
     return logBytesSinceCut + logBytesBeforeCut >= budget.logBytes();
   }
@@ -80,6 +87,7 @@ final class Checkpoints {
     long bytes = Math.max(state.memory().unsaved().bytes(), logBytesSinceCut);
     return !inFlight
         && (state.clock().steadyMs() >= dueAtSteadyMs
+            || !waiters.isEmpty()
             || bytes >= budget.checkpointBytes()
             || logBytesSinceCut >= budget.logBytes() / 2);
   }
@@ -92,7 +100,7 @@ final class Checkpoints {
             .memory()
             .unsaved()
             .cut(state.memory(), state.tasks(), state.lanes(), nowMs, budget.carryBytes());
-    state.finished().put(cut.puts, cut.tasks, cutSerial, nowMs);
+    state.finished().put(cut.puts, cut.tasks, cutSerial, nowMs, state.format().allows(2));
     state.schedules().put(cut.puts, cut.tasks);
     state.fingerprints().put(cut.puts);
     Snapshot snapshot = new Snapshot(stamp, next, garbage, LogCodec.snapshot(state, cut));
@@ -113,7 +121,12 @@ final class Checkpoints {
     dueAtSteadyMs = cut.carried.isEmpty() ? NEVER : state.clock().steadyMs() + pauseMs.getAsLong();
     inFlight = true;
     TopicPosition position = state.intake().position();
-    return () -> Futures.orElse(write(cut, snapshot, position), listener::failed);
+    List<Runnable> served = List.copyOf(waiters);
+    waiters.clear();
+    return () ->
+        Futures.orElse(
+            write(cut, snapshot, position).thenRun(() -> served.forEach(Runnable::run)),
+            listener::failed);
   }
 
   /** Every write carries the commit's stamp, so a late or repeated one is harmless (rule 3). */

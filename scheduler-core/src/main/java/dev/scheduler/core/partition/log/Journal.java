@@ -78,6 +78,16 @@ public final class Journal {
     urgent = true;
   }
 
+  /** Asks for a checkpoint of all changes so far, and runs the effect once its deletes are done. */
+  public void afterCheckpoint(Runnable effect) {
+    checkpoints.demand(effect);
+  }
+
+  /** That of the last commit. No table write has a higher one. */
+  public long stamp() {
+    return stamp;
+  }
+
   /** Asks for a commit, or at least an epoch read, as soon as one can start. */
   public void hurry() {
     urgent = true;

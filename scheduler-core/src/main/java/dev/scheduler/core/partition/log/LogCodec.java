@@ -81,6 +81,7 @@ final class LogCodec {
     if (version >= 2) {
       state.fingerprints().writeNewest(out);
       cut.deletes.writeDeletes(out);
+      out.number(state.finished().byDue.afterSerial());
     }
     return out.toBytes();
   }
@@ -130,6 +131,7 @@ final class LogCodec {
       if (version >= 2) {
         state.fingerprints().read(in);
         deletes = Writes.readDeletes(state.partition(), in);
+        state.finished().byDue.coversAfter(in.number());
       }
     }
 

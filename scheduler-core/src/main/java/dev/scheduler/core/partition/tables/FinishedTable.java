@@ -21,10 +21,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The {@code finished} table: pages of the tasks that became final, by state, newest first. */
 public final class FinishedTable {
@@ -32,6 +35,7 @@ public final class FinishedTable {
   private static final long SERIALS_PER_PAGE = 250 * PartitionClock.SERIALS_PER_MS;
   private static final long SERIALS_PER_SHELF = 3_600_000 * PartitionClock.SERIALS_PER_MS;
   private static final int STATES_PER_HOUR = 8;
+  private static final int PAGES_PER_ERASURE = 64;
 
   /**
    * A task as it ended. It may have been retried or replaced since.
@@ -50,6 +54,8 @@ public final class FinishedTable {
 
   private record PageKey(long shelf, long firstSerial, State state) {}
 
+  public final DueIndex byDue;
+
   private final Store store;
   private final Layout layout;
   private final Consumer<String> damage;
@@ -61,13 +67,15 @@ public final class FinishedTable {
     this.store = store;
     this.layout = layout;
     this.damage = damage;
+    byDue = new DueIndex(store, layout);
   }
 
   /**
    * Writes pages of the tasks that ended after a serial. Their keys depend on nothing else, so an
    * owner that repeats another's unfinished checkpoint overwrites its pages.
    */
-  public void put(Writes writes, List<Task> tasks, long afterSerial, long nowMs) {
+  public void put(Writes writes, List<Task> tasks, long afterSerial, long nowMs, boolean indexed) {
+    List<Task> ended = new ArrayList<>();
     Map<PageKey, ByteWriter> pages = new LinkedHashMap<>();
     for (Task task : tasks) {
       if (!task.open()
@@ -77,14 +85,12 @@ public final class FinishedTable {
         long first = Math.max(afterSerial + 1, task.serial() - task.serial() % SERIALS_PER_PAGE);
         PageKey key = new PageKey(shelfNumber(task.state(), task.serial()), first, task.state());
         ByteWriter page = pages.computeIfAbsent(key, any -> new ByteWriter(1024).tag(VERSION));
-        Finished finished = Finished.of(task);
-        finished
-            .key()
-            .write(page.number(task.serial() - first))
-            .text(finished.pool())
-            .text(finished.type())
-            .text(finished.error());
+        write(page, first, Finished.of(task));
+        ended.add(task);
       }
+    }
+    if (indexed) {
+      byDue.put(writes, ended, afterSerial);
     }
     pages.forEach(
         (key, page) -> {
@@ -152,6 +158,64 @@ public final class FinishedTable {
             });
   }
 
+  /**
+   * The newest ends that may match, with their states. Empty if the pages had better be read in
+   * turn.
+   */
+  public CompletableFuture<Optional<NavigableMap<Long, State>>> findByDue(DueIndex.Search search) {
+    return byDue.find(
+        search, shelves.stream().map(number -> number / STATES_PER_HOUR * SERIALS_PER_SHELF));
+  }
+
+  /** Where a walk of all pages is. It begins at any place below the first. */
+  public record Place(long shelf, Bytes key) {}
+
+  /**
+   * Takes some tenants' tasks out of the next few pages.
+   *
+   * @param stamp must be above that of any page which has such a task
+   * @return where to go on, or empty at the end
+   */
+  public CompletableFuture<Optional<Place>> erase(
+      Place from, Predicate<String> tenants, long stamp, long nowMs) {
+    Long number = shelves.ceiling(from.shelf());
+    if (number == null) {
+      return completedFuture(Optional.empty());
+    }
+    Bytes start =
+        number == from.shelf() && from.key().length() > 0 ? from.key() : key(Long.MAX_VALUE);
+    return store
+        .scan(shelf(number), start, key(-1), PAGES_PER_ERASURE)
+        .thenCompose(
+            rows -> {
+              Writes writes = new Writes();
+              for (Row row : rows) {
+                Page page = page(row);
+                List<Finished> kept =
+                    page.tasks().stream()
+                        .filter(task -> !tenants.test(task.key().tenant()))
+                        .toList();
+                if (kept.isEmpty()) {
+                  writes.add(shelf(number), new Change.Delete(row.key()));
+                } else if (kept.size() < page.tasks().size()) {
+                  ByteWriter rest = new ByteWriter().tag(VERSION);
+                  kept.forEach(task -> write(rest, page.firstSerial(), task));
+                  long leftMs =
+                      page.firstSerial() / PartitionClock.SERIALS_PER_MS + keepMs(number) - nowMs;
+                  writes.add(
+                      shelf(number),
+                      new Change.Put(
+                          row.key(), rest.toBytes(), (int) (Math.max(0, leftMs) / 1000 + 60)));
+                }
+              }
+              Place next =
+                  rows.size() < PAGES_PER_ERASURE
+                      ? new Place(number + 1, Bytes.EMPTY)
+                      : new Place(number, rows.get(rows.size() - 1).key().successor());
+              return writes.send(store, stamp).thenApply(done -> Optional.of(next));
+            });
+  }
+
   public void writeDirectory(ByteWriter out) {
     out.number(shelves.size());
     shelves.forEach(out::number);
@@ -161,6 +225,18 @@ public final class FinishedTable {
     for (int left = in.smallNumber(); left > 0; left--) {
       shelves.add(in.number());
     }
+  }
+
+  private static void write(ByteWriter page, long firstSerial, Finished task) {
+    task.key()
+        .write(page.number(task.serial() - firstSerial))
+        .text(task.pool())
+        .text(task.type())
+        .text(task.error());
+  }
+
+  private long keepMs(long shelf) {
+    return layout.keepMs(State.BY_CODE.get((int) (shelf % STATES_PER_HOUR)));
   }
 
   private Page page(Row row) {
@@ -180,7 +256,7 @@ public final class FinishedTable {
 
   private boolean expired(long number, long nowMs) {
     long endMs = (number / STATES_PER_HOUR + 1) * SERIALS_PER_SHELF / PartitionClock.SERIALS_PER_MS;
-    return endMs + layout.keepMs(State.BY_CODE.get((int) (number % STATES_PER_HOUR))) < nowMs;
+    return endMs + keepMs(number) < nowMs;
   }
 
   private static long shelfNumber(State state, long serial) {

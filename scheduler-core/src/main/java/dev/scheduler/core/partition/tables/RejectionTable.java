@@ -1,11 +1,14 @@
 package dev.scheduler.core.partition.tables;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.record.RecordTenant;
 import dev.scheduler.core.port.store.Change;
+import dev.scheduler.core.port.store.Purge;
 import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Shelf;
 import dev.scheduler.core.port.store.Store;
@@ -14,6 +17,7 @@ import dev.scheduler.core.port.store.Writes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +40,12 @@ public final class RejectionTable {
     Writes writes = new Writes();
     for (Rejection rejection : rejections) {
       Bytes value =
-          new ByteWriter().tag(VERSION).text(rejection.reason()).text(rejection.value()).toBytes();
+          new ByteWriter()
+              .tag(VERSION)
+              .text(rejection.reason())
+              .text(rejection.value())
+              .text(rejection.tenant())
+              .toBytes();
       writes.add(
           shelf(rejection.atMs() / DAY_MS),
           new Change.Put(key(rejection), value, (int) (KEEP_MS / 1000)));
@@ -64,6 +73,11 @@ public final class RejectionTable {
     return collect(new ArrayList<>(), day, (nowMs - KEEP_MS) / DAY_MS, from, limit);
   }
 
+  public CompletableFuture<Void> erase(Set<String> tenants, long nowMs) {
+    return new Purge(store, row -> tenants.contains(decode(row).tenant()), nowMs)
+        .shelves(Table.REJECTIONS, (nowMs - 2 * KEEP_MS) / DAY_MS, nowMs / DAY_MS + 1);
+  }
+
   private CompletableFuture<List<Rejection>> collect(
       List<Rejection> found, long day, long oldestDay, Bytes from, int limit) {
     if (found.size() == limit || day < oldestDay) {
@@ -81,8 +95,12 @@ public final class RejectionTable {
   private static Rejection decode(Row row) {
     ByteReader key = new ByteReader(row.key());
     ByteReader value = new ByteReader(row.value()).version(VERSION);
+    String reason = value.text();
+    String start = value.text();
+    // The first release stored no tenant.
+    String tenant = value.hasMore() ? value.text() : RecordTenant.of(start.getBytes(UTF_8));
     return new Rejection(
-        ~key.sortable(), (int) key.sortable(), ~key.sortable(), value.text(), value.text());
+        ~key.sortable(), (int) key.sortable(), ~key.sortable(), reason, start, tenant);
   }
 
   private static Shelf shelf(long day) {

@@ -135,7 +135,7 @@ class RecordParserTest {
       'delay':true                                | delay: must be a duration
       'delay':'3000000d'                          | delay: "3000000d" ends past the year 9999
       'delay':'1s','runAt':'2030-01-01T00:00Z'    | both runAt and delay
-      'op':'delete'                               | op: must be schedule, replace, cancel or signal
+      'op':'delete'                               | op: must be schedule, replace, cancel, cancel-all or signal
       'op':'replace'                              | id: is required to replace
       'scheduledTime':'2030-01-01T00:00Z'         | otherwise use runAt
       'version':2                                 | version: is known only in PagerDuty
