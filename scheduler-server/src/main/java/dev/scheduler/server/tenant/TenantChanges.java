@@ -6,17 +6,24 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.bytes.FormatGate;
+import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Store;
+import dev.scheduler.core.query.Call;
 import dev.scheduler.core.settings.Edit;
+import dev.scheduler.core.settings.Field;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.settings.TenantRules;
 import dev.scheduler.core.tenant.TenantBook;
 import dev.scheduler.core.wire.Question;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /** Reads and changes the tenants' settings at the registry. */
 public record TenantChanges(Directory directory, Store store) {
+  private static final long SPREAD_SECONDS = 2;
+
   /** The newest settings there are. */
   public CompletableFuture<TenantRules> newest() {
     return make("", List.of());
@@ -36,11 +43,23 @@ public record TenantChanges(Directory directory, Store store) {
     return directory
         .askPatiently(new Question.Configure(StoredSettings.OF_TENANTS, by, edits))
         .thenCompose(settings -> book.save(store, settings))
-        .thenCompose(
-            saved ->
-                edits.isEmpty()
-                    ? completedFuture(List.of())
-                    : directory.askOthers(new Question.Tenants(book.rules().version())))
+        .thenCompose(saved -> edits.isEmpty() ? Futures.done() : spread(edits))
         .thenApply(told -> book.rules());
+  }
+
+  /** Whoever does not answer finds the settings by itself within a second. */
+  private CompletableFuture<Void> spread(List<Edit> edits) {
+    boolean caps =
+        edits.stream().anyMatch(edit -> edit.field() == Field.MAX_OPEN && edit.value() != null);
+    // A partition counts its tasks anew before it answers a call.
+    return directory
+        .askOthers(new Question.Tenants(directory.tenants().rules().version()))
+        .thenCompose(
+            told ->
+                Futures.each(
+                    IntStream.range(0, caps ? directory.count() : 0).boxed().toList(),
+                    id -> directory.call(id, null, new Call.Epoch())))
+        .orTimeout(SPREAD_SECONDS, TimeUnit.SECONDS)
+        .handle((counted, error) -> null);
   }
 }
