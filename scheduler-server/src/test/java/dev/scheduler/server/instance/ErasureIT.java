@@ -23,6 +23,18 @@ import org.junit.jupiter.api.Test;
 class ErasureIT {
   private static final String LEAVER = "leaver";
   private static final String STAYER = "stayer";
+  private static final Set<String> TABLES =
+      Set.of(
+          "tasks",
+          "large_tasks",
+          "due",
+          "lines",
+          "line_heads",
+          "finished",
+          "schedules",
+          "rejections",
+          "failures",
+          "events");
 
   @Test
   void noTableHasAnyOfTheTenantsTextAfterwardsThoughTheInstanceRestarts() {
@@ -31,20 +43,14 @@ class ErasureIT {
       Http http = service.http();
       JsonNode running = fill(service, LEAVER);
       fill(service, STAYER);
-      service.kafka().awaitCheckpoints();
-      eventually().until(() -> http.get("/v1/failures").expect(200).path("failures").size() == 2);
-      assertThat(tablesWith(cassandra, LEAVER))
-          .contains(
-              "tasks",
-              "large_tasks",
-              "due",
-              "lines",
-              "line_heads",
-              "finished",
-              "schedules",
-              "rejections",
-              "failures",
-              "events");
+      // A task that is due rides in one snapshot before its rows are written, so one checkpoint
+      // is not always enough.
+      eventually()
+          .untilAsserted(
+              () -> {
+                assertThat(tablesWith(cassandra, LEAVER)).containsAll(TABLES);
+                assertThat(tablesWith(cassandra, STAYER)).containsAll(TABLES);
+              });
       PlainWorker held = new PlainWorker(http, "held", "w");
       http.submit(held.record("slow"));
       held.report(held.take(), "'outcome':'released','retryAfter':'1h','hold':'tenant'");
@@ -74,18 +80,7 @@ class ErasureIT {
                       .equals("done"));
 
       assertThat(tablesWith(cassandra, LEAVER)).isEmpty();
-      assertThat(tablesWith(cassandra, STAYER))
-          .contains(
-              "tasks",
-              "large_tasks",
-              "due",
-              "lines",
-              "line_heads",
-              "finished",
-              "schedules",
-              "rejections",
-              "failures",
-              "events");
+      assertThat(tablesWith(cassandra, STAYER)).containsAll(TABLES);
       assertThat(http.list("state=succeeded,dead&tenant=stayer")).hasSize(4);
       assertThat(http.metric("scheduler_erased_arrivals_total")).isGreaterThanOrEqualTo(3);
       assertThat(http.metric("scheduler_damaged_rows_total")).isZero();
