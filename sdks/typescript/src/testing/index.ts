@@ -1,0 +1,1 @@
+export { type SubmittedTask, TestScheduler, type TestSchedulerOptions } from "./test-scheduler.js";
