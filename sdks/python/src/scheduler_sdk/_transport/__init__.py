@@ -1,0 +1,1 @@
+"""HTTP calls to the service: addresses, kept connections, failover and patience."""
