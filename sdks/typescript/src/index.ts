@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 export type { ChildrenOptions, Context, Signal, SignalOptions, Steps } from "./attempt/context.js";
 export type { Input, Inputs } from "./attempt/inputs.js";
 export type { AttemptEnd, Outcome } from "./attempt/report.js";

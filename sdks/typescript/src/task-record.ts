@@ -40,6 +40,7 @@ export interface SubmitOptions extends TaskDefaults {
 }
 
 /** A task that is yet to be submitted or made a child. A task type's `with` gives one. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- see resultType
 export class TaskRecord<Result = unknown> {
   /** Never set. It carries the result's type. */
   declare readonly resultType?: Result;

@@ -1,1 +1,2 @@
+/// <reference types="node" preserve="true" />
 export { type SubmittedTask, TestScheduler, type TestSchedulerOptions } from "./test-scheduler.js";

@@ -3,7 +3,7 @@ import { currentAttempt } from "../ambient.js";
 import { Attempt } from "../attempt/attempt.js";
 import type { Assignment, Host, Receipt } from "../attempt/host.js";
 import type { Input } from "../attempt/inputs.js";
-import type { News } from "../attempt/report.js";
+import { afterStop, CANCELLED, type News } from "../attempt/report.js";
 import { runAttempt } from "../attempt/run-attempt.js";
 import type { Client } from "../client/client.js";
 import { toMs } from "../duration.js";
@@ -72,7 +72,7 @@ export class Runner implements Host {
         if (this.#anyHandlerBusy()) {
           await new Promise<void>((resolve) => this.#wakers.push(resolve));
           await nextTurn();
-        } else if (!(await this.#skipTime(limitMs))) {
+        } else if (!(await this.#skipTime(done, limitMs))) {
           return;
         }
       }
@@ -82,14 +82,15 @@ export class Runner implements Host {
   }
 
   /** Moves the clock to the next event. Gives false if there is none by the limit. */
-  async #skipTime(limitMs: number): Promise<boolean> {
+  async #skipTime(done: () => boolean, limitMs: number): Promise<boolean> {
     const beforeMs = this.store.nowMs;
     // Other runs, such as that of a waiting handler, first get to see what has just happened.
     this.wake();
+    // A run that is woken lets one turn pass itself.
     await nextTurn();
     await nextTurn();
     const due = this.store.startable().some((task) => this.hasHandlerFor(task));
-    if (due || this.#anyHandlerBusy() || this.store.nowMs !== beforeMs) return true;
+    if (due || done() || this.#anyHandlerBusy() || this.store.nowMs !== beforeMs) return true;
     const nextMs = this.store.nextEventMs();
     if (nextMs === Infinity || nextMs > limitMs) return false;
     this.store.nowMs = nextMs;
@@ -123,7 +124,7 @@ export class Runner implements Host {
     this.#running.set(attempt, task);
     void runAttempt(type, attempt).then((report) => {
       this.#running.delete(attempt);
-      this.store.finish(task, report);
+      this.store.finish(task, afterStop(report, task.cancelAsked ? CANCELLED : undefined));
       this.wake();
     });
   }

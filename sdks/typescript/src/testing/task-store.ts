@@ -145,7 +145,8 @@ export class TaskStore {
 
   #release(task: StoredTask, { hold, retryAfterMs = 0 }: Report): void {
     task.attempts--;
-    task.state = "scheduled";
+    task.error = null;
+    task.state = retryAfterMs > 0 ? "retrying" : "scheduled";
     task.dueMs = this.nowMs + retryAfterMs;
     const untilMs = this.nowMs + Math.min(retryAfterMs, LONGEST_HOLD_MS);
     if (hold) this.#heldUntilMs.set(holdOf(task, hold), untilMs);

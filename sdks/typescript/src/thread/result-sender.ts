@@ -23,7 +23,7 @@ export class ResultSender {
   #newest: Finished[] | undefined;
   /** A moving average of how long a request takes. A single slow request changes it little. */
   #usualMs = 0;
-  #timer: NodeJS.Timeout | undefined;
+  #checkIsDue = false;
 
   constructor(private readonly calls: ResultCalls) {}
 
@@ -43,8 +43,10 @@ export class ResultSender {
       this.#sendIfDue();
       return;
     }
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
+    if (this.#checkIsDue) return;
+    this.#checkIsDue = true;
+    setTimeout(() => {
+      this.#checkIsDue = false;
       this.#sendIfDue();
     }, leftMs);
   }

@@ -13,20 +13,19 @@ const TICKS_OTHERWISE = 50;
  */
 export class StartWatch {
   #batches: { attempts: Held[]; claims: Int32Array; ticksLeft: number }[] = [];
-  #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly onOverdue: (attempts: Held[]) => void) {}
 
   add(attempts: Held[], claims: Int32Array, ahead: boolean): void {
     this.#batches.push({ attempts, claims, ticksLeft: ahead ? TICKS_IF_AHEAD : TICKS_OTHERWISE });
-    this.#timer ??= setTimeout(() => this.#tick(), TICK_MS);
+    if (this.#batches.length === 1) setTimeout(() => this.#tick(), TICK_MS);
   }
 
   #tick(): void {
     const waiting = this.#batches.filter((batch) => batch.claims.includes(UNCLAIMED));
     const overdue = waiting.filter((batch) => --batch.ticksLeft === 0);
     this.#batches = waiting.filter((batch) => batch.ticksLeft > 0);
-    this.#timer = this.#batches.length > 0 ? setTimeout(() => this.#tick(), TICK_MS) : undefined;
+    if (this.#batches.length > 0) setTimeout(() => this.#tick(), TICK_MS);
     if (overdue.length > 0) this.onOverdue(overdue.flatMap((batch) => batch.attempts));
   }
 }
