@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { task } from "scheduler-sdk";
-import { MockService } from "./support/mock-service.js";
+import { type Call, MockService } from "./support/mock-service.js";
 import { gate, until } from "./support/until.js";
 import { startWorker } from "./support/workers.js";
 
@@ -44,6 +44,23 @@ test("steps that the service could not take go with the result", async (t) => {
   const { steps, progress } = await mock.endOf(mock.give("flow"));
 
   assert.deepEqual([steps, progress], [{ a: 1, b: 2 }, "most"]);
+});
+
+test("a cancel ends the wait for a step's report, and the step is kept", async (t) => {
+  const mock = await MockService.start(t);
+  const isStepReport = (call: Call) => call.text.includes('"outcome":"running"');
+  mock.intercept = (call) => (isStepReport(call) ? "hang" : undefined);
+  const flow = task("flow", async ({ step }) => {
+    for (const name of ["a", "b"]) await step(name, () => name);
+  });
+  await startWorker(t, mock, [flow]);
+  const token = mock.give("flow");
+  await until(() => mock.calls.some(isStepReport));
+
+  mock.cancel(token);
+
+  const { outcome, steps } = await mock.endOf(token);
+  assert.deepEqual([outcome, steps], ["failed", { a: "a" }]);
 });
 
 test("no further step runs once the service calls the attempt stale", async (t) => {

@@ -37,7 +37,13 @@ export class ServiceHost implements Host {
     const { token } = attempt.assignment;
     const body = `{"results":[${reportJson({ token, outcome: "running", ...news })}]}`;
     try {
-      const reply = await this.#transport.call({ method: "POST", target: "/v1/results", body });
+      const reply = await this.#transport.call({
+        method: "POST",
+        target: "/v1/results",
+        body,
+        // A handler that must stop is not kept waiting for a silent service.
+        abortSignal: attempt.abortSignal,
+      });
       if (reply.status === 400 || reply.status === 413) {
         this.logger.warn(
           `The steps or the progress of ${attempt.toString()} are refused: ${reply.detail}`,
