@@ -164,7 +164,7 @@ def _write_other(value: Any) -> str:
     for kind, write in _WRITERS.items():
         if isinstance(value, kind):
             return write(value)
-    raise MisfitError(f"a {type(value).__name__} cannot be written as JSON")
+    raise MisfitError(f"the type {type(value).__name__} cannot be written as JSON")
 
 
 _WRITERS: dict[Any, Callable[[Any], str]] = {

@@ -54,13 +54,14 @@ class HandlerLoop:
             self.loop.run_until_complete(self.loop.shutdown_asyncgens())
 
 
-async def run_cancellably(handler: Handler, attempt: Attempt) -> Result:
+async def run_cancellably(
+    handler: Handler, attempt: Attempt
+) -> tuple[Result, BaseException | None]:
     """Runs a handler in the current asyncio task, which a stop cancels."""
     task = asyncio.current_task()
     assert task is not None
     attempt.on_stop(lambda: call_in(task.get_loop(), task.cancel))
-    result, _ = await handler.run_async(attempt)
-    return result
+    return await handler.run_async(attempt)
 
 
 def call_in(

@@ -41,7 +41,7 @@ def serve(pipe: Any, access: Access) -> None:
         handler: Handler = getattr(importlib.import_module(module), name)._handler
         if handler.is_async:
             loop = loop or asyncio.new_event_loop()
-            result = loop.run_until_complete(run_cancellably(handler, attempt))
+            result, _ = loop.run_until_complete(run_cancellably(handler, attempt))
         else:
             result = _run_interruptibly(handler, attempt)
         for stream in (sys.stdout, sys.stderr):

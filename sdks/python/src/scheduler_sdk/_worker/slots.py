@@ -105,7 +105,7 @@ class Slots:
         in_handler.set(True)
         try:
             handler = self._handlers[attempt.fields["type"]]
-            result = STOPPED if attempt.stopped else await run_cancellably(handler, attempt)
+            result = STOPPED if attempt.stopped else (await run_cancellably(handler, attempt))[0]
         except BaseException as error:
             result = _could_not_run(execution, error)
         if for_threads := self._end(execution, result, began):
