@@ -1,4 +1,5 @@
 import asyncio
+import sys
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
@@ -276,3 +277,23 @@ def test_in_an_async_test_handlers_run_on_its_loop(scheduler, app):
 def test_pytests_own_failure_passes_through_a_handler(scheduler, app):
     with pytest.raises(pytest.fail.Exception, match="must not run"):
         scheduler.run(app.task("never")(lambda ctx: pytest.fail("must not run")))
+
+
+DECLARED_EARLY = """
+from dataclasses import dataclass
+
+@app.task
+def early(ctx: OnlyForTypeCheckers, mail: Later) -> str:
+    return mail.to
+
+@dataclass
+class Later:
+    to: str
+"""
+
+
+def test_annotations_may_name_what_comes_later_or_only_a_type_checker_imports(scheduler, app):
+    lazy = "" if sys.version_info >= (3, 14) else "from __future__ import annotations"
+    names = {"app": app, "__name__": __name__}
+    exec(lazy + DECLARED_EARLY, names)
+    assert scheduler.run(names["early"], {"to": "a"}) == "a"

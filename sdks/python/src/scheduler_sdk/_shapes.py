@@ -9,6 +9,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import inspect
+import sys
 import types
 import typing
 from collections import abc, deque
@@ -55,9 +56,29 @@ def annotation_of(function: Any, name: str) -> Any:
     function = inspect.unwrap(function)
     if isinstance(function, type):
         return function
-    written = getattr(function, "__annotations__", {}).get(name, Any)
+    written = _written_annotations(function).get(name, Any)
     holder = types.SimpleNamespace(__annotations__={name: written})
     return _resolve(holder, function, getattr(function, "__globals__", {}))[name]
+
+
+def signature_of(function: Any) -> inspect.Signature:
+    """Does not mind annotations that name what is not defined yet."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
+def _written_annotations(function: Any) -> dict[str, Any]:
+    try:
+        return getattr(function, "__annotations__", {})
+    except NameError:
+        # From Python 3.14 on, asking for one annotation evaluates them all.
+        signature = signature_of(function)
+        written = {name: each.annotation for name, each in signature.parameters.items()}
+        written["return"] = signature.return_annotation
+        return {name: each for name, each in written.items() if each is not signature.empty}
 
 
 def _resolve(holder: Any, owner: Any, names: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -136,7 +157,7 @@ class _Compiler:
             read = _fixed_array(readers)
             return lambda value: kind(*read(value))
         if dataclasses.is_dataclass(kind):
-            parameters = inspect.signature(kind).parameters  # type: ignore[arg-type]
+            parameters = signature_of(kind).parameters
             fields = {name: each for name, each in fields.items() if name in parameters}
             required = {n for n in fields if parameters[n].default is inspect.Parameter.empty}
         elif hasattr(kind, "__required_keys__"):

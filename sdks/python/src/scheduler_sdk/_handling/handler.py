@@ -12,7 +12,7 @@ from typing import Any
 
 from .._errors import FatalError, HoldError, PayloadError, ReleaseError, RetryError
 from .._json import dumps
-from .._shapes import Shape, annotation_of, shape_of
+from .._shapes import Shape, annotation_of, shape_of, signature_of
 from .._tracing import attempt_span, attempt_traceparent, uses_opentelemetry
 from .async_context import AsyncContext
 from .attempt import Attempt
@@ -101,7 +101,7 @@ class Handler:
 
 
 def _payload_parameter(function: Callable[..., Any]) -> str | None:
-    signature = inspect.signature(function)
+    signature = signature_of(function)
     name = getattr(function, "__name__", "a handler")
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError(f"{name} must return its result, not yield it")
