@@ -83,6 +83,17 @@
         <type>test-jar</type>
       </dependency>
       <dependency>
+        <groupId>dev.scheduler</groupId>
+        <artifactId>scheduler-client</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.13</version>
+      </dependency>
+      <dependency>
         <groupId>com.typesafe.akka</groupId>
         <artifactId>akka-actor-typed_2.13</artifactId>
         <version>${akka.version}</version>
@@ -343,7 +354,7 @@
         <module>scheduler-bench</module>
       </modules>
     </profile>
-    <!-- The archive holds Kafka and Cassandra, so -Dquick leaves it out. -->
+    <!-- Running the service needs neither Spring nor the archive, so -Dquick leaves them out. -->
     <profile>
       <id>distribution</id>
       <activation>
@@ -352,6 +363,7 @@
         </property>
       </activation>
       <modules>
+        <module>scheduler-spring-boot-starter</module>
         <module>scheduler-distribution</module>
       </modules>
     </profile>

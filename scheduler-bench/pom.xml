@@ -68,7 +68,6 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.13</version>
       <scope>runtime</scope>
     </dependency>
     <!-- JobRunr writes times with it. -->

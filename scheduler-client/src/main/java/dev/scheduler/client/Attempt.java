@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class Attempt extends Steps {
   private static final byte[] NO_PAYLOAD = "null".getBytes(UTF_8);
 
-  private final @Nullable ObjectMapper mapper;
+  /** The attempt whose handler runs on this thread. */
+  static final ThreadLocal<@Nullable Attempt> CURRENT = new ThreadLocal<>();
+
+  private final @Nullable JsonCodec codec;
   private String token = "";
   private String id = "";
   private String tenant = Task.DEFAULT_NAME;
@@ -38,9 +41,9 @@ public final class Attempt extends Steps {
   private volatile @Nullable StepLog stepLog;
   private volatile boolean cancelled;
 
-  private Attempt(@Nullable ObjectMapper mapper, FlowCalls calls) {
+  private Attempt(@Nullable JsonCodec codec, FlowCalls calls) {
     this.calls = calls;
-    this.mapper = mapper;
+    this.codec = codec;
   }
 
   /** The task's id, which is the same in each attempt and so serves as an idempotency key. */
@@ -94,20 +97,17 @@ public final class Attempt extends Steps {
    * @throws UncheckedIOException if it does not fit the type
    */
   public <T> T payload(Class<T> payloadType) {
-    try {
-      return Json.mapper(mapper).readValue(payload, payloadType);
-    } catch (IOException e) {
-      throw new UncheckedIOException("the payload is not a " + payloadType.getName(), e);
-    }
+    return payloadAs(payloadType);
   }
 
   /** The payload as a generic type, such as a list of records. */
   public <T> T payload(TypeReference<T> payloadType) {
-    try {
-      return Json.mapper(mapper).readValue(payload, payloadType);
-    } catch (IOException e) {
-      throw new UncheckedIOException("the payload is not a " + payloadType.getType(), e);
-    }
+    return payloadAs(payloadType.getType());
+  }
+
+  @SuppressWarnings("TypeParameterUnusedInFormals") // The caller names the type.
+  <T> T payloadAs(Type payloadType) {
+    return Json.read(payload, payloadType, codec, "the payload");
   }
 
   /** The payload's JSON text, exactly as it was submitted. */
@@ -144,8 +144,8 @@ public final class Attempt extends Steps {
     return token;
   }
 
-  @Nullable ObjectMapper mapper() {
-    return mapper;
+  @Nullable JsonCodec codec() {
+    return codec;
   }
 
   @Override
@@ -189,10 +189,9 @@ public final class Attempt extends Steps {
   }
 
   /** Reads the object that a parser of {@code source} has just entered. */
-  static Attempt read(
-      JsonParser parser, byte[] source, @Nullable ObjectMapper mapper, FlowCalls calls)
+  static Attempt read(JsonParser parser, byte[] source, @Nullable JsonCodec codec, FlowCalls calls)
       throws IOException {
-    Attempt attempt = new Attempt(mapper, calls);
+    Attempt attempt = new Attempt(codec, calls);
     String field = parser.nextFieldName();
     while (field != null) {
       JsonToken value = parser.nextToken();

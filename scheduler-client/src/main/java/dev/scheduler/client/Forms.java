@@ -1,6 +1,15 @@
 package dev.scheduler.client;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,7 +21,18 @@ import java.util.regex.Pattern;
 final class Forms {
   private static final int MAX_TEXT_CHARACTERS = 256;
   private static final Pattern NAME = Pattern.compile("(?!\\.)[A-Za-z0-9._:@-]{1,128}");
-  private static final Pattern DURATION_PART = Pattern.compile("(\\d+(?:\\.\\d+)?)(ms|s|m|h|d)");
+  private static final Pattern DURATION_PART =
+      Pattern.compile(" *(\\d{1,18}(?:\\.\\d{1,9})?) *([a-z]+)");
+
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .appendPattern("['T'][ ]")
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .appendPattern("[XXX][XX][X]['['VV']']")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
 
   private Forms() {}
 
@@ -62,24 +82,58 @@ final class Forms {
     return duration(field, value);
   }
 
-  /** Reads a duration of a reply, such as {@code 20s} or {@code 1m30s}. */
-  static Optional<Duration> parseDuration(String text) {
-    double millis = 0;
+  /** Reads a time of RFC 3339, or one of the looser forms that the service takes. */
+  static Instant readTime(String field, String text) {
+    try {
+      return OffsetDateTime.parse(text.strip(), TIME).toInstant();
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(
+          field + " must be a time with an offset, such as 2030-01-15T08:00:00Z", e);
+    }
+  }
+
+  /** Reads a duration, such as {@code 1m30s}, {@code 5 minutes} or {@code PT15M}. */
+  static Duration readDuration(String field, String text) {
+    return parseDuration(text)
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    field + " must be a duration with a unit, such as 90s or 1h30m"));
+  }
+
+  static Optional<Duration> parseDuration(String given) {
+    String text = given.strip().toLowerCase(Locale.ROOT);
+    try {
+      return Optional.of(
+          text.equals("0")
+              ? Duration.ZERO
+              : text.startsWith("p") ? Duration.parse(text) : sumOfParts(text));
+    } catch (DateTimeException | ArithmeticException malformed) {
+      return Optional.empty();
+    }
+  }
+
+  private static Duration sumOfParts(String text) {
+    BigDecimal millis = BigDecimal.ZERO;
     Matcher part = DURATION_PART.matcher(text);
-    for (int at = 0; at < text.length(); at = part.end()) {
+    int at = 0;
+    do {
       if (!part.region(at, text.length()).lookingAt()) {
-        return Optional.empty();
+        throw new DateTimeException("no number and unit");
       }
       long unitMillis =
           switch (part.group(2)) {
-            case "ms" -> 1;
-            case "s" -> 1_000;
-            case "m" -> 60_000;
-            case "h" -> 3_600_000;
-            default -> 86_400_000;
+            case "ms", "milli", "millis", "millisecond", "milliseconds" -> 1;
+            case "s", "sec", "secs", "second", "seconds" -> 1_000;
+            case "m", "min", "mins", "minute", "minutes" -> 60_000;
+            case "h", "hr", "hrs", "hour", "hours" -> 3_600_000;
+            case "d", "day", "days" -> 86_400_000;
+            case "w", "week", "weeks" -> 604_800_000;
+            default -> throw new DateTimeException("an unknown unit");
           };
-      millis += Double.parseDouble(part.group(1)) * unitMillis;
-    }
-    return millis < 1 ? Optional.empty() : Optional.of(Duration.ofMillis((long) millis));
+      millis = millis.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unitMillis)));
+      at = part.end();
+    } while (at < text.length());
+    return Duration.ofMillis(millis.setScale(0, RoundingMode.CEILING).longValueExact());
   }
 }

@@ -2,7 +2,6 @@ package dev.scheduler.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.Optional;
@@ -12,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 public final class Input<T> {
   private final Map<String, String> fields;
   private final Type type;
-  private final @Nullable ObjectMapper mapper;
+  private final @Nullable JsonCodec codec;
 
-  Input(String json, Type type, @Nullable ObjectMapper mapper) {
+  Input(String json, Type type, @Nullable JsonCodec codec) {
     this.fields = Json.fields(json);
     this.type = type;
-    this.mapper = mapper;
+    this.codec = codec;
   }
 
   public String id() {
@@ -35,7 +34,7 @@ public final class Input<T> {
 
   /** What it returned, which is null if that was nothing. */
   public T result() {
-    return Json.read(resultJson(), type, mapper, "the result of task " + id());
+    return Json.read(resultJson(), type, codec, "the result of task " + id());
   }
 
   /** What it returned, as JSON text. */

@@ -1,13 +1,9 @@
 package dev.scheduler.client;
 
 import java.lang.reflect.Type;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.NoSuchElementException;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How a task's children or dependencies have ended, in the order given. They are fetched a page at
@@ -68,34 +64,12 @@ public final class Inputs<T> implements Iterable<Input<T>> {
   }
 
   public Stream<Input<T>> stream() {
-    return StreamSupport.stream(spliterator(), false);
+    return Pages.stream("inputs", cursor -> attempt.calls().inputs(attempt, step, cursor))
+        .map(input -> new Input<>(input, type, attempt.codec()));
   }
 
   @Override
   public Iterator<Input<T>> iterator() {
-    return new Iterator<>() {
-      private Iterator<String> page = Collections.emptyIterator();
-      private @Nullable String cursor;
-      private boolean more = true;
-
-      @Override
-      public boolean hasNext() {
-        while (!page.hasNext() && more) {
-          Map<String, String> reply = Json.fields(attempt.calls().inputs(attempt, step, cursor));
-          page = Json.items(reply.getOrDefault("inputs", "[]")).iterator();
-          cursor = Json.string(reply, "cursor");
-          more = cursor != null;
-        }
-        return page.hasNext();
-      }
-
-      @Override
-      public Input<T> next() {
-        if (!hasNext()) {
-          throw new NoSuchElementException();
-        }
-        return new Input<>(page.next(), type, attempt.mapper());
-      }
-    };
+    return stream().iterator();
   }
 }

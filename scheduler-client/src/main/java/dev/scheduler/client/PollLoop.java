@@ -134,6 +134,15 @@ final class PollLoop implements Runnable {
     return draining;
   }
 
+  boolean registered() {
+    return registered;
+  }
+
+  /** Whether the service has not answered for a whole lease. */
+  boolean unheard() {
+    return unheardMillis() > leaseMillis;
+  }
+
   /** Whether a poll that offered slots is still open, and so may yet bring tasks. */
   boolean askingForWork() {
     return askingForWork;
@@ -177,8 +186,7 @@ final class PollLoop implements Runnable {
     if (!stuck.isEmpty()) {
       tempo.overreached(nowNanos);
       // The open poll still asks for tasks ahead, and would bring these back.
-      Threads.daemon(
-          "scheduler-hand-back",
+      Threads.lend(
           () -> {
             endOpenPoll();
             stuck.forEach(
@@ -230,7 +238,7 @@ final class PollLoop implements Runnable {
     if (reply.ok()) {
       PollReply parsed =
           PollReply.parse(
-              reply.body(), settings.mapper(), new ServiceFlowCalls(settings.transport()));
+              reply.body(), settings.codec(), new ServiceFlowCalls(settings.transport()));
       obey(parsed, sentNanos);
       return !parsed.tasks().isEmpty();
     }
@@ -275,7 +283,11 @@ final class PollLoop implements Runnable {
   private synchronized void obey(PollReply reply, long sentNanos) {
     if (!reply.lease().equals(leaseText)) {
       leaseText = reply.lease();
-      leaseMillis = Forms.parseDuration(leaseText).map(Duration::toMillis).orElse(leaseMillis);
+      leaseMillis =
+          Forms.parseDuration(leaseText)
+              .map(Duration::toMillis)
+              .filter(millis -> millis > 0)
+              .orElse(leaseMillis);
     }
     if (sentNanos - heardNanos > 0) {
       heardNanos = sentNanos;

@@ -2,7 +2,6 @@ package dev.scheduler.client;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The service's answer to a poll. */
 record PollReply(
     List<Attempt> tasks, List<String> cancel, boolean retire, String lease, boolean elastic) {
-  static PollReply parse(byte[] body, @Nullable ObjectMapper mapper, FlowCalls calls)
+  static PollReply parse(byte[] body, @Nullable JsonCodec codec, FlowCalls calls)
       throws IOException {
     List<Attempt> tasks = new ArrayList<>();
     List<String> cancel = new ArrayList<>();
@@ -26,7 +25,7 @@ record PollReply(
         JsonToken value = parser.nextToken();
         if (field.equals("tasks") && value == JsonToken.START_ARRAY) {
           while (parser.nextToken() == JsonToken.START_OBJECT) {
-            tasks.add(Attempt.read(parser, body, mapper, calls));
+            tasks.add(Attempt.read(parser, body, codec, calls));
           }
         } else if (field.equals("cancel") && value == JsonToken.START_ARRAY) {
           while (parser.nextToken() == JsonToken.VALUE_STRING) {

@@ -111,10 +111,14 @@ public final class Result {
   static Result of(Handler handler, Attempt attempt) {
     Object value = null;
     Throwable thrown = null;
+    Attempt outer = Attempt.CURRENT.get();
+    Attempt.CURRENT.set(attempt);
     try {
       value = handler.handle(attempt);
     } catch (Throwable any) {
       thrown = unwrap(any);
+    } finally {
+      Attempt.CURRENT.set(outer);
     }
     News news = attempt.close();
     if (news.suspension() != null) {
@@ -148,7 +152,7 @@ public final class Result {
     }
     String json;
     try {
-      json = Json.text(value, attempt.mapper());
+      json = Json.text(value, attempt.codec());
     } catch (RuntimeException | StackOverflowError | LinkageError e) {
       // The attempt still succeeds, because a failure would have the work done again.
       log.warn("The result of {} is left out, since it cannot be written as JSON", attempt, e);

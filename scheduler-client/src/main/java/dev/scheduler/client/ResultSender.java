@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -12,7 +13,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * Reports results until each is answered: at once when idle, and in batches that gather while a
  * request is in flight. The worker's slots bound how many wait here.
  */
-final class ResultSender implements Runnable {
+final class ResultSender {
   private static final int MAX_RESULTS = 5_000;
   private static final int MAX_BYTES = 4 * 1024 * 1024;
   private static final int FIXED_BYTES_PER_RESULT = 128;
@@ -26,6 +27,7 @@ final class ResultSender implements Runnable {
   private static final int MAX_OVERTAKERS = 3;
 
   private final ResultCalls calls;
+  private final Executor threads;
   private final Semaphore overtakers = new Semaphore(MAX_OVERTAKERS);
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition wake = lock.newCondition();
@@ -40,7 +42,8 @@ final class ResultSender implements Runnable {
   /** A moving average of how long a request takes. A single slow request changes it little. */
   private volatile long usualNanos;
 
-  ResultSender(WorkerSettings settings, Tempo tempo) {
+  ResultSender(WorkerSettings settings, Tempo tempo, Executor threads) {
+    this.threads = threads;
     this.calls = new ResultCalls(settings, tempo);
   }
 
@@ -50,9 +53,10 @@ final class ResultSender implements Runnable {
     try {
       pending.add(finished);
       moreComing = more;
-      if (pending.size() == 1 || !more) {
+      if (!more) {
         wake.signal();
       }
+      startSending();
     } finally {
       lock.unlock();
     }
@@ -63,20 +67,19 @@ final class ResultSender implements Runnable {
    * the milliseconds until it may be needed again.
    */
   long tick() {
-    List<Execution> overtaking = List.of();
     lock.lock();
     try {
       long now = System.nanoTime();
       if (!deferred.isEmpty() && now - resendAtNanos >= 0) {
         pending.addAll(deferred);
         deferred.clear();
-        wake.signal();
+        startSending();
       }
       // A service that is slow for all requests would only be slowed further by more of them.
       long patienceNanos = Math.max(STALLED_NANOS, 3 * usualNanos);
       long leftNanos = sending ? lastSentNanos + patienceNanos - now : patienceNanos;
       if (leftNanos < 0 && !pending.isEmpty() && overtakers.tryAcquire()) {
-        overtaking = takeBatch();
+        overtake(takeBatch());
       }
       return deferred.isEmpty()
           ? (leftNanos < 0 ? patienceNanos / 4 : Math.min(leftNanos, LONGEST_REST_NANOS))
@@ -84,10 +87,6 @@ final class ResultSender implements Runnable {
           : 0;
     } finally {
       lock.unlock();
-      // Starting a thread can be slow, and handlers need the lock to hand in their results.
-      if (!overtaking.isEmpty()) {
-        overtake(overtaking);
-      }
     }
   }
 
@@ -101,10 +100,17 @@ final class ResultSender implements Runnable {
     }
   }
 
-  @Override
-  public void run() {
+  private void startSending() {
+    if (!sending) {
+      sending = true;
+      lastSentNanos = System.nanoTime();
+      threads.execute(this::sendPending);
+    }
+  }
+
+  private void sendPending() {
     try {
-      for (List<Execution> batch = awaitBatch(); !batch.isEmpty(); batch = awaitBatch()) {
+      for (List<Execution> batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
         long began = System.nanoTime();
         send(batch);
         long usual = usualNanos;
@@ -117,8 +123,7 @@ final class ResultSender implements Runnable {
   }
 
   private void overtake(List<Execution> batch) {
-    Threads.daemon(
-        "scheduler-results-overtaking",
+    threads.execute(
         () -> {
           try {
             send(batch);
@@ -128,19 +133,15 @@ final class ResultSender implements Runnable {
         });
   }
 
-  /** Waits for results to send. The batch is empty only when this sender is closed. */
-  private List<Execution> awaitBatch() throws InterruptedException {
+  /** If the batch is empty, the thread that sends must end. The next result calls another. */
+  private List<Execution> nextBatch() throws InterruptedException {
     lock.lock();
     try {
-      sending = false;
-      while (pending.isEmpty() && !closed) {
-        wake.await();
-      }
-      for (long left = LINGER_NANOS; moreComing && left > 0; ) {
+      for (long left = LINGER_NANOS; moreComing && !pending.isEmpty() && left > 0; ) {
         left = wake.awaitNanos(left);
       }
-      sending = true;
-      return closed ? List.of() : takeBatch();
+      sending = !closed && !pending.isEmpty();
+      return sending ? takeBatch() : List.of();
     } finally {
       lock.unlock();
     }

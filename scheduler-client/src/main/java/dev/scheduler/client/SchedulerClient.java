@@ -1,6 +1,6 @@
 package dev.scheduler.client;
 
-import dev.scheduler.client.transport.NoAnswerException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.scheduler.client.transport.RecordBatch;
 import dev.scheduler.client.transport.Reply;
 import dev.scheduler.client.transport.Request;
@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +25,29 @@ public final class SchedulerClient {
   /** Short enough for the idle limits of most proxies. */
   private static final Duration LONGEST_HOLD = Duration.ofSeconds(25);
 
-  private final Transport transport;
-  private final Duration patience;
+  /** Filters see the tasks of one submit in lists of about this size. */
+  private static final int CHUNK_BYTES = 4 * 1024 * 1024;
+
+  private final Service service;
+
+  /** The same service, for calls whose answers must know of what was submitted before. */
+  private final Service caughtUp;
+
+  private final @Nullable JsonCodec codec;
+  private final List<SubmitFilter> filters;
 
   private SchedulerClient(Builder builder) {
-    this.transport = new Transport(builder.urls, builder.token);
-    this.patience = builder.patience;
+    service =
+        builder.standIn != null
+            ? builder.standIn
+            : Service.of(new Transport(builder.urls, builder.token, builder.tls), builder.patience);
+    codec = builder.codec;
+    filters = List.copyOf(builder.filters);
+    caughtUp =
+        request -> {
+          filters.forEach(SubmitFilter::catchUp);
+          return service.call(request);
+        };
   }
 
   /** Begins a client of the instances at these URLs, such as {@code http://127.0.0.1:8080}. */
@@ -38,7 +57,30 @@ public final class SchedulerClient {
 
   /** Begins a client of the instances at these URLs. */
   public static Builder builder(List<String> urls) {
-    return new Builder(List.copyOf(urls));
+    return new Builder(List.copyOf(urls), null);
+  }
+
+  static Builder builder(Service standIn) {
+    return new Builder(List.of(), standIn);
+  }
+
+  /** Schedules a task of a declared type. */
+  public <P, R> Submitted<R> submit(TaskType<P, R> type, P payload) {
+    return submit(type, payload, task -> {});
+  }
+
+  /** The same with more fields, as in {@code task -> task.id("welcome-7").delay(hour)}. */
+  public <P, R> Submitted<R> submit(TaskType<P, R> type, P payload, Consumer<Task.Builder> fields) {
+    Task.Builder builder = task(type, payload);
+    fields.accept(builder);
+    Task task = builder.build();
+    submit(task);
+    return new Submitted<>(this, type, task.ref());
+  }
+
+  /** Begins a task whose payload this client's codec writes, for a batch, a schedule or a flow. */
+  public <P> Task.Builder task(TaskType<P, ?> type, P payload) {
+    return type.task(payload, codec);
   }
 
   /** Schedules a task, and gives its id once Kafka has it. */
@@ -53,22 +95,44 @@ public final class SchedulerClient {
   public List<String> submit(Iterable<Task> tasks) {
     List<String> ids = new ArrayList<>();
     RecordBatch batch = new RecordBatch();
+    List<Task> chunk = new ArrayList<>();
+    long bytes = 0;
     for (Task task : tasks) {
+      chunk.add(task);
+      ids.add(task.id());
+      bytes += task.bytes().length;
+      if (bytes >= CHUNK_BYTES) {
+        pass(0, List.copyOf(chunk), batch);
+        chunk.clear();
+        bytes = 0;
+      }
+    }
+    if (!chunk.isEmpty()) {
+      pass(0, List.copyOf(chunk), batch);
+    }
+    return ids;
+  }
+
+  /** Gives tasks to a filter, and after the last of those, to the service. */
+  private void pass(int filter, List<Task> tasks, RecordBatch batch) {
+    if (filter < filters.size()) {
+      filters.get(filter).submit(tasks, passed -> pass(filter + 1, passed, batch));
+      return;
+    }
+    for (Task task : inHandlersTrace(tasks)) {
       if (!batch.hasRoomFor(task.bytes())) {
         send(batch);
       }
       batch.add(task.bytes());
-      ids.add(task.id());
     }
     send(batch);
-    return ids;
   }
 
   private void send(RecordBatch batch) {
     while (batch.size() > 0) {
-      Reply reply = call(batch.nextRequest());
+      Reply reply = service.call(batch.nextRequest());
       if (!reply.bodyRefused() || !batch.shrink()) {
-        requireOk(reply);
+        Service.text(reply);
         batch.removeSent();
       }
     }
@@ -81,8 +145,9 @@ public final class SchedulerClient {
 
   /** Reads a task. It is empty if the service keeps no such task. */
   public Optional<TaskStatus> get(TaskRef task) {
-    Reply reply = call(Request.of("GET", task.target("")));
-    return reply.status() == 404 ? Optional.empty() : Optional.of(status(reply));
+    return caughtUp
+        .find(Request.of("GET", task.target("")))
+        .map(reply -> new TaskStatus(reply, codec));
   }
 
   /** Waits for a task of the tenant {@code default}. */
@@ -96,16 +161,13 @@ public final class SchedulerClient {
    * @throws SchedulerException with status 404 if it is unknown
    */
   public TaskStatus await(TaskRef task, Duration atMost) {
-    long beganNanos = System.nanoTime();
+    long beganNanos = service.nanoTime();
     Duration left = Forms.notNegative("atMost", atMost);
     while (true) {
       Duration wait = left.compareTo(LONGEST_HOLD) < 0 ? left : LONGEST_HOLD;
       TaskStatus status =
-          status(
-              call(
-                  Request.held(
-                      task.target("", Map.of("wait", Forms.duration("wait", wait))), wait)));
-      left = atMost.minusNanos(System.nanoTime() - beganNanos);
+          status(Request.held(task.target("", Map.of("wait", Forms.duration("wait", wait))), wait));
+      left = atMost.minusNanos(service.nanoTime() - beganNanos);
       if (status.isFinal() || left.isNegative() || left.isZero()) {
         return status;
       }
@@ -122,7 +184,7 @@ public final class SchedulerClient {
    * named, it is for the task that has none.
    */
   public void signal(TaskRef task, String name, @Nullable Object payload) {
-    submit(task.signal(name).payload(payload).build());
+    submit(task.signal(name).payloadJson(Json.text(payload, codec)).build());
   }
 
   /** Cancels a task of the tenant {@code default}. */
@@ -137,7 +199,7 @@ public final class SchedulerClient {
    * @throws SchedulerException with status 404 if it is unknown, or 409 if it ended otherwise
    */
   public TaskStatus cancel(TaskRef task) {
-    return status(call(Request.of("DELETE", task.target(""))));
+    return status(Request.of("DELETE", task.target("")));
   }
 
   /** Retries a task of the tenant {@code default}. */
@@ -151,14 +213,27 @@ public final class SchedulerClient {
    * @throws SchedulerException with status 404 if it is unknown, or 409 if it runs or succeeded
    */
   public TaskStatus retry(TaskRef task) {
-    return status(call(Request.of("POST", task.target("/retry"))));
+    return status(Request.of("POST", task.target("/retry")));
   }
 
   /**
    * As {@link #retry(TaskRef)}, but the task loses its steps and signals, and gets new children.
    */
   public TaskStatus retryAfresh(TaskRef task) {
-    return status(call(Request.of("POST", task.target("/retry", Map.of("fresh", "true")))));
+    return status(Request.of("POST", task.target("/retry", Map.of("fresh", "true"))));
+  }
+
+  /** The tasks that a filter selects, to list, cancel or retry them. */
+  public Tasks tasks(TaskFilter filter) {
+    return new Tasks(caughtUp, filter, codec);
+  }
+
+  public Pools pools() {
+    return new Pools(service);
+  }
+
+  public Tenants tenants() {
+    return new Tenants(service);
   }
 
   /** The default tenant's recurring schedules. */
@@ -168,29 +243,18 @@ public final class SchedulerClient {
 
   /** A tenant's recurring schedules. */
   public Schedules schedules(String tenant) {
-    return new Schedules(this::call, Forms.name("tenant", tenant));
+    return new Schedules(service, Forms.name("tenant", tenant));
   }
 
-  private static TaskStatus status(Reply reply) {
-    requireOk(reply);
-    return new TaskStatus(reply.text());
+  private TaskStatus status(Request request) {
+    return new TaskStatus(caughtUp.text(request), codec);
   }
 
-  private static void requireOk(Reply reply) {
-    if (!reply.ok()) {
-      throw new SchedulerException(reply);
-    }
-  }
-
-  private Reply call(Request request) {
-    try {
-      return transport.callPatiently(request, patience, true);
-    } catch (NoAnswerException e) {
-      throw new SchedulerException(0, e.getMessage(), e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new SchedulerException(0, "interrupted while waiting for the service", e);
-    }
+  /** A task that a handler submits joins the trace of that handler's task. */
+  static List<Task> inHandlersTrace(List<Task> tasks) {
+    Optional<String> trace =
+        Optional.ofNullable(Attempt.CURRENT.get()).flatMap(Attempt::traceparent);
+    return trace.isEmpty() ? tasks : tasks.stream().map(task -> task.inTrace(trace.get())).toList();
   }
 
   /** Sets up a client. */
@@ -199,8 +263,37 @@ public final class SchedulerClient {
     private @Nullable String token;
     private Duration patience = Duration.ofSeconds(30);
 
-    private Builder(List<String> urls) {
+    private final @Nullable Service standIn;
+    private final List<SubmitFilter> filters = new ArrayList<>();
+    private @Nullable JsonCodec codec;
+    private @Nullable SSLContext tls;
+
+    private Builder(List<String> urls, @Nullable Service standIn) {
       this.urls = urls;
+      this.standIn = standIn;
+    }
+
+    /** Writes the payloads of declared types and of signals, and reads results. */
+    public Builder mapper(ObjectMapper mapper) {
+      return codec(JsonCodec.of(mapper));
+    }
+
+    /** The same with another library. */
+    public Builder codec(JsonCodec codec) {
+      this.codec = codec;
+      return this;
+    }
+
+    /** Whom to trust over HTTPS. By default, or with null, the JVM's own settings hold. */
+    public Builder tls(@Nullable SSLContext tls) {
+      this.tls = tls;
+      return this;
+    }
+
+    /** Has each submit pass a filter, after those that were given before. */
+    public Builder filter(SubmitFilter filter) {
+      filters.add(filter);
+      return this;
     }
 
     /** The bearer token. By default, or with null, none is sent. */

@@ -1,18 +1,17 @@
 package dev.scheduler.client;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import org.jspecify.annotations.Nullable;
 
 /** A signal that has ended a wait. */
 public final class Signal {
   private final String name;
   private final String json;
-  private final @Nullable ObjectMapper mapper;
+  private final @Nullable JsonCodec codec;
 
-  Signal(String name, String json, @Nullable ObjectMapper mapper) {
+  Signal(String name, String json, @Nullable JsonCodec codec) {
     this.name = name;
     this.json = json;
-    this.mapper = mapper;
+    this.codec = codec;
   }
 
   public String name() {
@@ -21,7 +20,7 @@ public final class Signal {
 
   /** Its payload as Jackson reads it, which is null if it has none. */
   public <T> T payload(Class<T> type) {
-    return Json.read(json, type, mapper, "the payload of signal " + name);
+    return Json.read(json, type, codec, "the payload of signal " + name);
   }
 
   @Override

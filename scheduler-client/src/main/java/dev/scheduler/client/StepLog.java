@@ -25,8 +25,7 @@ final class StepLog {
 
   /** Progress is sent this long after a change, so a loop may report it at every turn. */
   private static final Executor SOON =
-      CompletableFuture.delayedExecutor(
-          250, TimeUnit.MILLISECONDS, work -> Threads.daemon("scheduler-progress", work));
+      CompletableFuture.delayedExecutor(250, TimeUnit.MILLISECONDS, Threads::lend);
 
   private final Attempt attempt;
   private final FlowCalls calls;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,13 +67,13 @@ public abstract sealed class Steps permits Attempt {
   /** Stores a value under a name, unless that has one already. */
   public final void store(String name, @Nullable Object value) {
     if (!steps().containsKey(name)) {
-      log().store(name, Json.text(value, attempt().mapper()));
+      log().store(name, Json.text(value, attempt().codec()));
     }
   }
 
   /** Shows how far the task is, as up to 1 KiB of JSON. It returns at once, and the latest wins. */
   public final void progress(Object value) {
-    log().progress(Json.text(value, attempt().mapper()));
+    log().progress(Json.text(value, attempt().codec()));
   }
 
   /** Goes on so long after the first attempt that came here. */
@@ -99,14 +99,26 @@ public abstract sealed class Steps permits Attempt {
   /** Makes a child of one type for each payload, and waits until all are final. */
   public final <T> Inputs<T> map(
       String name, String type, Iterable<?> payloads, Class<T> resultType) {
-    ObjectMapper mapper = attempt().mapper();
-    return children(
+    return map(name, TaskType.of(type, Object.class, resultType), payloads);
+  }
+
+  /** The same for a declared type, whose defaults the children get. */
+  public final <P, R> Inputs<R> map(
+      String name, TaskType<P, R> type, Iterable<? extends P> payloads) {
+    JsonCodec codec = attempt().codec();
+    return gather(
         name,
         () ->
             StreamSupport.stream(payloads.spliterator(), false)
-                .map(payload -> Task.builder(type).payloadJson(Json.text(payload, mapper)))
+                .map(payload -> type.task(payload, codec))
                 .iterator(),
-        resultType);
+        type.resultType(),
+        null);
+  }
+
+  /** Runs one child, and gives its result. If that does not succeed, this task is dead. */
+  public final <P, R> R call(String name, TaskType<P, R> type, P payload) {
+    return map(name, type, Collections.singletonList(payload)).results().toList().get(0);
   }
 
   /**
@@ -125,6 +137,11 @@ public abstract sealed class Steps permits Attempt {
       Iterable<Task.Builder> children,
       Class<T> resultType,
       @Nullable Duration atMost) {
+    return gather(name, children, resultType, atMost);
+  }
+
+  private <T> Inputs<T> gather(
+      String name, Iterable<Task.Builder> children, Type resultType, @Nullable Duration atMost) {
     Map<String, String> cause =
         await(
             name,
@@ -178,8 +195,8 @@ public abstract sealed class Steps permits Attempt {
 
   private <T> T stepOf(String name, Type type, Callable<? extends T> work) throws Exception {
     String stored = log().reach(name);
-    String json = stored != null ? stored : Json.text(work.call(), attempt().mapper());
-    T value = Json.read(json, type, attempt().mapper(), "the value of step " + name);
+    String json = stored != null ? stored : Json.text(work.call(), attempt().codec());
+    T value = Json.read(json, type, attempt().codec(), "the value of step " + name);
     if (stored == null) {
       log().store(name, json);
     }
@@ -199,7 +216,7 @@ public abstract sealed class Steps permits Attempt {
               json.writeEndArray();
             });
     return Optional.ofNullable(Json.string(cause, "signal"))
-        .map(name -> new Signal(name, cause.getOrDefault("payload", "null"), attempt().mapper()));
+        .map(name -> new Signal(name, cause.getOrDefault("payload", "null"), attempt().codec()));
   }
 
   /** Gives the cause of a wait's end, or leaves the handler if it is yet to begin. */

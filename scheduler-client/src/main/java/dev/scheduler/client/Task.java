@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Task {
   static final int MAX_BYTES = 1_000_000;
   static final String DEFAULT_NAME = "default";
+  private static final int TRACE_FIELD_BYTES = ",\"traceparent\":\"\"".length();
 
   private final String id;
   private final String tenant;
@@ -48,7 +48,7 @@ public final class Task {
   /** Begins a task for the handler of this type. */
   public static Builder builder(String type) {
     Builder builder = new Builder();
-    builder.type = Forms.text("type", type);
+    builder.fields.type = Forms.text("type", type);
     return builder;
   }
 
@@ -58,7 +58,7 @@ public final class Task {
    */
   public static Builder cancel(String id) {
     Builder builder = new Builder().id(id);
-    builder.op = "cancel";
+    builder.fields.op = "cancel";
     return builder;
   }
 
@@ -68,7 +68,7 @@ public final class Task {
    */
   public static Builder cancelAll(String orderingKey) {
     Builder builder = new Builder().orderingKey(orderingKey);
-    builder.op = "cancel-all";
+    builder.fields.op = "cancel-all";
     return builder;
   }
 
@@ -78,9 +78,19 @@ public final class Task {
    */
   public static Builder signal(String id, String name) {
     Builder builder = new Builder().id(id);
-    builder.op = "signal";
-    builder.signal = Forms.text("signal", name);
+    builder.fields.op = "signal";
+    builder.fields.signal = Forms.text("signal", name);
     return builder;
+  }
+
+  /**
+   * Reads one record, in any form that the service takes but PagerDuty Scheduler's. One with no id
+   * gets a random one.
+   *
+   * @throws IllegalArgumentException naming the field and the cause, if it is no valid record
+   */
+  public static Task fromJson(String json) {
+    return RecordReader.read(json).build();
   }
 
   public String id() {
@@ -93,6 +103,114 @@ public final class Task {
 
   public Optional<String> orderingKey() {
     return Optional.ofNullable(orderingKey);
+  }
+
+  /** {@code schedule}, {@code replace}, {@code cancel}, {@code cancel-all} or {@code signal}. */
+  public String op() {
+    return text("op").orElse("schedule");
+  }
+
+  /** It is empty for a cancel and a signal. */
+  public Optional<String> type() {
+    return text("type");
+  }
+
+  public String pool() {
+    return text("pool").orElse(DEFAULT_NAME);
+  }
+
+  /** The payload as the default codec reads it, which is null if there is none. */
+  public <T> T payload(Class<T> type) {
+    return Json.read(payloadJson(), type, null, "the payload");
+  }
+
+  public String payloadJson() {
+    return Json.fields(toJson()).getOrDefault("payload", "null");
+  }
+
+  public Optional<Instant> runAt() {
+    return text("runAt").map(Instant::parse);
+  }
+
+  public Optional<Duration> delay() {
+    return duration("delay");
+  }
+
+  public int priority() {
+    return text("priority").map(Integer::valueOf).orElse(0);
+  }
+
+  public Optional<Integer> maxAttempts() {
+    return text("retry", "maxAttempts").map(Integer::valueOf);
+  }
+
+  public Optional<Duration> backoff() {
+    return duration("retry", "backoff");
+  }
+
+  public Optional<Duration> maxBackoff() {
+    return duration("retry", "maxBackoff");
+  }
+
+  public Optional<Duration> timeout() {
+    return duration("timeout");
+  }
+
+  public Optional<Duration> expireAfter() {
+    return duration("expireAfter");
+  }
+
+  public Optional<Long> revision() {
+    return text("revision").map(Long::valueOf);
+  }
+
+  public Optional<String> traceparent() {
+    return text("traceparent");
+  }
+
+  /** The name of the signal that this record is. */
+  public Optional<String> signalName() {
+    return text("signal");
+  }
+
+  /** The tasks that must succeed first. */
+  public List<TaskRef> after() {
+    return Json.items(text("after").orElse("[]")).stream()
+        .map(other -> RecordReader.dependency(other).tenant(tenant))
+        .toList();
+  }
+
+  /** Whether its end is published to the topic of outcomes. */
+  public boolean notifies() {
+    return text("notify").isPresent();
+  }
+
+  /**
+   * The same task in a trace. A cancel, a signal, and a task that has a trace or no room for one
+   * stay as they are.
+   */
+  public Task inTrace(String traceparent) {
+    Map<String, String> fields = Json.fields(toJson());
+    return !fields.containsKey("type")
+            || fields.containsKey("traceparent")
+            || json.length + traceparent.length() + TRACE_FIELD_BYTES > MAX_BYTES
+        ? this
+        : RecordReader.read(toJson()).traceparent(traceparent).build();
+  }
+
+  /**
+   * A field is read from the record when it is asked for, so that a task in a queue stays small.
+   */
+  private Optional<String> text(String... path) {
+    Optional<String> value = Optional.of(toJson());
+    for (String field : path) {
+      value = value.map(object -> Json.string(Json.fields(object), field));
+    }
+    return value;
+  }
+
+  private Optional<Duration> duration(String... path) {
+    return text(path).map(text -> Forms.readDuration("duration", text));
   }
 
   /** Names exactly this task, to get, cancel or retry it. */
@@ -139,35 +257,13 @@ public final class Task {
     private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
     private static final Instant LATEST = Instant.parse("9999-12-31T23:59:59.999Z");
 
-    private @Nullable String op;
-    private @Nullable String type;
-    private @Nullable String id;
-    private @Nullable String payload;
-    private @Nullable String tenant;
-    private @Nullable String pool;
-    private @Nullable String runAt;
-    private @Nullable String delay;
-    private @Nullable String orderingKey;
-    private @Nullable Integer priority;
-    private @Nullable String signal;
-    private boolean notifies;
-
-    /** Each dependency as its id and its ordering key, which is empty for none. */
-    private final List<Map.Entry<String, String>> after = new ArrayList<>();
-
-    private @Nullable Integer maxAttempts;
-    private @Nullable String backoff;
-    private @Nullable String maxBackoff;
-    private @Nullable String timeout;
-    private @Nullable String expireAfter;
-    private @Nullable Long revision;
-    private @Nullable String traceparent;
+    private final RecordFields fields = new RecordFields();
 
     private Builder() {}
 
     /** Unique within the tenant and ordering key. By default each task built gets a random one. */
     public Builder id(String id) {
-      this.id = Forms.text("id", id);
+      fields.id = Forms.text("id", id);
       return this;
     }
 
@@ -178,24 +274,29 @@ public final class Task {
 
     /** The payload, as your own mapper writes this object. */
     public Builder payload(@Nullable Object value, ObjectMapper mapper) {
-      return payloadJson(Json.text(value, mapper));
+      return payload(value, JsonCodec.of(mapper));
+    }
+
+    /** The payload, as your own codec writes this object. */
+    public Builder payload(@Nullable Object value, JsonCodec codec) {
+      return payloadJson(Json.text(value, codec));
     }
 
     /** The payload as JSON text, which reaches the worker unchanged. */
     public Builder payloadJson(String json) {
-      this.payload = new RawJson(json).text();
+      fields.payload = new RawJson(json).text();
       return this;
     }
 
     /** Whose task it is. The default is {@code default}. */
     public Builder tenant(String tenant) {
-      this.tenant = Forms.name("tenant", tenant);
+      fields.tenant = Forms.name("tenant", tenant);
       return this;
     }
 
     /** Which workers run it. The default is {@code default}. */
     public Builder pool(String pool) {
-      this.pool = Forms.name("pool", pool);
+      fields.pool = Forms.name("pool", pool);
       return this;
     }
 
@@ -204,19 +305,19 @@ public final class Task {
       if (runAt.isBefore(EARLIEST) || runAt.isAfter(LATEST)) {
         throw new IllegalArgumentException("runAt must be within the years 1 to 9999");
       }
-      this.runAt = runAt.toString();
+      fields.runAt = runAt.toString();
       return this;
     }
 
     /** How long after it is sent it falls due. */
     public Builder delay(Duration delay) {
-      this.delay = Forms.duration("delay", delay);
+      fields.delay = Forms.duration("delay", delay);
       return this;
     }
 
     /** Tasks of one tenant with the same key run one at a time, the earliest first. */
     public Builder orderingKey(String orderingKey) {
-      this.orderingKey = Forms.text("orderingKey", orderingKey);
+      fields.orderingKey = Forms.text("orderingKey", orderingKey);
       return this;
     }
 
@@ -225,7 +326,7 @@ public final class Task {
       if (priority < -9 || priority > 9) {
         throw new IllegalArgumentException("priority must be from -9 to 9");
       }
-      this.priority = priority;
+      fields.priority = priority;
       return this;
     }
 
@@ -234,31 +335,31 @@ public final class Task {
       if (maxAttempts < 1) {
         throw new IllegalArgumentException("maxAttempts must be at least 1");
       }
-      this.maxAttempts = maxAttempts;
+      fields.maxAttempts = maxAttempts;
       return this;
     }
 
     /** The pause after the first failure, which then doubles. The default is 1 s. */
     public Builder backoff(Duration backoff) {
-      this.backoff = Forms.duration("backoff", backoff);
+      fields.backoff = Forms.duration("backoff", backoff);
       return this;
     }
 
     /** The longest pause between attempts. The default is 1 h. */
     public Builder maxBackoff(Duration maxBackoff) {
-      this.maxBackoff = Forms.duration("maxBackoff", maxBackoff);
+      fields.maxBackoff = Forms.duration("maxBackoff", maxBackoff);
       return this;
     }
 
     /** The longest that one attempt may run. The default is 1 h. */
     public Builder timeout(Duration timeout) {
-      this.timeout = Forms.limit("timeout", timeout);
+      fields.timeout = Forms.limit("timeout", timeout);
       return this;
     }
 
     /** No attempt starts later than this after the task fell due. By default it never expires. */
     public Builder expireAfter(Duration expireAfter) {
-      this.expireAfter = Forms.limit("expireAfter", expireAfter);
+      fields.expireAfter = Forms.limit("expireAfter", expireAfter);
       return this;
     }
 
@@ -267,10 +368,10 @@ public final class Task {
      * record that is resent after its task has run schedules it again.
      */
     public Builder replace() {
-      if (type == null) {
+      if (fields.type == null) {
         throw new IllegalStateException("a cancel or a signal cannot replace a task");
       }
-      this.op = "replace";
+      fields.op = "replace";
       return this;
     }
 
@@ -279,13 +380,13 @@ public final class Task {
       if (revision < 0) {
         throw new IllegalArgumentException("revision must not be negative");
       }
-      this.revision = revision;
+      fields.revision = revision;
       return this;
     }
 
     /** The W3C trace context that the worker is given. */
     public Builder traceparent(String traceparent) {
-      this.traceparent = Forms.text("traceparent", traceparent);
+      fields.traceparent = Forms.text("traceparent", traceparent);
       return this;
     }
 
@@ -311,111 +412,60 @@ public final class Task {
 
     /** Whether its end is published to the topic of outcomes. By default it is not. */
     public Builder notify(boolean notifies) {
-      this.notifies = notifies;
+      fields.notifies = notifies;
       return this;
     }
 
     /** Makes the task. */
     public Task build() {
-      if (runAt != null && delay != null) {
+      if (fields.runAt != null && fields.delay != null) {
         throw new IllegalArgumentException("give runAt or delay, not both");
       }
-      if (op != null && id == null) {
+      if ("replace".equals(fields.op) && fields.id == null) {
         throw new IllegalArgumentException("replace needs the id of the task to replace");
       }
-      String taskId = id == null ? UUID.randomUUID().toString() : id;
-      if (after.contains(Map.entry(taskId, requireNonNullElse(orderingKey, "")))) {
+      String taskId = fields.id == null ? UUID.randomUUID().toString() : fields.id;
+      if (fields.after.contains(Map.entry(taskId, requireNonNullElse(fields.orderingKey, "")))) {
         throw new IllegalArgumentException("after names the task itself");
       }
-      byte[] record = Json.object(json -> write(json, taskId));
+      byte[] record = Json.object(json -> fields.write(json, taskId));
       if (record.length > MAX_BYTES) {
         throw new IllegalArgumentException(
             "the record has " + record.length + " bytes, and the limit is " + MAX_BYTES);
       }
       return new Task(
           taskId,
-          Objects.requireNonNullElse(tenant, DEFAULT_NAME),
-          orderingKey,
+          Objects.requireNonNullElse(fields.tenant, DEFAULT_NAME),
+          fields.orderingKey,
           record,
-          runAt == null && delay == null);
+          fields.runAt == null && fields.delay == null);
     }
 
     /** The record as a schedule's task. */
     String template() {
-      if (id != null || runAt != null || delay != null) {
+      if (fields.id != null || fields.runAt != null || fields.delay != null) {
         throw new IllegalArgumentException(
             "a schedule's task has no id, runAt or delay: each run gets its own");
       }
-      return new String(Json.object(json -> write(json, null)), UTF_8);
+      return new String(Json.object(json -> fields.write(json, null)), UTF_8);
     }
 
     /** Writes the record as a child, which the service gives an id unless it has one. */
     void writeChild(JsonGenerator json) throws IOException {
       json.writeStartObject();
-      write(json, id);
+      fields.write(json, fields.id);
       json.writeEndObject();
     }
 
     private void addDependency(String other, @Nullable String key) {
-      if (after.size() == MOST_DEPENDENCIES) {
+      if (fields.after.size() == MOST_DEPENDENCIES) {
         throw new IllegalArgumentException("a task may have 1,000 dependencies at most");
       }
-      after.add(Map.entry(Forms.text("after", other), requireNonNullElse(key, "")));
-    }
-
-    private void writeDependencies(JsonGenerator json) throws IOException {
-      json.writeArrayFieldStart("after");
-      for (Map.Entry<String, String> other : after) {
-        json.writeStartObject();
-        json.writeStringField("id", other.getKey());
-        Json.optional(json, "orderingKey", other.getValue().isEmpty() ? null : other.getValue());
-        json.writeEndObject();
-      }
-      json.writeEndArray();
+      fields.after.add(Map.entry(Forms.text("after", other), requireNonNullElse(key, "")));
     }
 
     String tenantOrDefault() {
-      return Objects.requireNonNullElse(tenant, DEFAULT_NAME);
-    }
-
-    private void write(JsonGenerator json, @Nullable String taskId) throws IOException {
-      Json.optional(json, "op", op);
-      Json.optional(json, "id", taskId);
-      Json.optional(json, "type", type);
-      Json.optional(json, "tenant", tenant);
-      Json.optional(json, "pool", pool);
-      Json.optional(json, "orderingKey", orderingKey);
-      Json.optional(json, "runAt", runAt);
-      Json.optional(json, "delay", delay);
-      if (priority != null) {
-        json.writeNumberField("priority", priority);
-      }
-      if (maxAttempts != null || backoff != null || maxBackoff != null) {
-        json.writeObjectFieldStart("retry");
-        if (maxAttempts != null) {
-          json.writeNumberField("maxAttempts", maxAttempts);
-        }
-        Json.optional(json, "backoff", backoff);
-        Json.optional(json, "maxBackoff", maxBackoff);
-        json.writeEndObject();
-      }
-      Json.optional(json, "timeout", timeout);
-      Json.optional(json, "expireAfter", expireAfter);
-      if (revision != null) {
-        json.writeNumberField("revision", revision);
-      }
-      Json.optional(json, "traceparent", traceparent);
-      Json.optional(json, "signal", signal);
-      if (!after.isEmpty()) {
-        writeDependencies(json);
-      }
-      if (notifies) {
-        json.writeBooleanField("notify", true);
-      }
-      if (payload != null) {
-        json.writeFieldName("payload");
-        json.writeRawValue(payload);
-      }
+      return Objects.requireNonNullElse(fields.tenant, DEFAULT_NAME);
     }
   }
 }

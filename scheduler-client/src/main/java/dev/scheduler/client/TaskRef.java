@@ -3,6 +3,7 @@ package dev.scheduler.client;
 import dev.scheduler.client.transport.Request;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Names a task to get, cancel or retry. Immutable: each method gives a new one. */
@@ -32,8 +33,12 @@ public final class TaskRef {
     return new TaskRef(id, tenant, orderingKey);
   }
 
-  String id() {
+  public String id() {
     return id;
+  }
+
+  String tenantName() {
+    return tenant;
   }
 
   @Nullable String key() {
@@ -56,6 +61,19 @@ public final class TaskRef {
       parameters.put("orderingKey", orderingKey);
     }
     return "/v1/tasks/" + Request.segment(id) + suffix + Request.query(parameters);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TaskRef ref
+        && id.equals(ref.id)
+        && tenant.equals(ref.tenant)
+        && Objects.equals(orderingKey, ref.orderingKey);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(id, tenant, orderingKey);
   }
 
   @Override

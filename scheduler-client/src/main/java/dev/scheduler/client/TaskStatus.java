@@ -1,8 +1,9 @@
 package dev.scheduler.client;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Type;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -12,23 +13,35 @@ public final class TaskStatus {
   private static final Set<String> FINAL = Set.of("succeeded", "dead", "cancelled", "expired");
 
   private final String json;
-  private final JsonNode fields;
+  private final Map<String, String> fields;
+  private final @Nullable JsonCodec codec;
 
-  TaskStatus(String json) {
+  TaskStatus(String json, @Nullable JsonCodec codec) {
     this.json = json;
-    try {
-      this.fields = Json.mapper(null).readTree(json);
-    } catch (JsonProcessingException e) {
-      throw new SchedulerException(0, "the reply is not JSON: " + e.getOriginalMessage(), e);
-    }
+    this.fields = Service.fields(json);
+    this.codec = codec;
   }
 
   public String id() {
-    return fields.path("id").asText();
+    return text("id").orElse("");
   }
 
   public String tenant() {
-    return fields.path("tenant").asText();
+    return text("tenant").orElse("");
+  }
+
+  /** It is empty for a task that was cancelled before it arrived. */
+  public Optional<String> type() {
+    return text("type");
+  }
+
+  public Optional<String> pool() {
+    return text("pool");
+  }
+
+  /** Names exactly this task. */
+  public TaskRef ref() {
+    return TaskRef.of(id()).tenant(tenant()).orderingKey(orderingKey().orElse(""));
   }
 
   public Optional<String> orderingKey() {
@@ -41,7 +54,7 @@ public final class TaskStatus {
    * more.
    */
   public String state() {
-    return fields.path("state").asText();
+    return text("state").orElse("");
   }
 
   /** Whether the task has ended, so that only a replace or a retry runs it again. */
@@ -50,7 +63,7 @@ public final class TaskStatus {
   }
 
   public int attempts() {
-    return fields.path("attempts").asInt();
+    return text("attempts").map(Integer::valueOf).orElse(0);
   }
 
   /** When it falls or fell due. A task that was cancelled before it arrived may have no time. */
@@ -69,23 +82,47 @@ public final class TaskStatus {
    * @throws IllegalArgumentException if it does not fit the type
    */
   public <T> Optional<T> result(Class<T> type) {
-    return value(fields.get("result"), type);
+    return value(fields, "result", type);
+  }
+
+  /** What the handler of this type returned. */
+  public <R> Optional<R> resultOf(TaskType<?, R> type) {
+    return value(fields, "result", type.resultType());
+  }
+
+  /** Its payload. A list of tasks has none. */
+  public <T> Optional<T> payload(Class<T> type) {
+    return value(fields, "payload", type);
   }
 
   /** What its handler last reported as its progress. */
   public <T> Optional<T> progress(Class<T> type) {
-    return value(fields.get("progress"), type);
+    return value(fields, "progress", type);
   }
 
   /** The value of a stored step. */
   public <T> Optional<T> step(String name, Class<T> type) {
-    return value(fields.path("steps").get(name), type);
+    return value(Json.fields(text("steps").orElse("{}")), name, type);
   }
 
-  private static <T> Optional<T> value(@Nullable JsonNode given, Class<T> type) {
-    return Optional.ofNullable(given)
-        .filter(node -> !node.isNull())
-        .map(node -> Json.mapper(null).convertValue(node, type));
+  @SuppressWarnings("TypeParameterUnusedInFormals") // The caller names the type.
+  <T> T read(String field, Type type) {
+    return read(fields, field, type);
+  }
+
+  @SuppressWarnings("TypeParameterUnusedInFormals")
+  private <T> T read(Map<String, String> values, String name, Type type) {
+    try {
+      return Json.read(values.getOrDefault(name, "null"), type, codec, name + " of task " + id());
+    } catch (UncheckedIOException e) {
+      throw new IllegalArgumentException(e.getMessage(), e.getCause());
+    }
+  }
+
+  private <T> Optional<T> value(Map<String, String> values, String name, Type type) {
+    return values.getOrDefault(name, "null").equals("null")
+        ? Optional.empty()
+        : Optional.ofNullable(read(values, name, type));
   }
 
   /** The whole reply, with the payload, the history and every other field. */
@@ -94,7 +131,7 @@ public final class TaskStatus {
   }
 
   private Optional<String> text(String field) {
-    return Optional.ofNullable(fields.path(field).textValue());
+    return Optional.ofNullable(Json.string(fields, field));
   }
 
   @Override

@@ -1,11 +1,14 @@
 package dev.scheduler.client;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,26 +25,35 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>It keeps the task's steps from one run to the next, as the service does, and {@link #runToEnd}
- * runs a whole flow.
+ * runs its whole flow. {@link TestScheduler} does that for many tasks, and for the code that
+ * submits them.
  */
 public final class TestAttempt {
-  private final byte[] record;
-  private final String id;
-  private final TestFlow flow = new TestFlow();
+  private final Task task;
+  final TestFlow flow = new TestFlow();
+  final Map<String, String> signals = new LinkedHashMap<>();
   private final Map<String, Handler> handlers = new HashMap<>();
   private int number = 1;
   private @Nullable Instant deadline;
   private boolean cancelled;
-  private @Nullable ObjectMapper mapper;
+  private @Nullable JsonCodec codec;
 
-  private TestAttempt(byte[] record, String id) {
-    this.record = record;
-    this.id = id;
+  private TestAttempt(Task task, @Nullable JsonCodec codec) {
+    this.task = task;
+    this.codec = codec;
   }
 
   /** The first attempt of this task. It is due now, unless the task has a {@code runAt}. */
   public static TestAttempt of(Task task) {
-    return new TestAttempt(task.bytes(), task.id());
+    return of(task, null);
+  }
+
+  static TestAttempt of(Task task, @Nullable JsonCodec codec) {
+    return new TestAttempt(task, codec);
+  }
+
+  Task task() {
+    return task;
   }
 
   /** Makes it a later attempt. */
@@ -64,25 +76,29 @@ public final class TestAttempt {
 
   /** Uses the mapper that your worker is given. */
   public TestAttempt mapper(ObjectMapper mapper) {
-    this.mapper = mapper;
+    this.codec = JsonCodec.of(mapper);
     return this;
   }
 
   /** Has a step be stored already. */
   public TestAttempt step(String name, @Nullable Object value) {
-    flow.steps.put(name, Json.text(value, mapper));
+    flow.steps.put(name, Json.text(value, codec));
     return this;
   }
 
   /** Has a signal be there for {@link #runToEnd}. */
   public TestAttempt signal(String name, @Nullable Object payload) {
-    flow.signals.putIfAbsent(name, Json.text(payload, mapper));
+    signals.putIfAbsent(name, Json.text(payload, codec));
     return this;
   }
 
   /** Adds a dependency that has succeeded with this result. */
   public TestAttempt dependency(String dependency, @Nullable Object result) {
-    flow.addInput("after", dependency, true, Json.text(result, mapper), null);
+    flow.inputs
+        .computeIfAbsent("after", any -> new ArrayList<>())
+        .add(
+            "{\"id\":%s,\"state\":\"succeeded\",\"result\":%s}"
+                .formatted(Json.quote(dependency), Json.text(result, codec)));
     return this;
   }
 
@@ -104,7 +120,11 @@ public final class TestAttempt {
 
   /** Runs the handler once on this thread, and gives what a worker would report. */
   public Result run(Handler handler) {
-    Attempt attempt = attempt();
+    return run(handler, Instant.now());
+  }
+
+  Result run(Handler handler, Instant now) {
+    Attempt attempt = attempt(now);
     if (cancelled) {
       attempt.markCancelled();
       Thread.currentThread().interrupt();
@@ -123,32 +143,22 @@ public final class TestAttempt {
    * signal has not been given.
    */
   public Result runToEnd(Handler handler) {
-    Result result = run(handler);
-    while (result.waitJson().isPresent()
-        && flow.end(
-            id, result.waitJson().get(), (child, childId) -> runChild(child, childId, handler))) {
-      number = 1;
-      result = run(handler);
+    TestTasks tasks =
+        new TestTasks(codec, type -> handlers.getOrDefault(type, handler), /* retries= */ false);
+    TestTask own = tasks.start(this);
+    tasks.runUntil(Instant.MAX, own::isFinal);
+    if (!own.isFinal() && !own.children.isEmpty()) {
+      throw new IllegalStateException("a child waits for a signal, with no time");
     }
-    return result;
+    return requireNonNull(own.last);
   }
 
-  private Result runChild(String json, String childId, Handler otherwise) {
-    Map<String, String> fields = Json.fields(json);
-    fields.put("id", Json.quote(childId));
-    fields.put("tenant", Json.quote(attempt().tenant()));
-    TestAttempt child = new TestAttempt(Json.object(out -> Json.writeValues(out, fields)), childId);
-    child.mapper = mapper;
-    child.handlers.putAll(handlers);
-    return child.runToEnd(handlers.getOrDefault(Json.string(fields, "type"), otherwise));
-  }
-
-  private Attempt attempt() {
+  private Attempt attempt(Instant now) {
+    byte[] record = task.bytes();
     try (JsonParser parser = Json.FACTORY.createParser(record)) {
       parser.nextToken();
-      Attempt attempt = Attempt.read(parser, record, mapper, flow);
+      Attempt attempt = Attempt.read(parser, record, codec, flow);
       attempt.resume(flow.steps, flow.inputs.keySet());
-      Instant now = Instant.now();
       attempt.place(number, now, deadline == null ? now.plus(Duration.ofHours(1)) : deadline);
       return attempt;
     } catch (IOException e) {

@@ -8,9 +8,13 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +33,21 @@ import org.jspecify.annotations.Nullable;
  * drains: it takes no new tasks, and finishes and reports those that it holds.
  */
 public final class Worker implements AutoCloseable {
+  /** How a worker is, for a health check. */
+  public enum State {
+    /** The service has not answered yet. */
+    STARTING,
+    WORKING,
+    /** The service has not answered for a whole lease. The worker keeps trying. */
+    CUT_OFF,
+    /** It takes no more tasks, and finishes those that it holds. */
+    DRAINING,
+    /** It was closed or retired. */
+    ENDED,
+    /** It has ended or is ending, for the cause in {@link #failure}. */
+    FAILED
+  }
+
   private final String name;
   private final WorkerLifecycle lifecycle;
 
@@ -50,6 +69,20 @@ public final class Worker implements AutoCloseable {
   /** Its name in the roster and in tasks' histories. */
   public String name() {
     return name;
+  }
+
+  public State state() {
+    return lifecycle.state();
+  }
+
+  /** Why it cannot go on, as when the service has refused its token. */
+  public Optional<Throwable> failure() {
+    return lifecycle.failure();
+  }
+
+  /** Begins the drain that {@link #close} waits for, so that several workers can drain at once. */
+  public void drain() {
+    lifecycle.drain();
   }
 
   /**
@@ -87,9 +120,7 @@ public final class Worker implements AutoCloseable {
       Runtime.getRuntime().addShutdownHook(hook);
       var unused = lifecycle.ended().whenComplete((nothing, failure) -> removeHook(hook));
     }
-    Thread thread = new Thread(lifecycle, "scheduler-worker");
-    thread.setDaemon(false);
-    thread.start();
+    lifecycle.start();
   }
 
   private static void removeHook(Thread hook) {
@@ -116,10 +147,12 @@ public final class Worker implements AutoCloseable {
     private @Nullable Handler otherTypes;
     private @Nullable String token;
     private @Nullable String name;
-    private String pool = Task.DEFAULT_NAME;
+    private final Set<String> pools = new TreeSet<>();
+    private @Nullable String pool;
+    private @Nullable SSLContext tls;
     private int slots = 1;
     private ResultListener listener = (attempt, result, accepted) -> {};
-    private @Nullable ObjectMapper mapper;
+    private @Nullable JsonCodec codec;
     private boolean stopWhenCutOff;
     private boolean drainOnShutdown = true;
     private @Nullable Duration drainTimeout;
@@ -132,6 +165,15 @@ public final class Worker implements AutoCloseable {
     public Builder handle(String type, Handler handler) {
       if (handlers.putIfAbsent(Forms.text("type", type), handler) != null) {
         throw new IllegalArgumentException("the type " + type + " already has a handler");
+      }
+      return this;
+    }
+
+    /** Handles the tasks of declared types. If they name a pool, the worker serves that. */
+    public Builder handle(TaskType<?, ?>... types) {
+      for (TaskType<?, ?> type : types) {
+        handle(type.name(), type.handler());
+        type.pool().ifPresent(pools::add);
       }
       return this;
     }
@@ -174,7 +216,18 @@ public final class Worker implements AutoCloseable {
 
     /** Reads payloads and writes results. The default one ignores fields that it does not know. */
     public Builder mapper(ObjectMapper mapper) {
-      this.mapper = mapper;
+      return codec(JsonCodec.of(mapper));
+    }
+
+    /** The same with another library. */
+    public Builder codec(JsonCodec codec) {
+      this.codec = codec;
+      return this;
+    }
+
+    /** Whom to trust over HTTPS. By default, or with null, the JVM's own settings hold. */
+    public Builder tls(@Nullable SSLContext tls) {
+      this.tls = tls;
       return this;
     }
 
@@ -218,17 +271,27 @@ public final class Worker implements AutoCloseable {
       if (handlers.isEmpty() && otherTypes == null) {
         throw new IllegalStateException("a worker needs a handler");
       }
+      Set<String> named = new TreeSet<>(pools);
+      if (pool != null) {
+        named.add(pool);
+      }
+      if (named.size() > 1) {
+        throw new IllegalStateException(
+            "a worker serves one pool, but it and its types name "
+                + named
+                + "; start a worker for each");
+      }
       Worker worker =
           new Worker(
               new WorkerSettings(
-                  new Transport(urls, token),
+                  new Transport(urls, token, tls),
                   name == null ? uniqueName() : name,
-                  pool,
+                  named.stream().findAny().orElse(Task.DEFAULT_NAME),
                   slots,
                   Map.copyOf(handlers),
                   otherTypes,
                   listener,
-                  mapper,
+                  codec,
                   stopWhenCutOff,
                   drainTimeout));
       worker.start(drainOnShutdown);

@@ -1,17 +1,16 @@
 package dev.scheduler.client;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker's own thread: it starts the others, keeps their time, and ends them in order. */
-final class WorkerLifecycle implements Runnable {
+/** Starts a worker's parts, keeps their time, and ends them in order. */
+final class WorkerLifecycle {
   private static final Logger log = LoggerFactory.getLogger(Worker.class);
-
   private static final long TICK_MILLIS = 25;
 
   /** How long a worker that is done waits for an absent service to take its last results. */
@@ -26,20 +25,28 @@ final class WorkerLifecycle implements Runnable {
   private final HandlerThreads handlers;
   private final PollLoop polls;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private final Semaphore wake = new Semaphore(0);
   private volatile @Nullable Throwable failure;
+
+  // Only ticks use these, and all ticks run on one thread.
+  private @Nullable Future<?> nextTick;
+  private @Nullable Drain drain;
 
   WorkerLifecycle(WorkerSettings settings) {
     this.settings = settings;
     Tempo tempo = new Tempo(settings.slots(), System.nanoTime());
-    this.results = new ResultSender(settings, tempo);
+    this.results = new ResultSender(settings, tempo, work -> Threads.lend(() -> runOrDrain(work)));
     this.handlers = new HandlerThreads(settings, results, tempo);
-    this.polls = new PollLoop(settings, held, handlers, results, tempo, wake::release);
+    this.polls = new PollLoop(settings, held, handlers, results, tempo, this::tickNow);
+  }
+
+  void start() {
+    Threads.daemon("scheduler-poll", () -> runOrDrain(polls));
+    tickNow();
   }
 
   void drain() {
     polls.drain();
-    wake.release();
+    tickNow();
   }
 
   CompletableFuture<Void> ended() {
@@ -50,20 +57,72 @@ final class WorkerLifecycle implements Runnable {
     return handlers.ownsCurrentThread();
   }
 
-  @Override
-  public void run() {
+  Optional<Throwable> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  Worker.State state() {
+    if (failure != null) {
+      return Worker.State.FAILED;
+    }
+    if (ended.isDone()) {
+      return Worker.State.ENDED;
+    }
+    if (polls.draining()) {
+      return Worker.State.DRAINING;
+    }
+    if (polls.unheard()) {
+      return Worker.State.CUT_OFF;
+    }
+    return polls.registered() ? Worker.State.WORKING : Worker.State.STARTING;
+  }
+
+  /** A worker that has lost one of its parts must end, not linger and look healthy. */
+  private void runOrDrain(Runnable part) {
     try {
-      handlers.open();
-      Threads.daemon("scheduler-results", () -> runOrDrain(results));
-      Threads.daemon("scheduler-poll", () -> runOrDrain(polls));
-      while (!polls.draining()) {
-        tick();
+      part.run();
+    } catch (SchedulerException refused) {
+      failure = refused;
+      log.error("The service refused worker {}: {}", settings.name(), refused.getMessage());
+      drain();
+    } catch (RuntimeException | Error e) {
+      failure = e;
+      log.error("Worker {} cannot go on", settings.name(), e);
+      drain();
+    }
+  }
+
+  private void tickNow() {
+    var unused = Threads.after(0, this::tick);
+  }
+
+  private void tick() {
+    if (nextTick != null) {
+      nextTick.cancel(false);
+    }
+    if (ended.isDone()) {
+      return;
+    }
+    try {
+      polls.stopAttemptsIfCutOff();
+      long restMillis = results.tick();
+      if (polls.draining()) {
+        drain = drain == null ? new Drain() : drain;
+        drain.advance();
       }
-      finishHeldAttempts();
-      polls.leave();
-    } catch (InterruptedException | RuntimeException | Error e) {
+      // Ticks are as rare as they can be, since those of many workers in a process add up.
+      boolean watchful = polls.handBackOverdue() || polls.draining() || settings.stopWhenCutOff();
+      nextTick =
+          Threads.after(watchful ? TICK_MILLIS : Math.max(TICK_MILLIS, restMillis), this::tick);
+    } catch (RuntimeException | Error e) {
       failure = e;
       held.stopAll(OUT_OF_TIME);
+      Threads.lend(this::leave);
+    }
+  }
+
+  private void leave() {
+    try {
       polls.leave();
     } finally {
       handlers.close();
@@ -77,42 +136,33 @@ final class WorkerLifecycle implements Runnable {
     }
   }
 
-  /** A worker that has lost one of its threads must end, not linger and look healthy. */
-  private void runOrDrain(Runnable loop) {
-    try {
-      loop.run();
-    } catch (SchedulerException refused) {
-      failure = refused;
-      log.error("The service refused worker {}: {}", settings.name(), refused.getMessage());
-      drain();
-    } catch (RuntimeException | Error e) {
-      failure = e;
-      log.error("Worker {} cannot go on", settings.name(), e);
-      drain();
-    }
-  }
+  /** Lets the held attempts finish and be reported, and then leaves. */
+  private final class Drain {
+    private final long beganNanos = System.nanoTime();
+    private long busyNanos = beganNanos;
+    private boolean leaving;
 
-  private void tick() throws InterruptedException {
-    polls.stopAttemptsIfCutOff();
-    long restMillis = results.tick();
-    // The thread sleeps as long as it can, since the wake-ups of many workers in a process add up.
-    boolean watchful = polls.handBackOverdue() || polls.draining() || settings.stopWhenCutOff();
-    var unused =
-        wake.tryAcquire(
-            watchful ? TICK_MILLIS : Math.max(TICK_MILLIS, restMillis), TimeUnit.MILLISECONDS);
-  }
+    Drain() {
+      if (polls.askingForWork()) {
+        Threads.lend(polls::endOpenPoll);
+      }
+      if (held.anyUnfinished()) {
+        log.info("Worker {} takes no more tasks, and finishes those it holds", settings.name());
+      }
+    }
 
-  private void finishHeldAttempts() throws InterruptedException {
-    if (polls.askingForWork()) {
-      Threads.daemon("scheduler-drain", polls::endOpenPoll);
+    void advance() {
+      if (!leaving && isOver()) {
+        leaving = true;
+        Threads.lend(WorkerLifecycle.this::leave);
+      }
     }
-    if (held.anyUnfinished()) {
-      log.info("Worker {} takes no more tasks, and finishes those it holds", settings.name());
-    }
-    Duration timeout = settings.drainTimeout();
-    long beganNanos = System.nanoTime();
-    long busyNanos = beganNanos;
-    while (polls.askingForWork() || held.unanswered() > 0) {
+
+    private boolean isOver() {
+      if (!polls.askingForWork() && held.unanswered() == 0) {
+        return true;
+      }
+      Duration timeout = settings.drainTimeout();
       if (timeout != null && longerAgo(beganNanos, timeout)) {
         held.stopAll(OUT_OF_TIME);
       } else if (held.anyUnfinished()) {
@@ -120,9 +170,9 @@ final class WorkerLifecycle implements Runnable {
       }
       if (longerAgo(busyNanos, REPORT_PATIENCE)) {
         log.warn("Leaving {} attempts unreported; their tasks may run again", held.unanswered());
-        return;
+        return true;
       }
-      tick();
+      return false;
     }
   }
 

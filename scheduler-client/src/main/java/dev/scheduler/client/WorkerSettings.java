@@ -1,6 +1,5 @@
 package dev.scheduler.client;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.scheduler.client.transport.Transport;
 import java.time.Duration;
 import java.util.Map;
@@ -15,7 +14,7 @@ record WorkerSettings(
     Map<String, Handler> handlers,
     @Nullable Handler otherTypes,
     ResultListener listener,
-    @Nullable ObjectMapper mapper,
+    @Nullable JsonCodec codec,
     boolean stopWhenCutOff,
     @Nullable Duration drainTimeout) {
 

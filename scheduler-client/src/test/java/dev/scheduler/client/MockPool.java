@@ -10,39 +10,39 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** The service's side of the worker protocol, with replies that a test queues. */
-final class MockPool implements MockService.Script {
-  final List<JsonNode> polls = new CopyOnWriteArrayList<>();
-  final List<JsonNode> results = new CopyOnWriteArrayList<>();
-  volatile Function<JsonNode, String> status = result -> "accepted";
-  volatile String lease = "20s";
-  volatile boolean away;
-  volatile boolean elastic;
-  volatile Consumer<JsonNode> onPoll = poll -> {};
+public final class MockPool implements MockService.Script {
+  public final List<JsonNode> polls = new CopyOnWriteArrayList<>();
+  public final List<JsonNode> results = new CopyOnWriteArrayList<>();
+  public volatile Function<JsonNode, String> status = result -> "accepted";
+  public volatile String lease = "20s";
+  public volatile boolean away;
+  public volatile boolean elastic;
+  public volatile Consumer<JsonNode> onPoll = poll -> {};
   private final List<String> replies = new ArrayList<>();
   private long newest;
 
-  static String task(String token) {
+  public static String task(String token) {
     return """
     {"token":"%s","id":"id-%s","tenant":"acme","type":"t","payload":{"n":1},"orderingKey":null,\
     "attempt":2,"runAt":"2030-01-01T00:00:00.000Z","deadline":"2030-01-01T01:00:00.000Z"}"""
         .formatted(token, token);
   }
 
-  void hand(String... tokens) {
+  public void hand(String... tokens) {
     List<String> tasks = List.of(tokens).stream().map(MockPool::task).toList();
     reply("\"tasks\":[" + String.join(",", tasks) + "]");
   }
 
-  synchronized void reply(String fields) {
+  public synchronized void reply(String fields) {
     replies.add(fields);
     notifyAll();
   }
 
-  JsonNode lastPoll() {
+  public JsonNode lastPoll() {
     return polls.get(polls.size() - 1);
   }
 
-  List<String> outcomes() {
+  public List<String> outcomes() {
     return results.stream()
         .map(result -> result.get("token").asText() + " " + result.get("outcome").asText())
         .toList();

@@ -16,11 +16,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** An HTTP server on loopback that records its calls, and answers as a test says. */
-final class MockService implements AutoCloseable {
+public final class MockService implements AutoCloseable {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
-  record Call(String method, String target, String authorization, String body) {
-    JsonNode json() {
+  public record Call(String method, String target, String authorization, String body) {
+    public JsonNode json() {
       try {
         return MAPPER.readTree(body);
       } catch (IOException e) {
@@ -29,19 +29,19 @@ final class MockService implements AutoCloseable {
     }
   }
 
-  record Answer(int status, String body) {
+  public record Answer(int status, String body) {
     static final Answer HANG_UP = new Answer(0, "");
   }
 
-  interface Script {
+  public interface Script {
     Answer answer(Call call) throws InterruptedException;
   }
 
-  final List<Call> calls = new CopyOnWriteArrayList<>();
+  public final List<Call> calls = new CopyOnWriteArrayList<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpServer server;
 
-  MockService(Script script) {
+  public MockService(Script script) {
     System.setProperty("sun.net.httpserver.nodelay", "true");
     try {
       server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -53,7 +53,7 @@ final class MockService implements AutoCloseable {
     server.start();
   }
 
-  String url() {
+  public String url() {
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 

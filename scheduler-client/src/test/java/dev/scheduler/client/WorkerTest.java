@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.scheduler.client.MockService.Answer;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -257,6 +259,37 @@ class WorkerTest {
     }
 
     until(() -> started.size() == 3);
+  }
+
+  @Test
+  void aWorkerKeepsOneThreadAndSaysHowItIs() {
+    int count = 100;
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    pool.lease = "1s";
+    worker = builder.handleAny(blocking).start();
+    List<Worker> more = new ArrayList<>();
+    try (MockService idle =
+        new MockService(
+            call -> {
+              finish.await();
+              return Answer.HANG_UP;
+            })) {
+      IntStream.range(0, count)
+          .forEach(n -> more.add(Worker.builder(idle.url()).slots(8).handleAny(blocking).start()));
+      until(() -> idle.calls.size() >= count && worker.state() == Worker.State.WORKING);
+      assertThat(Thread.getAllStackTraces().keySet())
+          .filteredOn(
+              thread -> !before.contains(thread) && thread.getName().startsWith("scheduler-"))
+          .hasSizeBetween(count, count + 10);
+
+      finish.countDown();
+      more.forEach(Worker::drain);
+      more.forEach(Worker::close);
+    }
+    pool.away = true;
+    until(() -> worker.state() == Worker.State.CUT_OFF);
+    worker.close();
+    assertThat(worker.state()).isEqualTo(Worker.State.ENDED);
   }
 
   @Test

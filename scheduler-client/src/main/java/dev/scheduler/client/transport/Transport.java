@@ -16,6 +16,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -39,6 +42,7 @@ public final class Transport {
 
   private final List<WebAddress> urls;
   private final @Nullable String bearerAuthorization;
+  private final @Nullable SSLSocketFactory tlsSockets;
   private final AtomicInteger current = new AtomicInteger();
   private volatile boolean everConnected;
 
@@ -48,6 +52,13 @@ public final class Transport {
    * @throws IllegalArgumentException if a URL or the token is malformed
    */
   public Transport(List<String> urls, @Nullable String token) {
+    this(urls, token, null);
+  }
+
+  /** The same, trusting over HTTPS whom this context trusts. */
+  public Transport(List<String> urls, @Nullable String token, @Nullable SSLContext tls) {
+    // Connections are kept alive only for one and the same factory.
+    this.tlsSockets = tls == null ? null : tls.getSocketFactory();
     if (urls.isEmpty()) {
       throw new IllegalArgumentException("give at least one URL");
     }
@@ -185,6 +196,9 @@ public final class Transport {
   private HttpURLConnection connect(WebAddress url, Request request) throws IOException {
     var connection =
         (HttpURLConnection) URI.create(url.uri() + request.target()).toURL().openConnection();
+    if (tlsSockets != null && connection instanceof HttpsURLConnection https) {
+      https.setSSLSocketFactory(tlsSockets);
+    }
     connection.setRequestMethod(request.method());
     connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
     connection.setReadTimeout((int) request.timeout().toMillis());
