@@ -12,7 +12,7 @@ up_to_date() {
     [ -f "$root/local-servers/kafka/target/classpath" ] &&
     [ -f "$root/local-servers/cassandra/target/classpath" ] &&
     [ -z "$(cd "$root" && find pom.xml ./*/pom.xml local-servers/*/pom.xml ./*/src/main \
-      ! -path './scheduler-bench/*' -newer "$stamp" 2>&1)" ]
+      ! -path './scheduler-bench/*' ! -path './scheduler-spring-*' -newer "$stamp" 2>&1)" ]
 }
 
 # A symbolic link is made in one step together with its content, the holder's process id.

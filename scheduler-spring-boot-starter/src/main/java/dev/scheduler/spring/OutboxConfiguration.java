@@ -1,0 +1,41 @@
+package dev.scheduler.spring;
+
+import dev.scheduler.client.Outbox;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.springframework.boot.LazyInitializationExcludeFilter;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The outbox, if it is asked for. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnProperty("scheduler.outbox.enabled")
+class OutboxConfiguration {
+  @Bean
+  @ConditionalOnMissingBean
+  @DependsOnDatabaseInitialization
+  Outbox schedulerOutbox(DataSource database, Connector connector) throws SQLException {
+    SchedulerProperties.OutboxSettings settings = connector.properties().outbox();
+    return Outbox.builder(database, connector.impatientClient())
+        .table(settings.table())
+        .createTable(settings.createTable())
+        .interval(settings.interval())
+        .start();
+  }
+
+  @Bean
+  TransactionalSubmits schedulerTransactionalSubmits(DataSource database, Outbox outbox) {
+    return new TransactionalSubmits(database, outbox);
+  }
+
+  /**
+   * A relay that begins only with the first submit would leave the tasks of a process that died.
+   */
+  @Bean
+  static LazyInitializationExcludeFilter schedulerEagerOutbox() {
+    return LazyInitializationExcludeFilter.forBeanTypes(Outbox.class);
+  }
+}
