@@ -12,6 +12,10 @@
   <artifactId>scheduler-server</artifactId>
   <description>Wiring, config, HTTP, the command line, and the launcher of local servers.</description>
 
+  <properties>
+    <excluded.tags>sdks</excluded.tags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.scheduler</groupId>
@@ -105,6 +109,17 @@
       <artifactId>archunit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.scheduler</groupId>
+      <artifactId>scheduler-client</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- These two only order the build. Their jars stay off this class path. -->
     <dependency>
       <groupId>dev.scheduler</groupId>
@@ -195,11 +210,13 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <excludedGroups>${excluded.tags}</excludedGroups>
           <environmentVariables>
             <!-- A file saved during the tests must not start a second Maven in this checkout. -->
             <SCHEDULER_NO_BUILD>true</SCHEDULER_NO_BUILD>
           </environmentVariables>
           <systemPropertyVariables>
+            <scheduler.version>${project.version}</scheduler.version>
             <scheduler.command>${project.basedir}/../bin/scheduler</scheduler.command>
           </systemPropertyVariables>
         </configuration>
@@ -214,4 +231,30 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tests that need the SDKs' packages. bin/test builds those first. -->
+    <profile>
+      <id>sdks</id>
+      <properties>
+        <excluded.tags/>
+      </properties>
+      <dependencies>
+        <!-- This only orders the build. -->
+        <dependency>
+          <groupId>dev.scheduler</groupId>
+          <artifactId>scheduler-spring-boot-starter</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -11,16 +11,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** A scratch folder that looks like the checkout, in which examples run as a reader types them. */
 final class Checkout {
-  private static final long PATIENCE_SECONDS = 60;
+  private static final long PATIENCE_SECONDS = 180;
   private static final List<String> LINKS = List.of("bin", "scheduler-server");
 
   private final Path folder;
   private final Map<String, String> substitutes;
   private final Map<String, String> variables;
-  private final List<Process> started = new ArrayList<>();
+  private final List<Running> launched = new ArrayList<>();
 
   /** Each key of {@code substitutes} is replaced by its value, in programs and commands alike. */
   Checkout(Path folder, Map<String, String> substitutes, Map<String, String> variables)
@@ -38,16 +39,31 @@ final class Checkout {
   }
 
   void save(Example program) throws IOException {
-    Files.writeString(folder.resolve(program.fileName()), substituted(program.code()));
+    Path file = folder.resolve(program.fileName());
+    Files.createDirectories(file.getParent());
+    Files.writeString(file, substituted(program.code()));
   }
 
   /** Runs commands to their end, and checks their output if the page shows it. */
   void run(Example example) throws IOException, InterruptedException {
     Running running = launch(example.code());
     running.awaitEnd();
-    assertThat(running.process.exitValue()).as(running.toString()).isZero();
+    assertThat(running.process.exitValue())
+        .as(
+            () ->
+                launched.stream()
+                    .filter(
+                        other ->
+                            other.equals(running)
+                                || other.process.isAlive()
+                                || other.process.exitValue() != 0)
+                    .toList()
+                    .toString())
+        .isZero();
     if (!example.shown().isEmpty()) {
-      assertThat(Files.readString(running.out)).as(example.code()).matches(example.output());
+      assertThat(Files.readString(running.out))
+          .as(example.code())
+          .matches(Pattern.compile(substituted(example.output().pattern()), Pattern.DOTALL));
     }
   }
 
@@ -59,11 +75,12 @@ final class Checkout {
   }
 
   void killAll() throws InterruptedException {
-    for (Process process : started) {
+    for (Running running : launched) {
+      Process process = running.process;
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly().waitFor();
     }
-    started.clear();
+    launched.clear();
   }
 
   /** JUnit would warn of links that lead out of its temporary folder. */
@@ -88,9 +105,9 @@ final class Checkout {
         "PATH",
         Path.of(System.getProperty("java.home"), "bin").toString(),
         (path, jdk) -> jdk + File.pathSeparator + path);
-    Process process = shell.start();
-    started.add(process);
-    return new Running(code, process, out, err);
+    Running running = new Running(code, shell.start(), out, err);
+    launched.add(running);
+    return running;
   }
 
   private String substituted(String code) {

@@ -321,7 +321,7 @@ class DocsIT {
         {"type":"nap","id":"nap-long","pool":"python","payload":{"seconds":600}}
         {"type":"nap","id":"nap-bad","pool":"python","payload":{},"retry":{"maxAttempts":1}}
         """);
-    Running worker = start(WORKERS, "In Python");
+    Running worker = start(WORKERS, "With no SDK");
     awaitState("nap-long", "running", worker);
     assertThat(awaitState("nap-bad", "dead", worker).path("error").asText()).contains("KeyError");
     patiently().until(() -> events("nap-1").contains("started"));
@@ -353,7 +353,7 @@ class DocsIT {
   @Order(Integer.MAX_VALUE)
   void everyCommandHasRunButThoseThatStartTheServersAndTheTests() {
     assertThat(notRun.values().stream().flatMap(List::stream).map(Example::code))
-        .containsExactly("bin/scheduler dev --demo\n", "mvn verify\n");
+        .containsExactly("bin/scheduler dev --demo\n", "bin/test\n");
   }
 
   /** The next commands under a heading. */

@@ -35,7 +35,7 @@ record Page(String name, String text) {
 
     /** A program's first line is a comment with the name to save it under. */
     String fileName() {
-      return code.substring(code.indexOf(' ') + 1, code.indexOf('\n'));
+      return code.split("\\s+", 3)[1];
     }
   }
 
