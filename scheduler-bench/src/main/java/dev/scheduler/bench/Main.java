@@ -6,6 +6,7 @@ import dev.scheduler.bench.peer.Postgres;
 import dev.scheduler.bench.peer.QuartzPeer;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
+import dev.scheduler.bench.sdk.SdkRace;
 import dev.scheduler.bench.worker.Tally;
 import dev.scheduler.bench.workload.Kind;
 import dev.scheduler.bench.workload.Method;
@@ -59,6 +60,7 @@ import picocli.CommandLine.Spec;
       "  waiting         Heap and recovery time by backlog, in a 512 MiB heap. Only with --only",
       "  schedules       Of a million schedules, the time to start 100,000 that share an instant. The same",
       "  hugeFlow        The time of one flow of 100 by 10,000 tasks. The same",
+      "  typescriptWorker, pythonWorker   Tasks/s of those SDKs beside BullMQ and Celery. By bin/bench-sdks",
       "",
       "JAVA_OPTS goes to the instance, and WORKER_JAVA_OPTS to each side's worker process.",
       "POSTGRES_BIN names the folder of PostgreSQL's programs, if they are not Debian's.",
@@ -218,6 +220,11 @@ public final class Main implements Callable<Integer> {
     List<Workload> inSmallHeap =
         Stream.of(Workload.SCHEDULES, Workload.HUGE_FLOW).filter(workloads::contains).toList();
     workloads.removeAll(inSmallHeap);
+    List<SdkRace> races =
+        Stream.of(SdkRace.values()).filter(race -> workloads.remove(race.workload())).toList();
+    if (!races.isEmpty()) {
+      SdkRace.requireTools();
+    }
     Set<Workload> compared =
         peers == Peers.NONE ? EnumSet.noneOf(Workload.class) : EnumSet.copyOf(workloads);
     compared.removeIf(Workload::oursAlone);
@@ -242,6 +249,12 @@ public final class Main implements Callable<Integer> {
       first.retainAll(compared);
       sides.add(() -> Run.inTurns(first, some -> run.peer(new QuartzPeer(), some)));
       sides.add(() -> Run.inTurns(first, some -> run.peer(new JobRunrPeer(), some)));
+    }
+    for (SdkRace race : races) {
+      sides.add(() -> run.sdk(race));
+      if (peers != Peers.NONE) {
+        sides.add(() -> run.sdkPeer(race));
+      }
     }
     for (int round = 0; round < turns; round++) {
       sides.forEach(Runnable::run);

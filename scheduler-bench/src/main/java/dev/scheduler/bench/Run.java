@@ -5,6 +5,7 @@ import dev.scheduler.bench.peer.Peer;
 import dev.scheduler.bench.peer.PeerSide;
 import dev.scheduler.bench.process.BenchException;
 import dev.scheduler.bench.process.Site;
+import dev.scheduler.bench.sdk.SdkRace;
 import dev.scheduler.bench.side.Side;
 import dev.scheduler.bench.workload.Figure;
 import dev.scheduler.bench.workload.Flows;
@@ -98,6 +99,26 @@ record Run(Method method, boolean keep, Report report) {
               workload == Workload.SCHEDULES
                   ? new Recurring(side, method.backlog()).run()
                   : new Flows(side, method).huge());
+        });
+  }
+
+  /** Our turn in a language's row. */
+  void sdk(SdkRace race) {
+    withSite(
+        OurSide.NAME,
+        site -> {
+          report.progress(OurSide.NAME + ": filling");
+          report.add(
+              OurSide.NAME, race.workload(), race.ours(site, new OurSide(site, OurSide.NAME, "")));
+        });
+  }
+
+  void sdkPeer(SdkRace race) {
+    withSite(
+        race.peer(),
+        site -> {
+          report.progress(race.peer() + ": filling");
+          report.add(race.peer(), race.workload(), race.theirs(site));
         });
   }
 

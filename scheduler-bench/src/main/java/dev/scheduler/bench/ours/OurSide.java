@@ -36,8 +36,8 @@ public final class OurSide implements Side {
 
   private static final int KEPT_IDS = 10_000;
   private static final String READY = "ready: ";
-  private static final Pattern SCHEDULED =
-      Pattern.compile("(?m)^scheduler_task_events_total\\{.*event=\"scheduled\".*} (\\S+)$");
+  private static final Pattern SCHEDULED = eventCount("scheduled");
+  private static final Pattern SUCCEEDED = eventCount("succeeded");
   private static final Pattern LIVE_BYTES = Pattern.compile("(?m)^Total +\\d+ +(\\d+)$");
 
   private final Site site;
@@ -137,8 +137,25 @@ public final class OurSide implements Side {
 
   @Override
   public long stored() {
+    return metric(SCHEDULED);
+  }
+
+  public long succeeded() {
+    return metric(SUCCEEDED);
+  }
+
+  public String url() {
+    return url;
+  }
+
+  private static Pattern eventCount(String event) {
+    return Pattern.compile(
+        "(?m)^scheduler_task_events_total\\{.*event=\"" + event + "\".*} (\\S+)$");
+  }
+
+  private long metric(Pattern line) {
     try (InputStream metrics = URI.create(url + "/metrics").toURL().openStream()) {
-      return number(SCHEDULED, new String(metrics.readAllBytes(), UTF_8), "/metrics");
+      return number(line, new String(metrics.readAllBytes(), UTF_8), "/metrics");
     } catch (IOException e) {
       checkAlive();
       throw new BenchException("cannot read the instance's metrics", e);
@@ -215,9 +232,14 @@ public final class OurSide implements Side {
     Optional.ofNullable(task.tenant()).ifPresent(builder::tenant);
     Optional.ofNullable(task.pool()).ifPresent(builder::pool);
     Optional.ofNullable(task.after()).ifPresent(builder::after);
+    send(builder.build());
+  }
+
+  /** Publishes a task as it is. */
+  public void send(Task task) {
     var unused =
         producer
-            .send(builder.build())
+            .send(task)
             .exceptionally(
                 failure -> {
                   sendFailure = failure;

@@ -126,7 +126,7 @@ public final class Series {
       case CHAIN -> new Flows((OurSide) side, method).chain();
       case IDLE -> idle();
       case LOADED -> loaded();
-      case WAITING, SCHEDULES, HUGE_FLOW ->
+      case WAITING, SCHEDULES, HUGE_FLOW, TYPESCRIPT_WORKER, PYTHON_WORKER ->
           throw new IllegalArgumentException(workload + " needs servers of its own");
     };
   }

@@ -26,7 +26,9 @@ public enum Workload {
   LOADED("loaded", Unit.RATE),
   WAITING("waiting", Unit.RATE),
   SCHEDULES("schedules", Unit.SECONDS),
-  HUGE_FLOW("hugeFlow", Unit.SECONDS);
+  HUGE_FLOW("hugeFlow", Unit.SECONDS),
+  TYPESCRIPT_WORKER("typescriptWorker", Unit.RATE),
+  PYTHON_WORKER("pythonWorker", Unit.RATE);
 
   /** What a figure means, and how it is printed. */
   public enum Unit {
