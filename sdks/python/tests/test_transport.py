@@ -3,11 +3,14 @@ import json
 import socket
 import ssl
 import subprocess
+import threading
 
 import pytest
 
 from mock_service import FREEZE, PATIENCE, task_json, until
 from scheduler_sdk import App, AsyncClient, Client, SchedulerError, Task
+from scheduler_sdk._transport.messages import Request
+from scheduler_sdk._transport.waiting import BLOCKING, YIELDING, finish
 
 
 @pytest.fixture
@@ -92,7 +95,12 @@ def test_replies_are_read_as_proxies_frame_them(service, reply):
 
 @pytest.mark.parametrize(
     ("reply", "cause"),
-    [(b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{}", "cut short"), (b"?\r\n\r\n", "not HTTP")],
+    [
+        (b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{}", "cut short"),
+        (b"?\r\n\r\n", "not HTTP"),
+        (b"HTTP/1.1 200 OK\r\nServer: x", "cut short"),
+        (b"HTTP/1.1 103 Early Hints\r\n\r\n", "interim reply 103"),
+    ],
 )
 def test_a_broken_reply_counts_as_none(service, reply, cause):
     service.intercept = lambda call: reply
@@ -113,6 +121,78 @@ def test_a_cancelled_async_call_does_not_leave_its_connection_for_the_next(servi
 
     assert asyncio.run(main()).id == "quick"
     assert service.calls[0].client_port != service.calls[1].client_port
+
+
+def test_a_cancelled_async_call_gives_up_its_thread(service):
+    service.intercept = lambda call: FREEZE
+    before = set(threading.enumerate())
+
+    async def main():
+        request = Request("GET", "/v1/tasks/t", silence_seconds=3_600)
+        call = asyncio.create_task(App()._link.transport.call_once(request, YIELDING))
+        await asyncio.to_thread(until, lambda: service.calls)
+        [thread] = [t for t in set(threading.enumerate()) - before if t.name == "scheduler-call"]
+        call.cancel()
+        await asyncio.wait([call])
+        return thread
+
+    thread = asyncio.run(main())
+    until(lambda: not thread.is_alive())
+
+
+def test_async_waits_do_not_hold_up_other_calls(service):
+    service.intercept = lambda call: FREEZE if "wait" in call.query else None
+
+    async def main():
+        client = AsyncClient()
+        waits = [asyncio.create_task(client.wait("t")) for _ in range(40)]
+        await asyncio.to_thread(until, lambda: len(service.calls) >= len(waits))
+        await client.submit(Task("t"))
+        return any(each.done() for each in waits)
+
+    assert not asyncio.run(main())
+
+
+def test_an_async_call_is_made_even_if_no_thread_can_start(service, monkeypatch):
+    start = threading.Thread.start
+
+    def refuse_calls(thread):
+        if thread.name == "scheduler-call":
+            raise RuntimeError("can't start new thread")
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", refuse_calls)
+    asyncio.run(AsyncClient().submit(Task("t")))
+    assert len(service.records) == 1
+
+
+@pytest.mark.parametrize(("waiter", "run"), [(BLOCKING, finish), (YIELDING, asyncio.run)])
+def test_a_silent_instance_is_given_up_and_not_taken_for_a_proxys_limit(service, app, waiter, run):
+    service.intercept = lambda call: FREEZE
+    request = Request("POST", "/v1/tasks", b" " * 40_000, silence_seconds=0.05, divisible=True)
+    with pytest.raises(SchedulerError, match="timed out"):
+        run(app._link.transport.call_once(request, waiter))
+
+
+def test_a_refused_connection_is_not_taken_for_a_proxys_limit(service, refusing_url):
+    Client([refusing_url, service.url]).submit_many([Task("t", "x" * 40_000) for _ in range(2)])
+    assert [len(call.records) for call in service.calls] == [2]
+
+
+def test_a_refusal_that_comes_before_the_body_is_sent_is_read():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+
+        def refuse():
+            with listener.accept()[0] as peer:
+                peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                peer.recv(1)
+                peer.sendall(b"HTTP/1.1 413 Too Large\r\nContent-Length: 2\r\n\r\nno")
+
+        threading.Thread(target=refuse, daemon=True).start()
+        transport = App(f"127.0.0.1:{listener.getsockname()[1]}")._link.transport
+        request = Request("POST", "/v1/tasks", b" " * (16 << 20))
+        reply = finish(transport.call_once(request, BLOCKING))
+    assert (reply.status, reply.body) == (413, b"no")
 
 
 def test_tls_trusts_only_the_given_authority(new_service, tmp_path):
@@ -156,3 +236,31 @@ def test_after_a_fork_the_child_has_its_own_connections_and_worker_name(service,
     assert before.client_port == parent.client_port != child.client_port
     assert before.json["payload"] == parent.json["payload"] != child.json["payload"]
     assert child.json["id"] != parent.json["id"]
+
+
+FORKING_IN_A_FIRST_CALL = """
+import os, signal, threading
+from scheduler_sdk import Client, Task
+from scheduler_sdk._client import link
+
+client, inside, find_access = Client(), threading.Event(), link.find_access
+
+def stall(*_):
+    link.find_access = find_access
+    inside.set()
+    threading.Event().wait()
+
+link.find_access = stall
+threading.Thread(target=client.get, args=("t",), daemon=True).start()
+inside.wait()
+if os.fork() == 0:
+    signal.alarm(20)
+    client.submit(Task("child"))
+    os._exit(0)
+os.wait()
+"""
+
+
+def test_a_fork_during_another_threads_first_call_does_not_hang_the_child(service, python):
+    assert python("-c", FORKING_IN_A_FIRST_CALL).wait(PATIENCE) == 0
+    assert [record["type"] for record in service.records] == ["child"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, Generic, TypedDict, TypeVar
 
 from .._forms import Duration, check_name, to_seconds
@@ -38,13 +37,17 @@ class Link:
         self.tenant = None if tenant is None else check_name("tenant", tenant)
         self.patience_seconds = to_seconds("retry_for", options.get("retry_for", 30))
         self._settings = (url, options.get("token"), options.get("ca_file"))
+        self._transport: Transport | None = None
         if url is not None:
             find_access(*self._settings)  # A mistake shows where it was made.
 
-    @cached_property
+    @property
     def transport(self) -> Transport:
         """Made at the first call, since many programs load their environment after imports."""
-        return Transport(find_access(*self._settings))
+        # Before Python 3.12, `cached_property` has a lock that a fork could leave held for ever.
+        if self._transport is None:
+            self._transport = Transport(find_access(*self._settings))
+        return self._transport
 
 
 class Caller:

@@ -67,7 +67,7 @@ def _parse(url: str) -> Address:
     host = parts.hostname
     if parts.scheme not in ("http", "https") or not host or parts.query or parts.fragment:
         raise malformed
-    if " " in host or "@" in parts.path:
+    if " " in host or not host.isprintable() or "@" in parts.path:
         raise malformed
     basic = None
     if parts.username or parts.password:

@@ -1,169 +1,109 @@
-"""One HTTP/1.1 connection.
-
-`http.client` can only block. This one has a non-blocking socket and waits through a `Waiter`, so
-threads and event loops share the same code and the same kept connections.
-"""
+"""One connection to an instance, which may be kept for the next call."""
 
 from __future__ import annotations
 
-import os
+import contextlib
+import http.client
 import socket
 import ssl
-from collections.abc import Callable
-from typing import Any, TypeVar
+import threading
+from collections.abc import Mapping
 
 from .address import Address
-from .messages import Reply
-from .waiting import Waiter
-
-T = TypeVar("T")
+from .messages import Reply, Request
 
 _CONNECT_SECONDS = 2
 _EARLY_REPLY_SECONDS = 0.2
-_READ_BYTES = 64 * 1024
-_MOST_HEAD_BYTES = 64 * 1024
+# A socket's timeout covers a whole write, so a large body goes in pieces for a slow link's sake.
+_PIECE_BYTES = 64 * 1024
 
 
 class Connection:
-    """Serves one call at a time. Every failure is an `OSError`."""
+    """Serves one blocking call at a time, and connects at the first. A failure is an `OSError`."""
 
-    def __init__(self, sock: socket.socket, waiter: Waiter) -> None:
-        self._sock = sock
-        self._waiter = waiter
-        self._silence_seconds: float = _CONNECT_SECONDS
-        self._buffer = bytearray()
-        self.reusable = False
-        """Whether the last call left it fit for another."""
+    def __init__(self, address: Address, tls: ssl.SSLContext | None) -> None:
+        self._prefix = address.prefix
+        place = address.host, address.port
+        self._http = (
+            http.client.HTTPSConnection(*place, timeout=_CONNECT_SECONDS, context=tls)
+            if address.tls
+            else http.client.HTTPConnection(*place, timeout=_CONNECT_SECONDS)
+        )
+        self._closing = threading.Lock()
+        self._aborted = False
+        self.connected = False
+        """Whether it has ever reached the other side."""
         self.heard = False
-        """Whether any byte of a reply came in the last call."""
+        """Whether a reply began in the last call."""
 
-    @staticmethod
-    async def open(address: Address, tls: ssl.SSLContext | None, waiter: Waiter) -> Connection:
-        failure = OSError(f"{address.host} has no address")
-        for family, kind, protocol, _, peer in await waiter.resolve(address.host, address.port):
-            connection = None
-            try:
-                connection = Connection(socket.socket(family, kind, protocol), waiter)
-                await connection._connect(peer, address.host, tls)
-                return connection
-            except BaseException as error:
-                if connection is not None:
-                    connection.close()
-                if not isinstance(error, OSError) or isinstance(error, ssl.SSLError):
-                    raise
-                failure = error
-        raise failure
+    def __del__(self) -> None:
+        # A client needs no closing: its kept connections go quietly when it does.
+        with contextlib.suppress(AttributeError):
+            self._http.close()
+
+    @property
+    def is_open(self) -> bool:
+        return self._http.sock is not None
 
     def close(self) -> None:
-        self._sock.close()
+        with self._closing:
+            self._http.close()
 
-    # A client needs no closing: its kept connections go quietly when it does.
-    __del__ = close
+    def abort(self) -> None:
+        """Ends the call that another thread is making."""
+        with self._closing, contextlib.suppress(OSError):
+            self._aborted = True
+            if (sock := self._http.sock) is not None:
+                # A TLS socket's own `shutdown` would let that thread write on in the clear.
+                socket.socket.shutdown(sock, socket.SHUT_RDWR)
 
-    async def exchange(self, message: bytes, waiter: Waiter, silence_seconds: float) -> Reply:
-        self._waiter = waiter
-        self._silence_seconds = silence_seconds
-        self.reusable = self.heard = False
+    def exchange(self, request: Request, headers: Mapping[str, str | bytes]) -> Reply:
+        self.heard = False
         try:
-            unsent = memoryview(message)
-            while unsent:
-                unsent = unsent[await self._when_ready(True, self._sock.send, unsent) :]
+            return self._exchange(request, headers)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, OSError) or not isinstance(error, http.client.HTTPException):
+                raise
+            self.heard = True
+            cut = isinstance(error, http.client.IncompleteRead)
+            problem = "the reply was cut short" if cut else "the reply is not HTTP"
+            raise ConnectionError(problem) from None
+
+    def _exchange(self, request: Request, headers: Mapping[str, str | bytes]) -> Reply:
+        if not self.connected:
+            self._http.connect()
+            self.connected = True
+        if self._aborted:
+            raise ConnectionAbortedError("the call was cancelled")
+        sock = self._http.sock
+        sock.settimeout(request.silence_seconds)
+        body = request.body or b""
+        pieces = [body[at : at + _PIECE_BYTES] for at in range(0, len(body), _PIECE_BYTES)]
+        try:
+            route = self._prefix + request.target
+            self._http.request(request.method, route, pieces or None, headers)
         except OSError as failure:
             # A proxy may refuse a large body before it has read all of it.
-            self._silence_seconds = _EARLY_REPLY_SECONDS
             try:
-                return await self._read_reply()
-            except OSError:
+                sock.settimeout(_EARLY_REPLY_SECONDS)
+                return self._read_reply()
+            except (OSError, http.client.HTTPException):
                 raise failure from None
             finally:
-                self.reusable = False
-        return await self._read_reply()
+                self.close()
+        return self._read_reply()
 
-    async def _connect(self, peer: Any, host: str, tls: ssl.SSLContext | None) -> None:
-        self._sock.setblocking(False)
-        self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        try:
-            self._sock.connect(peer)
-        except BlockingIOError:
-            await self._wait(to_write=True)
-        if code := self._sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
-            raise OSError(code, os.strerror(code))
-        if tls is not None:
-            self._sock = secure = tls.wrap_socket(
-                self._sock, server_hostname=host, do_handshake_on_connect=False
-            )
-            await self._when_ready(False, secure.do_handshake)
-
-    async def _read_reply(self) -> Reply:
-        try:
-            version, status, headers = await self._read_head()
-            while status < 200:
-                version, status, headers = await self._read_head()
-            kept = version == "HTTP/1.1" and "close" not in headers.get("connection", "").lower()
-            if status in (204, 304):
-                body = b""
-            elif "chunked" in headers.get("transfer-encoding", "").lower():
-                body = await self._read_chunks()
-            elif "content-length" in headers:
-                body = await self._read_exactly(int(headers["content-length"]))
-            else:
-                while await self._fill():
-                    pass
-                body, kept = bytes(self._buffer), False
-        except ValueError:
-            raise ConnectionError("the reply is not HTTP") from None
-        self.reusable = kept and not self._buffer
-        return Reply(status, body, headers)
-
-    async def _read_head(self) -> tuple[str, int, dict[str, str]]:
-        first, *lines = (await self._read_until(b"\r\n\r\n")).decode("latin-1").split("\r\n")
-        version, status, *_ = first.split(" ")
-        fields = (line.partition(":") for line in lines)
-        return version, int(status), {name.lower(): value.strip() for name, _, value in fields}
-
-    async def _read_chunks(self) -> bytes:
-        chunks = []
-        while size := int((await self._read_until(b"\r\n")).partition(b";")[0], 16):
-            chunks.append(await self._read_exactly(size))
-            await self._read_until(b"\r\n")
-        while await self._read_until(b"\r\n"):
-            pass  # Trailers end with an empty line.
-        return b"".join(chunks)
-
-    async def _read_until(self, end: bytes) -> bytes:
-        while (length := self._buffer.find(end)) < 0:
-            if len(self._buffer) > _MOST_HEAD_BYTES:
-                raise ValueError
-            await self._require_more()
-        return (await self._read_exactly(length + len(end)))[:length]
-
-    async def _read_exactly(self, length: int) -> bytes:
-        while len(self._buffer) < length:
-            await self._require_more()
-        taken = bytes(self._buffer[:length])
-        del self._buffer[:length]
-        return taken
-
-    async def _require_more(self) -> None:
-        if not await self._fill():
-            raise ConnectionError("the reply was cut short" if self.heard else "it hung up")
-
-    async def _fill(self) -> bool:
-        data = await self._when_ready(False, self._sock.recv, _READ_BYTES)
-        self._buffer += data
-        self.heard |= bool(data)
-        return bool(data)
-
-    async def _when_ready(self, to_write: bool, operation: Callable[..., T], *arguments: Any) -> T:
-        while True:
-            try:
-                return operation(*arguments)
-            except BlockingIOError:
-                needs_write = to_write
-            except (ssl.SSLWantReadError, ssl.SSLWantWriteError) as want:
-                needs_write = isinstance(want, ssl.SSLWantWriteError)
-            await self._wait(needs_write)
-
-    async def _wait(self, to_write: bool) -> None:
-        if not await self._waiter.ready(self._sock, to_write, self._silence_seconds):
-            raise TimeoutError(f"silent for {self._silence_seconds:g} s")
+    def _read_reply(self) -> Reply:
+        with self._http.getresponse() as response:
+            self.heard = True
+            if response.status < 200:
+                # `http.client` passes over 100 only, and would give the next call this one's reply.
+                raise ConnectionError(f"the interim reply {response.status} is not supported")
+            headers = {name.lower(): value for name, value in response.getheaders()}
+            unframed = response.length is None and not response.chunked
+            reply = Reply(response.status, response.read(), headers)
+        if unframed and reply.ok and not reply.body:
+            # `http.client` takes a hang-up among the headers for their end.
+            raise http.client.IncompleteRead(b"")
+        return reply

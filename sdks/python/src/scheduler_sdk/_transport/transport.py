@@ -95,47 +95,46 @@ class _Instance:
 
     def __init__(self, address: Address, token: str | None, tls: ssl.SSLContext | None) -> None:
         self.address = address
-        self._tls = tls if address.tls else None
+        self._tls = tls
         self._kept: deque[tuple[Connection, float, int]] = deque(maxlen=_MOST_KEPT)
-        self._headers = (
-            f"Host: {address.authority}\r\n"
-            "User-Agent: scheduler-sdk-python\r\n"
-            "Accept: application/json, application/problem+json\r\n"
-        )
+        self._headers: dict[str, str | bytes] = {
+            "User-Agent": "scheduler-sdk-python",
+            "Accept": "application/json, application/problem+json",
+        }
         if authorization := f"Bearer {token}" if token else address.basic_authorization:
-            self._headers += f"Authorization: {authorization}\r\n"
+            self._headers["Authorization"] = authorization.encode()
 
     async def exchange(self, request: Request, waiter: Waiter) -> Reply:
-        message = self._write(request)
         if kept := self._take_kept():
             try:
-                return await self._use(kept, message, request, waiter)
+                return await self._use(kept, request, waiter)
             except OSError as error:
                 self._kept.clear()
                 # Otherwise the other side has most likely closed it while it was idle.
                 if kept.heard or isinstance(error, TimeoutError):
                     raise
-        connection = await Connection.open(self.address, self._tls, waiter)
+        connection = Connection(self.address, self._tls)
         try:
-            return await self._use(connection, message, request, waiter)
+            return await self._use(connection, request, waiter)
         except OSError as error:
-            large = request.divisible and len(message) > _LARGE_BODY_BYTES
-            if large and not isinstance(error, TimeoutError):
+            large = request.divisible and len(request.body or b"") > _LARGE_BODY_BYTES
+            if large and connection.connected and not isinstance(error, TimeoutError):
                 # Some proxies just hang up on a large body. If the cause was another, sending the
                 # parts does no harm.
                 return Reply(413)
             raise
 
-    async def _use(
-        self, connection: Connection, message: bytes, request: Request, waiter: Waiter
-    ) -> Reply:
-        try:
-            return await connection.exchange(message, waiter, request.silence_seconds)
-        finally:
-            if connection.reusable:
-                self._kept.append((connection, time.monotonic(), os.getpid()))
-            else:
-                connection.close()
+    async def _use(self, connection: Connection, request: Request, waiter: Waiter) -> Reply:
+        headers = dict(self._headers)
+        if request.attempt_token:
+            headers["Scheduler-Attempt"] = request.attempt_token
+        if request.method in ("POST", "PUT"):
+            headers["Content-Type"] = "application/json"
+            headers["Content-Length"] = str(len(request.body or b""))
+        reply = await waiter.run(lambda: connection.exchange(request, headers), connection.abort)
+        if connection.is_open:
+            self._kept.append((connection, time.monotonic(), os.getpid()))
+        return reply
 
     def _take_kept(self) -> Connection | None:
         while True:
@@ -147,15 +146,6 @@ class _Instance:
             if owner == os.getpid() and time.monotonic() - since < _KEEP_SECONDS:
                 return connection
             connection.close()
-
-    def _write(self, request: Request) -> bytes:
-        head = f"{request.method} {self.address.prefix}{request.target} HTTP/1.1\r\n{self._headers}"
-        body = request.body or b""
-        if request.attempt_token:
-            head += f"Scheduler-Attempt: {request.attempt_token}\r\n"
-        if request.method in ("POST", "PUT"):
-            head += f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n"
-        return f"{head}\r\n".encode() + body
 
 
 def _trust(ca_file: str | None) -> ssl.SSLContext:

@@ -7,22 +7,20 @@ Every call to the service is written once, as a coroutine that does all of its w
 from __future__ import annotations
 
 import asyncio
-import select
-import socket
+import threading
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from typing import Any, Protocol, TypeVar, cast
 
 T = TypeVar("T")
 
 
 class Waiter(Protocol):
-    async def ready(self, sock: socket.socket, to_write: bool, seconds: float) -> bool:
-        """Waits until the socket can be used. Gives False if the time ran out."""
+    async def run(self, work: Callable[[], T], abort: Callable[[], None]) -> T:
+        """Does work that blocks. `abort` makes it end soon, if the caller is cancelled."""
 
     async def sleep(self, seconds: float) -> None: ...
-
-    async def resolve(self, host: str, port: int) -> Sequence[tuple[Any, ...]]: ...
 
 
 def finish(call: Coroutine[Any, Any, T]) -> T:
@@ -35,54 +33,39 @@ def finish(call: Coroutine[Any, Any, T]) -> T:
     raise RuntimeError("a blocking call tried to wait on an event loop")
 
 
-def _block_until_ready(sock: socket.socket, to_write: bool, seconds: float) -> bool:
-    # `select` fails on descriptors above 1,023, so it serves only where there is no `poll`.
-    if hasattr(select, "poll"):
-        poll = select.poll()
-        poll.register(sock, select.POLLOUT if to_write else select.POLLIN)
-        return bool(poll.poll(seconds * 1000))
-    readers, writers = ([], [sock]) if to_write else ([sock], [])
-    return any(select.select(readers, writers, [sock], seconds))
-
-
 class _Blocking:
-    async def ready(self, sock: socket.socket, to_write: bool, seconds: float) -> bool:
-        return _block_until_ready(sock, to_write, seconds)
+    async def run(self, work: Callable[[], T], abort: Callable[[], None]) -> T:
+        return work()
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
 
-    async def resolve(self, host: str, port: int) -> Sequence[tuple[Any, ...]]:
-        return socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-
 
 class _Yielding:
-    async def ready(self, sock: socket.socket, to_write: bool, seconds: float) -> bool:
-        loop = asyncio.get_running_loop()
-        outcome: asyncio.Future[bool] = loop.create_future()
+    async def run(self, work: Callable[[], T], abort: Callable[[], None]) -> T:
+        # An executor will not do. A few waits for results would fill it and hold up every other
+        # call, and it refuses work while a worker drains at the program's exit.
+        outcome: Future[T] = Future()
 
-        def settle(is_ready: bool) -> None:
-            if not outcome.done():
-                outcome.set_result(is_ready)
+        def settle() -> None:
+            if outcome.set_running_or_notify_cancel():
+                try:
+                    outcome.set_result(work())
+                except BaseException as error:
+                    outcome.set_exception(error)
 
-        descriptor = sock.fileno()
         try:
-            (loop.add_writer if to_write else loop.add_reader)(descriptor, settle, True)
-        except NotImplementedError:
-            # The default loop on Windows cannot watch a socket.
-            return await asyncio.to_thread(_block_until_ready, sock, to_write, seconds)
-        timer = loop.call_later(seconds, settle, False)
+            threading.Thread(target=settle, name="scheduler-call", daemon=True).start()
+        except RuntimeError:
+            return work()  # With no thread to be had, holding up the loop beats failing.
         try:
-            return await outcome
-        finally:
-            timer.cancel()
-            (loop.remove_writer if to_write else loop.remove_reader)(descriptor)
+            return await asyncio.wrap_future(outcome)
+        except asyncio.CancelledError:
+            abort()
+            raise
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
-
-    async def resolve(self, host: str, port: int) -> Sequence[tuple[Any, ...]]:
-        return await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
 
 
 BLOCKING: Waiter = _Blocking()
