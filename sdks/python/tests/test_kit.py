@@ -13,6 +13,7 @@ from scheduler_sdk import (
     SchedulerError,
     Task,
     TaskFailedError,
+    Worker,
 )
 from scheduler_sdk.testing import FakeScheduler
 
@@ -297,3 +298,18 @@ def test_annotations_may_name_what_comes_later_or_only_a_type_checker_imports(sc
     names = {"app": app, "__name__": __name__}
     exec(lazy + DECLARED_EARLY, names)
     assert scheduler.run(names["early"], {"to": "a"}) == "a"
+
+
+def test_a_worker_that_the_code_under_test_starts_takes_no_real_task(scheduler, service, app):
+    app.task("real")(lambda ctx: "done")
+    service.offer("real")
+    with Worker(app) as worker:
+        assert worker.health().ready
+        assert Client().submit(Task("real")).result() == "done"
+    assert service.calls == []
+
+
+def test_a_task_that_waits_for_itself_is_refused_with_its_whole_batch(scheduler):
+    with pytest.raises(SchedulerError, match="names the task itself") as refusal:
+        Client().submit_many([Task("t"), Task("t", id="loop", after=["loop"])])
+    assert (refusal.value.status, scheduler.tasks()) == (400, [])

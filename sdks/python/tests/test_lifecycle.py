@@ -155,6 +155,12 @@ def test_a_handler_may_stop_its_own_worker(service, app, start):
     assert worker.wait(PATIENCE)
 
 
+def test_on_result_may_stop_its_own_worker(service, app, start):
+    worker = start(app, on_result=lambda end: worker.stop(), report_timeout=2 * PATIENCE)
+    service.offer("quick")
+    assert worker.wait(PATIENCE)
+
+
 @pytest.mark.parametrize(
     ("type", "number"), [("wait_for_file", signal.SIGTERM), ("wait_in_process", signal.SIGINT)]
 )

@@ -6,7 +6,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
-from decimal import Decimal
+from decimal import Decimal, localcontext
 from typing import Any, Generic, Literal, NamedTuple, NewType, Optional, TypedDict, TypeVar
 from uuid import UUID
 
@@ -236,3 +236,16 @@ def test_durations_have_many_forms_and_round_up(given_as, written):
 def test_a_wrong_duration_names_its_option(wrong):
     with pytest.raises(ValueError, match="delay must be"):
         to_seconds("delay", wrong)
+
+
+def test_a_duration_keeps_its_digits_whatever_the_decimal_precision():
+    with localcontext() as context:
+        context.prec = 4
+        assert dumps(timedelta(days=30, seconds=1, microseconds=50)) == '"PT2592001.00005S"'
+        assert dumps([timedelta(0), timedelta(seconds=-100)]) == '["PT0S","-PT100S"]'
+
+
+def test_a_union_is_read_in_its_own_order_whichever_was_read_before():
+    digits = "0.12345678901234567890123"
+    assert type(shape_of(float | Decimal).read(loads(digits), "value")) is float
+    assert shape_of(Decimal | float).read(loads(digits), "value") == Decimal(digits)

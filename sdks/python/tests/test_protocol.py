@@ -100,6 +100,29 @@ def test_an_attempt_that_is_handed_out_twice_runs_once(service, app, start, gate
     assert len(runs) == 1
 
 
+def test_an_answered_attempt_is_known_until_every_open_poll_is_back(service, app, start, gate):
+    worker = start(app, report_timeout=PATIENCE)
+    token = service.offer("held")
+    until(lambda: any(poll["running"] == [token] for poll in service.polls))
+    listing = max(poll["sequence"] for poll in service.polls)
+    left_out = threading.Event()
+
+    def hand_out_again_once_overtaken(call):
+        if not call.is_poll or call.json["sequence"] <= listing:
+            return None
+        if call.json["running"] or not call.json["slots"]:
+            return None
+        left_out.set()
+        until(lambda: any(poll["slots"] == 0 for poll in service.polls))
+        return 200, {"tasks": [{"token": token, "type": "held"}]}
+
+    service.intercept = hand_out_again_once_overtaken
+    gate.set()
+    assert left_out.wait(PATIENCE)
+    worker.stop()
+    assert [report["outcome"] for report in service.ends(token)] == ["succeeded"]
+
+
 def test_results_pass_a_request_that_hangs(service, app, start, gate):
     first = service.offer("echo")
     service.intercept = lambda call: (

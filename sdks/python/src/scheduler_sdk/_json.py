@@ -146,8 +146,10 @@ def _write_key(key: object) -> str:
 
 
 def _write_timedelta(value: timedelta) -> str:
-    seconds = Decimal(abs(value) // timedelta(microseconds=1)).scaleb(-6).normalize()
-    return f'"{"-" if value < timedelta(0) else ""}PT{seconds:f}S"'
+    # Decimal arithmetic would round to whatever precision the application has set.
+    whole, rest = divmod(abs(value), timedelta(seconds=1))
+    seconds = f"{whole}.{rest.microseconds:06}".rstrip("0").rstrip(".")
+    return f'"{"-" if value < timedelta(0) else ""}PT{seconds}S"'
 
 
 def _write_other(value: Any) -> str:

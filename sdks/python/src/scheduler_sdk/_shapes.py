@@ -42,11 +42,16 @@ class Shape:
             raise misfit.as_payload_error(what) from None
 
 
-_cached_shape = functools.lru_cache(maxsize=1024)(Shape)
+@functools.lru_cache(maxsize=1024)
+def _cached_shape(annotation: Any, spelling: str) -> Shape:
+    """Unions are equal whatever their order, but are read in order. The spelling tells which."""
+    return Shape(annotation)
 
 
 def shape_of(annotation: Any) -> Shape:
-    return _cached_shape(annotation) if _is_hashable(annotation) else Shape(annotation)
+    if not _is_hashable(annotation):
+        return Shape(annotation)
+    return _cached_shape(annotation, repr(annotation))
 
 
 def annotation_of(function: Any, name: str) -> Any:

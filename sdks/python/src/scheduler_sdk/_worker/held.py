@@ -73,10 +73,11 @@ class Held:
                     admitted.append(execution)
         return admitted
 
-    def tokens_for_poll(self) -> list[str]:
+    def tokens_for_poll(self, another_is_open: bool) -> list[str]:
+        """Nothing is forgotten while another poll is open, whose reply may hand it out again."""
         running: list[str] = []
         with self._lock:
-            for token in self._just_answered:
+            for token in () if another_is_open else self._just_answered:
                 del self._by_token[token]
             self._just_answered = []
             for token, execution in self._by_token.items():

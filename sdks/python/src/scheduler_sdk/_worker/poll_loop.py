@@ -54,6 +54,7 @@ class PollLoop:
         self._lock = threading.RLock()
         # It starts from the clock, so a process that restarts under its old name is not outdated.
         self._sequence = time.time_ns() // 1_000
+        self._open_polls = 0
         self._usable_slots = settings.slots
         self._listed = 0
         self._cramped = False
@@ -155,6 +156,13 @@ class PollLoop:
             self.asking_for_work = False
 
     def _exchange(self, request: Request, sequence: int) -> bool:
+        try:
+            return self._send_and_obey(request, sequence)
+        finally:
+            with self._lock:
+                self._open_polls -= 1
+
+    def _send_and_obey(self, request: Request, sequence: int) -> bool:
         sent_at = time.monotonic()
         reply = finish(self._settings.transport.call_once(request, BLOCKING))
         if reply.status == 409 and sequence < self._sequence:
@@ -218,10 +226,11 @@ class PollLoop:
     def _request(
         self, slots: int, wait_seconds: float, leaving: bool = False
     ) -> tuple[Request, int]:
-        """The next poll, and its sequence number."""
+        """The next poll, which counts as open from now on, and its sequence number."""
         with self._lock:
             sequence = self._sequence = self._sequence + 1
-            running = self._held.tokens_for_poll()
+            running = self._held.tokens_for_poll(self._open_polls > 0)
+            self._open_polls += 1
             self._listed = len(running)
             body = {
                 "worker": self._name,

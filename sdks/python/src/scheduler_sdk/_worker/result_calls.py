@@ -21,6 +21,7 @@ from .held import Execution
 from .outage import Outage
 from .settings import AttemptEnd, Settings
 from .tempo import Tempo
+from .threads import holds_up_drain
 
 log = logging.getLogger("scheduler_sdk")
 
@@ -121,6 +122,7 @@ class ResultCalls:
             seconds=execution.seconds,
             accepted=accepted,
         )
+        holds_up_drain.set(True)
         try:
             if self._settings.on_result is not None:
                 self._settings.on_result(end)

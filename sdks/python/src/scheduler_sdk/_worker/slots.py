@@ -17,14 +17,12 @@ from .processes import Processes
 from .result_sender import ResultSender
 from .settings import Settings
 from .tempo import Tempo
-from .threads import HandlerThreads
+from .threads import HandlerThreads, holds_up_drain
 
 log = logging.getLogger("scheduler_sdk")
 
 _LONGEST_AHEAD_SECONDS = 0.05
 _LONGEST_IN_A_MOVING_LINE_SECONDS = 0.25
-
-in_handler: contextvars.ContextVar[bool] = contextvars.ContextVar("in_handler", default=False)
 
 
 class Slots:
@@ -102,7 +100,7 @@ class Slots:
     async def _run_on_loop(self, execution: Execution) -> None:
         began = time.monotonic()
         attempt = execution.attempt
-        in_handler.set(True)
+        holds_up_drain.set(True)
         try:
             handler = self._handlers[attempt.fields["type"]]
             result = STOPPED if attempt.stopped else (await run_cancellably(handler, attempt))[0]
@@ -126,7 +124,7 @@ class Slots:
 
 
 def _run_here(handler: Handler, execution: Execution) -> Result:
-    in_handler.set(True)
+    holds_up_drain.set(True)
     return handler.run(execution.attempt)[0]
 
 

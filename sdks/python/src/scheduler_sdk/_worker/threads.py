@@ -6,10 +6,14 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 
 from .held import Execution
 
 log = logging.getLogger("scheduler_sdk")
+
+holds_up_drain: ContextVar[bool] = ContextVar("holds_up_drain", default=False)
+"""Whether this is code that a drain waits for, and that so must not wait for the drain."""
 
 
 def start_thread(name: str, work: Callable[[], object]) -> bool:

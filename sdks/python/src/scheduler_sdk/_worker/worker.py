@@ -17,10 +17,11 @@ from .._app import App
 from .._errors import SchedulerError
 from .._forms import Duration, check_name, to_seconds
 from .._handling.handler import Handler
+from .._transport import service
 from .lifecycle import Lifecycle
 from .processes import check_importable
 from .settings import AttemptEnd, Settings
-from .slots import in_handler
+from .threads import holds_up_drain
 
 DEFAULT_SLOTS = 8
 _WATCH_SECONDS = 0.05
@@ -79,6 +80,7 @@ class Worker:
     ) -> None:
         if slots < 1:
             raise ValueError("slots must be at least 1")
+        self._app = app
         self._settings = Settings(
             transport=app._link.transport,
             handlers=_checked_handlers(app),
@@ -137,9 +139,9 @@ class Worker:
         return True
 
     def stop(self, timeout: Duration | None = None) -> None:
-        """Drains, and waits for the end. Called by a handler, it does not wait."""
+        """Drains, and waits for the end. Called by a handler or `on_result`, it does not wait."""
         self.drain(timeout)
-        if (lifecycle := self._current()) and not in_handler.get():
+        if (lifecycle := self._current()) and not holds_up_drain.get():
             if lifecycle.is_on_handlers_loop():
                 raise RuntimeError("stop would block the handlers' event loop; await stop_async")
             lifecycle.ended.wait()
@@ -147,7 +149,7 @@ class Worker:
     async def stop_async(self, timeout: Duration | None = None) -> None:
         """`stop`, while the event loop goes on running the handlers."""
         self.drain(timeout)
-        if (lifecycle := self._current()) and not in_handler.get():
+        if (lifecycle := self._current()) and not holds_up_drain.get():
             # Waiting on a thread of the loop's executor would take one that handlers may need.
             while not lifecycle.ended.is_set():  # noqa: ASYNC110
                 await asyncio.sleep(_WATCH_SECONDS)
@@ -188,6 +190,10 @@ class Worker:
             pool: self._name if len(self.pools) == 1 else f"{self._name[:120]}-{position}"
             for position, pool in enumerate(self.pools, 1)
         }
+        if service.stand_in is not None:
+            # The test kit runs the handlers. A poll would take the tasks of a real service.
+            service.stand_in.include(self._app)
+            names = {}
         self._lifecycle = Lifecycle(self._settings, names, loop)
         return self._lifecycle
 

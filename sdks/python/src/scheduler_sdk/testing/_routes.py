@@ -12,7 +12,7 @@ from .._forms import read_time, to_seconds
 from .._json import loads
 from .._transport.messages import Reply, Request, json_body
 from .._transport.waiting import Waiter
-from ._kept_task import KeptTask, later, time_text
+from ._kept_task import Identity, KeptTask, later, time_text
 from ._rules import Rules
 from ._runner import Runner
 
@@ -79,6 +79,8 @@ class Routes:
         now = self._rules.now
         match method, path:
             case "POST", ["tasks"]:
+                if any(map(_names_itself, bodies)):
+                    raise SchedulerError(400, "after: names the task itself")
                 for record in bodies:
                     if "type" in record:
                         self.submitted.append((now, record))
@@ -167,6 +169,11 @@ class Routes:
         elif action == "backfill":
             raise SchedulerError(400, "the test kit does not work out a schedule's times")
         return schedule
+
+
+def _names_itself(record: dict[str, Any]) -> bool:
+    own = Identity.of(record)
+    return any(Identity.of(ref, own.tenant) == own for ref in record.get("after", ()))
 
 
 def _matches(task: dict[str, Any], filter: dict[str, str]) -> bool:
