@@ -11,3 +11,15 @@ export const standardError: Logger = {
   warn: (message) => console.error(`scheduler: warning: ${message}`),
   error: (message) => console.error(`scheduler: error: ${message}`),
 };
+
+/** A logger that throws must not cost a task its report, so its message goes to standard error. */
+export function guarded(logger: Logger): Logger {
+  const log = (level: keyof Logger) => (message: string) => {
+    try {
+      logger[level](message);
+    } catch {
+      standardError[level](message);
+    }
+  };
+  return { info: log("info"), warn: log("warn"), error: log("error") };
+}

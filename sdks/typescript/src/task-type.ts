@@ -101,9 +101,13 @@ export class TaskType<Payload = unknown, Returned = unknown, Parsed = Payload> {
   }
 }
 
-/** A task type as those see it who only make tasks of it, whatever its schema does. */
-// eslint-disable-next-line @typescript-eslint/no-explicit-any -- no other type matches every schema
-export type Submittable<Payload, Returned> = TaskType<Payload, Returned, any>;
+/**
+ * A task type as those see it who only make tasks of it, whatever its schema does. It names both
+ * classes, since `Returned` would otherwise be inferred from the results that have passed JSON.
+ */
+export type Submittable<Payload, Returned> =
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- no other type matches every schema
+  TaskType<Payload, Returned, any> | RunnableType<Payload, Returned, any>;
 
 export class RunnableType<Payload, Returned, Parsed = Payload>
   extends TaskType<Payload, Returned, Parsed>

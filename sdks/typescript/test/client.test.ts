@@ -218,6 +218,7 @@ test("a bulk action follows its cursor, and stays within what was meant", async 
   const filter = { state: "dead", tenant: "acme" };
   assert.deepEqual(recordsOf(mock.calls[1]), { action: "retry", filter, cursor: "c" });
   await assert.rejects(client.bulk("cancel", { pool: undefined }), /pool is undefined/);
+  await assert.rejects(client.bulk("cancel", { pool: null as never }), /pool is null/);
 });
 
 test("a schedule is saved in its task's tenant, and a repeated run names one time", async (t) => {
@@ -233,4 +234,36 @@ test("a schedule is saved in its task's tenant, and a repeated run names one tim
   assert.ok(first?.query.at);
   assert.equal(second?.query.at, first.query.at);
   assert.equal(run.id, "daily@now");
+});
+
+test("the time for which a wait was held does not count against its retries", async (t) => {
+  const { mock, client } = await setUp(t);
+  const realNow = performance.now.bind(performance);
+  let skippedMs = 0;
+  t.mock.method(performance, "now", () => realNow() + skippedMs);
+  mock.intercept = () => {
+    if (skippedMs > 0) return [200, { state: "succeeded", result: 1 }];
+    skippedMs = 35_000;
+    return "hang-up";
+  };
+
+  assert.equal(await client.task("a").result(), 1);
+});
+
+test("calls that queue for a frozen instance move on with the first that times out", async (t) => {
+  const [frozen, healthy] = [await MockService.start(t), await MockService.start(t)];
+  frozen.intercept = () => "hang";
+  const client = new Client({ url: [frozen.url, healthy.url], token: "", retryFor: "10m" });
+  const timers = t.mock.method(globalThis, "setTimeout");
+  const calls = Array.from({ length: 100 }, () => client.task("a").get());
+  await until(() => frozen.calls.length >= 64);
+
+  const timeOuts = timers.mock.calls.filter((call) => call.arguments[1] === 10_000);
+  for (const {
+    arguments: [timeOut],
+  } of timeOuts)
+    timeOut();
+
+  await Promise.all(calls);
+  assert.equal(frozen.calls.length, 64);
 });

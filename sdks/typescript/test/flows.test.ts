@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { FatalError, type Handler, task } from "scheduler-sdk";
+import { FatalError, type Handler, RawJson, task } from "scheduler-sdk";
 import { TestScheduler } from "scheduler-sdk/testing";
 import { z } from "zod";
-import { collect } from "./support/until.js";
+import { collect, gate } from "./support/until.js";
 
 const square = task("square", (_ctx, number: number) => {
   if (number < 0) throw new FatalError("negative");
@@ -178,4 +178,58 @@ test("a signal is kept if it comes first, is checked, and may fail to come", asy
   assert.deepEqual(early, { name: "no", payload: "audit" });
   await assert.rejects(scheduler.run(ask, undefined, { id: "wrong" }), /signal yes is invalid/);
   assert.equal(await scheduler.run(ask), "silence");
+});
+
+test("a step or a wait in a clean-up is an error in the log, and the attempt ends", async () => {
+  const log: string[] = [];
+  const note = (message: string) => void log.push(message);
+  const flow = task("flow", ({ defer, step, sleep }) => {
+    defer(() => step("late", () => 2));
+    defer(() => sleep("later", 1));
+    return step("early", () => 1);
+  });
+  const logger = { info: note, warn: note, error: note };
+
+  assert.equal(await new TestScheduler({ tasks: [flow], logger }).run(flow), 1);
+
+  assert.equal(log.filter((line) => line.includes("a clean-up can have no step")).length, 2);
+});
+
+test("a clean-up that a branch defers after the attempt's end still runs", async () => {
+  const { opened, open } = gate();
+  let cleanUps = 0;
+  await run(({ defer }) => void opened.then(() => defer(() => cleanUps++)));
+
+  open();
+  await nextTurn();
+
+  assert.equal(cleanUps, 1);
+});
+
+test("a cancel ends an attempt whose step awaits one that came too late to begin", async () => {
+  const { opened, open } = gate();
+  const flow = task("flow", ({ step }) => {
+    const late = nextTurn().then(() => (open(), step("late", () => 1)));
+    return Promise.all([step("waits", () => late), Promise.reject(new Error("broken"))]);
+  });
+  const handle = await new TestScheduler({ tasks: [flow] }).client.submit(flow);
+  const ended = handle.wait();
+  await opened;
+
+  await handle.cancel();
+
+  assert.equal((await ended).state, "cancelled");
+});
+
+test("__proto__ is a name like any other, also beside a large number", async () => {
+  const json = '{"__proto__":{"admin":true},"big":12345678901234567890}';
+  let runs = 0;
+
+  const keys = await run(async ({ step, sleep }) => {
+    const value = await step("__proto__", () => (runs++, new RawJson(json)));
+    await sleep("nap", 1);
+    return Object.keys(value as object);
+  });
+
+  assert.deepEqual([keys, runs], [["__proto__", "big"], 1]);
 });

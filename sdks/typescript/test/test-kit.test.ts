@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { FatalError, HoldError, setDefaultClient, task } from "scheduler-sdk";
+import {
+  FatalError,
+  type Handler,
+  HoldError,
+  RawJson,
+  setDefaultClient,
+  type SubmitOptions,
+  task,
+} from "scheduler-sdk";
 import { TestScheduler } from "scheduler-sdk/testing";
 import { aborted, collect, gate } from "./support/until.js";
 
@@ -180,4 +188,55 @@ test("lists, bulk actions and schedules answer from memory", async () => {
   assert.equal(await (await client.schedules.run("s")).result(), now.toISOString());
   await client.schedules.delete("s");
   assert.deepEqual(await collect(client.schedules.list()), []);
+});
+
+test("it refuses the records that the service refuses", async () => {
+  const { client } = new TestScheduler();
+  const cases: [SubmitOptions, RegExp][] = [
+    [{ dealy: 5 } as SubmitOptions, /unknown field "dealy"/],
+    [{ id: "x".repeat(257) }, /256 characters/],
+    [{ pool: "a b" }, /tenant and pool/],
+    [{ runAt: "2030-01-01T00:00:00" }, /offset/],
+    [{ runAt: "2030-01-01" }, /offset/],
+    [{ priority: 1.5 }, /whole number/],
+    [{ id: "me", after: ["me"] }, /the task itself/],
+  ];
+
+  for (const [options, detail] of cases) {
+    await assert.rejects(client.submit(double, 1, options), { status: 400, detail });
+  }
+  await client.submit(double, 1, { runAt: "2030-01-01T00:00+01:00", notify: true });
+});
+
+test("a wait that the service refuses makes the task dead", async () => {
+  const cases: [Handler<undefined, unknown>, RegExp][] = [
+    [({ call }) => call("c", double, 1, { tenant: "other" }), /its parent's tenant/],
+    [({ call }) => call("c", double, 1, { priority: 10 }), /child 1: priority/],
+    [({ call }) => call("c", double, 1, { replace: true }), /only be scheduled/],
+    [({ call }) => call("c", double, 1, { orderingKey: "k" }), /held by its ancestor/],
+    [({ call }) => call("c", task("flow")), /16 deep/],
+    [({ call }) => call("after", double, 1), /step name after/],
+    [({ waitForSignal }) => waitForSignal("c", { signals: [] }), /waits for nothing/],
+  ];
+
+  for (const [handler, message] of cases) {
+    const flow = task("flow", { orderingKey: "k" }, handler);
+    const run = new TestScheduler({ tasks: [flow, double] }).run(flow);
+    await assert.rejects(run, { name: "NoResultError", message });
+  }
+});
+
+test("a handler gets its payload's very text, and an empty ordering key as none", async () => {
+  const text = '{"b":1.50,"1":[{"payload":2}]}';
+  const look = task("look", (ctx) => [ctx.payloadJson, ctx.orderingKey]);
+  const parent = task("parent", async ({ map }) =>
+    (await map("looks", look, [1, new RawJson(text)])).all(),
+  );
+  const scheduler = new TestScheduler({ tasks: [look, parent] });
+
+  assert.deepEqual(await scheduler.run(look, new RawJson(text), { orderingKey: "" }), [text, null]);
+  assert.deepEqual(await scheduler.run(parent), [
+    ["1", null],
+    [text, null],
+  ]);
 });

@@ -23,6 +23,7 @@ const checked = task("checked", { schema }).returning<boolean>();
 export async function submits(client: Client) {
   typeOf(await (await greet.submit("a")).result()).is<{ name: string; at: string }>(true);
   typeOf(await (await client.submit(tick)).result()).is<number>(true);
+  typeOf(await (await client.submit(greet, "a")).result()).is<{ name: string; at: string }>(true);
   typeOf(await remote.task("id").result()).is<string[]>(true);
   typeOf(await (await parsed.submit({ at: "2030" })).result()).is<number>(true);
   typeOf(await (await client.submit(checked, { at: "2030" })).result()).is<boolean>(true);
@@ -48,6 +49,7 @@ export async function flows(ctx: Context) {
   typeOf(await ctx.step("c", () => BigInt(1))).is<number | bigint>(true);
   typeOf(await ctx.call("d", remote, { n: 1 })).is<string[]>(true);
   typeOf(await (await ctx.map("e", parsed, [{ at: "2030" }])).all()).is<number[]>(true);
+  typeOf(await ctx.call("i", greet, "a")).is<{ name: string; at: string }>(true);
   typeOf(await ctx.dependencies(tick).all()).is<number[]>(true);
   typeOf((await ctx.waitForSignal("f", { schema })).payload).is<{ at: Date }>(true);
 

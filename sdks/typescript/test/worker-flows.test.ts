@@ -141,3 +141,25 @@ test("children's results are fetched a page at a time, in the attempt's name", a
   assert.deepEqual((await mock.endOf(token)).result, [0, 1, 3]);
   assert.ok(pages().every((call) => call.headers["scheduler-attempt"] === token));
 });
+
+test("a step that the handler has gone on from outlasts a refusal of its resend", async (t) => {
+  const mock = await MockService.start(t);
+  let stepReports = 0;
+  mock.intercept = (call) => {
+    if (!call.text.includes('"outcome":"running"')) return undefined;
+    return ++stepReports === 1 ? [503, ""] : [400, ""];
+  };
+  const { opened, open } = gate();
+  const flow = task("flow", async ({ step, sleep }) => {
+    await step("charge", () => 1);
+    await opened;
+    await sleep("nap", 1);
+  });
+  const { log } = await startWorker(t, mock, [flow]);
+  const token = mock.give("flow");
+  await until(() => log.some((line) => line.includes("are refused")));
+
+  open();
+
+  assert.deepEqual((await mock.endOf(token)).steps, { charge: 1 });
+});

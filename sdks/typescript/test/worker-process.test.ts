@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -100,3 +100,16 @@ for (const format of ["esm", "cjs"] as const) {
     assert.equal((await mock.endOf(mock.give("quick"))).result, "done");
   });
 }
+
+test("what NODE_OPTIONS preloads stays out of the polling thread", async (t) => {
+  const mock = await MockService.start(t);
+  const folder = mkdtempSync(join(tmpdir(), "preload-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const preload = join(folder, "preload.cjs");
+  // Only a process's main thread may do this.
+  writeFileSync(preload, 'process.chdir(".");');
+
+  spawnWorker(t, mock, { NODE_OPTIONS: `--require ${JSON.stringify(preload)}` });
+
+  assert.equal((await mock.endOf(mock.give("quick"))).result, "done");
+});

@@ -269,3 +269,21 @@ test("settings that cannot work are refused at once", async (t) => {
   refused({ url: url.replace("http://", "") }, /URL must be/);
   refused({ token: "a\nb" }, /token/);
 });
+
+test("a logger or a listener that fails, or an unreadable error, costs no report", async (t) => {
+  const mock = await MockService.start(t);
+  const printed = t.mock.method(console, "error", () => undefined);
+  const broken = () => assert.fail("broken");
+  const fail = task("fail", (_ctx, readable: boolean) => {
+    const error = new Error("plain");
+    throw readable ? error : Object.defineProperty(error, "cause", { get: broken });
+  });
+  await startWorker(t, mock, [fail], {
+    logger: { info: broken, warn: broken, error: broken },
+    onAttemptEnd: () => Promise.reject(new Error("no metrics")),
+  });
+
+  assert.equal((await mock.endOf(mock.give("fail", "true"))).error, "Error: plain");
+  assert.match((await mock.endOf(mock.give("fail", "false"))).error ?? "", /cannot be read/);
+  assert.ok(printed.mock.calls.some((call) => String(call.arguments[0]).includes("no metrics")));
+});

@@ -1,3 +1,5 @@
+import { inspect } from "node:util";
+import { currentAttempt, currentCleanUp } from "../ambient.js";
 import type { Client } from "../client/client.js";
 import type { Context, Steps } from "./context.js";
 import { Flow } from "./flow.js";
@@ -22,6 +24,7 @@ export class Attempt implements Context {
   #flow: Flow | undefined;
   #steps: Steps | undefined;
   #cleanUps: (() => unknown)[] | undefined;
+  #ended = false;
   #leaveHandler: ((value: undefined) => void) | undefined;
 
   constructor(assignment: Assignment, host: Host, payloadJsonOf: (token: string) => string) {
@@ -64,7 +67,11 @@ export class Attempt implements Context {
   }
 
   get defer(): Context["defer"] {
-    return (cleanUp) => void (this.#cleanUps ??= []).push(cleanUp);
+    return (cleanUp) => {
+      // A branch beside a wait or a failure may open something after the attempt has ended.
+      if (this.#ended) void this.#cleanUp([cleanUp]);
+      else (this.#cleanUps ??= []).push(cleanUp);
+    };
   }
 
   get step(): Steps["step"] {
@@ -112,10 +119,6 @@ export class Attempt implements Context {
     return this.#flow;
   }
 
-  get cleanUps(): (() => unknown)[] | undefined {
-    return this.#cleanUps;
-  }
-
   get stopReason(): Error | undefined {
     return this.#stopReason;
   }
@@ -132,6 +135,13 @@ export class Attempt implements Context {
     this.#leaveHandler?.(undefined);
   }
 
+  /** Runs the clean-ups, if there are any. */
+  end(): Promise<void> | undefined {
+    if (this.#cleanUps?.length) return this.#cleanUp(this.#cleanUps).then(() => this.end());
+    this.#ended = true;
+    return undefined;
+  }
+
   /** Tells the handler to stop. Only the first reason counts. */
   stop(reason: string): void {
     this.#stopReason ??= new DOMException(reason, "AbortError");
@@ -141,6 +151,18 @@ export class Attempt implements Context {
 
   toString(): string {
     return `attempt ${this.attempt} of task ${this.id} (${this.type})`;
+  }
+
+  /** The last comes first, since it may use what was opened before it. */
+  async #cleanUp(cleanUps: (() => unknown)[]): Promise<void> {
+    for (let next = cleanUps.pop(); next; next = cleanUps.pop()) {
+      const cleanUp = next;
+      try {
+        await currentAttempt.run(this, () => currentCleanUp.run(this, cleanUp));
+      } catch (error) {
+        this.#host.logger.warn(`A clean-up of ${this.toString()} failed: ${inspect(error)}`);
+      }
+    }
   }
 
   #allSteps(): Steps {

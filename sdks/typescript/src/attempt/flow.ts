@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setImmediate } from "node:timers";
+import { currentCleanUp } from "../ambient.js";
 import { FatalError, messageOf } from "../errors.js";
 import { fromJson, toJson } from "../json.js";
 import type { Attempt } from "./attempt.js";
@@ -37,6 +38,8 @@ export class Flow {
   #waitsReached = 0;
   #wait: { json: string; order: number } | undefined;
   #closing = false;
+  /** Whether a branch has been given a promise that never settles. A step may be awaiting it. */
+  #parked = false;
 
   constructor(attempt: Attempt) {
     this.#attempt = attempt;
@@ -49,7 +52,8 @@ export class Flow {
   }
 
   async step(name: string, work: () => unknown): Promise<unknown> {
-    if (this.#closing && this.#enclosingStep() === undefined) return never();
+    this.#requireNoCleanUp(name);
+    if (this.#closing && this.#enclosingStep() === undefined) return this.#park();
     if (this.#reach(name)) return this.#stored[name];
     const step = { flow: this, name, running: true };
     this.#busy++;
@@ -71,11 +75,12 @@ export class Flow {
 
   /** Gives the cause of a wait's end. If it is yet to begin, `describe` gives its fields. */
   async wait(name: string, describe: () => object | Promise<object>): Promise<Cause> {
+    this.#requireNoCleanUp(name);
     const enclosing = this.#enclosingStep();
     if (enclosing !== undefined) {
       throw new FatalError(`the wait "${name}" is inside step "${enclosing}"; move it out`);
     }
-    if (this.#closing) return never();
+    if (this.#closing) return this.#park();
     if (this.#reach(name)) {
       const cause = this.#stored[name] as Partial<Cause> | null;
       if (!cause?.by) throw new FatalError(`a step and a wait have the name "${name}"`);
@@ -95,12 +100,12 @@ export class Flow {
     } finally {
       this.#lessBusy();
     }
-    return never();
+    return this.#park();
   }
 
   /** The attempt was told to stop. A handler that is at a wait would never notice. */
   stopped(): void {
-    if (!this.#wait) return;
+    if (!this.#parked) return;
     this.#attempt.leave();
     this.#onIdle?.();
   }
@@ -108,7 +113,7 @@ export class Flow {
   /** The handler has ended. Lets the steps that have begun end too, so that their work is kept. */
   async close(): Promise<News> {
     this.#closing = true;
-    if (this.#busy > 0 && !(this.#wait && this.#attempt.stopReason)) {
+    if (this.#busy > 0 && !(this.#parked && this.#attempt.stopReason)) {
       await new Promise<void>((resolve) => (this.#onIdle = resolve));
     }
     return { ...this.log.close(), wait: this.#wait?.json };
@@ -126,6 +131,19 @@ export class Flow {
     }
     this.#namesReached.add(name);
     return Object.hasOwn(this.#stored, name);
+  }
+
+  /** The promise is a new one each time, so that the handler which awaits it can be collected. */
+  #park(): Promise<never> {
+    this.#parked = true;
+    return new Promise(() => undefined);
+  }
+
+  /** The attempt waits for its clean-ups, so one that was parked would hold its slot for ever. */
+  #requireNoCleanUp(name: string): void {
+    if (currentCleanUp.getStore() === this.#attempt) {
+      throw new Error(`"${name}" comes too late: a clean-up can have no step and no wait`);
+    }
   }
 
   #requireNotStopped(): void {
@@ -154,9 +172,4 @@ function stepJson(name: string, value: unknown): string {
   } catch (error) {
     throw new FatalError(`step "${name}" cannot be written as JSON: ${messageOf(error)}`);
   }
-}
-
-/** A new one each time, so that the handler which awaits it can be collected. */
-function never(): Promise<never> {
-  return new Promise(() => undefined);
 }

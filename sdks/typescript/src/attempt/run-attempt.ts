@@ -45,7 +45,8 @@ async function run(type: Runnable, attempt: Attempt): Promise<FinalReport> {
         ? { token: report.token, outcome: "suspended", wait, ...news }
         : { ...report, ...news };
   }
-  if (attempt.cleanUps) await cleanUp(attempt, attempt.cleanUps);
+  const cleaning = attempt.end();
+  if (cleaning) await cleaning;
   if (!isTooLong(report)) return report;
   attempt.host.logger.warn(
     `The result or error of ${attempt.toString()} is cut from ${textBytes(report)} bytes to 64 KiB`,
@@ -69,6 +70,15 @@ function success(attempt: Attempt, value: unknown): FinalReport {
 }
 
 function failure(attempt: Attempt, thrown: unknown): FinalReport {
+  try {
+    return reportOf(attempt, thrown);
+  } catch {
+    const error = "the handler threw a value that cannot be read";
+    return { token: attempt.assignment.token, outcome: "failed", error };
+  }
+}
+
+function reportOf(attempt: Attempt, thrown: unknown): FinalReport {
   const { token } = attempt.assignment;
   const chosen = (error: Error) => ({ token, error: error.message + causesOf(error) });
   if (thrown instanceof FatalError) return { ...chosen(thrown), outcome: "fatal" };
@@ -99,15 +109,4 @@ function causesOf(thrown: unknown): string {
     text += `\nCaused by: ${headline(thrown)}`;
   }
   return text;
-}
-
-/** The last comes first, since it may use what was opened before it. */
-async function cleanUp(attempt: Attempt, cleanUps: (() => unknown)[]): Promise<void> {
-  for (let next = cleanUps.pop(); next; next = cleanUps.pop()) {
-    try {
-      await currentAttempt.run(attempt, next);
-    } catch (error) {
-      attempt.host.logger.warn(`A clean-up of ${attempt.toString()} failed: ${inspect(error)}`);
-    }
-  }
 }

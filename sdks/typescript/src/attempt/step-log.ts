@@ -49,6 +49,7 @@ export class StepLog {
     this.#unsent.set(name, json);
     await this.#send();
     if (this.#refused.delete(name)) {
+      this.#unsent.delete(name);
       throw new FatalError(
         `step "${name}" is refused by the service or a proxy; the worker's log has the cause`,
       );
@@ -94,8 +95,9 @@ export class StepLog {
       return;
     }
     for (const name of names) {
-      this.#unsent.delete(name);
+      // A step that the handler has gone on from stays, or it would be dropped unnoticed.
       if (receipt === "refused") this.#refused.add(name);
+      else this.#unsent.delete(name);
     }
     if (this.#unsentProgress === news.progress) this.#unsentProgress = undefined;
   }

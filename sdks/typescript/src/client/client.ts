@@ -110,7 +110,9 @@ export class Client {
   ): Promise<number> {
     // An unset variable would otherwise widen the action to tasks that were not meant.
     for (const [name, value] of Object.entries(filter)) {
-      if (value === undefined) throw new RangeError(`the filter's ${name} is undefined`);
+      if (value === undefined || value === null) {
+        throw new RangeError(`the filter's ${name} is ${value}`);
+      }
     }
     let total = 0;
     let cursor: string | undefined;

@@ -22,6 +22,8 @@ export class Instance {
   readonly #basePath: string;
   readonly #agent: http.Agent;
   readonly #agentForHeld: http.Agent;
+  /** Ends each call that has no connection yet, and so no timer of its own. */
+  readonly #queued = new Set<(cause: Error) => void>();
 
   constructor(address: Address, tls: Connection["tls"]) {
     const url = new URL(address.url);
@@ -49,10 +51,16 @@ export class Instance {
       const allow = (ms: number) => {
         clearTimeout(timer);
         timer = setTimeout(() => {
-          timedOut = true;
-          fail(new Error(`timed out after ${ms} ms`));
-          outgoing.destroy();
+          const cause = new Error(`timed out after ${ms} ms`);
+          // Those behind it would otherwise each take their turn at waiting for a frozen instance.
+          for (const giveUpQueued of this.#queued) giveUpQueued(cause);
+          giveUp(cause);
         }, ms);
+      };
+      const giveUp = (cause: Error) => {
+        timedOut = true;
+        fail(cause);
+        outgoing.destroy();
       };
       const onConnected = () => {
         connected = true;
@@ -61,6 +69,7 @@ export class Instance {
       const fail = (cause: Error) => {
         if (failed) return;
         failed = true;
+        this.#queued.delete(giveUp);
         clearTimeout(timer);
         const hungUp = connected && !timedOut && !answering && !request.abortSignal?.aborted;
         if (hungUp && request.divisible && body && body.length > LARGE_BODY_BYTES) {
@@ -73,7 +82,9 @@ export class Instance {
       };
 
       outgoing.on("error", fail);
+      this.#queued.add(giveUp);
       outgoing.on("socket", (socket) => {
+        this.#queued.delete(giveUp);
         if (failed) return;
         if (!socket.connecting) {
           onConnected();

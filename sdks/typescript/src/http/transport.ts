@@ -48,16 +48,21 @@ export class Transport implements Service {
 
   /** Each instance is tried at least once. After `patienceMs`, the last try's end stands. */
   async callPatiently(request: Request, patienceMs = this.#retryForMs): Promise<Reply> {
-    const endMs = this.nowMs() + patienceMs;
+    // The time for which the service held a call was no outage, so that counts from its failure.
+    let endMs = request.held ? undefined : this.nowMs() + patienceMs;
+    const leftMs = () => {
+      const nowMs = this.nowMs();
+      return (endMs ??= nowMs + patienceMs) - nowMs;
+    };
     for (let tries = 1; ; tries++) {
-      const spent = () => this.triedAll(tries) && this.nowMs() >= endMs;
+      const spent = () => leftMs() <= 0 && this.triedAll(tries);
       let pauseMs = this.pauseMsAfter(tries);
       try {
         const reply = await this.call(request);
         if (!reply.tryAgain || spent()) return reply;
         if (reply.status === 429) {
           const askedMs = 1_000 * (Number(reply.headers["retry-after"]) || 0);
-          pauseMs = Math.max(pauseMs, Math.min(askedMs, endMs - this.nowMs()));
+          pauseMs = Math.max(pauseMs, Math.min(askedMs, leftMs()));
         }
       } catch (error) {
         request.abortSignal?.throwIfAborted();

@@ -2,15 +2,15 @@ import { type Duration, FOREVER_MS, toMs } from "../duration.js";
 import type { Reply, Request } from "../http/call.js";
 import type { Service } from "../http/transport.js";
 import { fromJson } from "../json.js";
+import { faultOf } from "./faults.js";
 import { MemorySchedules } from "./memory-schedules.js";
 import { json, notModelled, problem } from "./replies.js";
 import type { Runner } from "./runner.js";
-import type { StoredTask, WireRecord } from "./stored-task.js";
+import { notePayloadTexts, type StoredTask, type WireRecord } from "./stored-task.js";
 import type { TaskStore } from "./task-store.js";
 
 type Parameters = Record<string, string | undefined>;
-
-const MOST_RECORD_BYTES = 1_000_000;
+type Submitted = WireRecord & { id: string };
 
 /** Answers a real client's calls from memory, so that a test goes through the same client code. */
 export class MemoryService implements Service {
@@ -39,7 +39,7 @@ export class MemoryService implements Service {
       if (kind === "schedules") return this.#schedules.answer(call, id, parameters, body);
       if (kind === "bulk") return this.#bulk(body as Bulk);
       if (id !== undefined) return await this.#aboutTask(call, id, parameters, request.abortSignal);
-      if (call === "POST") return this.#submit(body as (WireRecord & { id: string })[]);
+      if (call === "POST") return this.#submit(body as Submitted[], request.body ?? "");
       const tasks = this.#matching(parameters).map((task) => task.statusAt(this.store.nowMs));
       return json({ tasks, cursor: null });
     } finally {
@@ -47,11 +47,12 @@ export class MemoryService implements Service {
     }
   }
 
-  #submit(records: (WireRecord & { id: string })[]): Reply {
+  #submit(records: Submitted[], text: string): Reply {
     for (const [index, record] of records.entries()) {
       const fault = faultOf(record);
       if (fault) return problem(400, `record ${index + 1}: ${fault}`);
     }
+    notePayloadTexts(records, text, 2);
     for (const record of records) {
       if (record.op === "signal") this.store.signal(record);
       else this.store.accept(record);
@@ -153,14 +154,4 @@ interface Bulk {
   action: "cancel" | "retry";
   filter: Parameters;
   dryRun?: boolean;
-}
-
-/** The mistakes in a record that its types do not rule out. */
-function faultOf(record: WireRecord): string | undefined {
-  if (record.runAt && record.delay) return "give runAt or delay, not both";
-  if (record.runAt && Number.isNaN(Date.parse(record.runAt))) return "runAt is not a time";
-  if (Math.abs(record.priority ?? 0) > 9) return "priority must be from -9 to 9";
-  if ((record.retry?.maxAttempts ?? 1) < 1) return "retry.maxAttempts must be at least 1";
-  const tooLarge = Buffer.byteLength(json(record).text) > MOST_RECORD_BYTES;
-  return tooLarge ? "a record may take 1,000,000 bytes at most" : undefined;
 }

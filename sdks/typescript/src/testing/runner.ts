@@ -119,7 +119,8 @@ export class Runner implements Host {
     task.state = "running";
     task.started = true;
     task.attempts++;
-    const attempt = new Attempt(this.#assignmentOf(task), this, () => toJson(task.record.payload));
+    const payloadJson = () => task.record.payloadJson ?? toJson(task.record.payload);
+    const attempt = new Attempt(this.#assignmentOf(task), this, payloadJson);
     task.attempt = attempt;
     this.#running.set(attempt, task);
     void runAttempt(type, attempt).then((report) => {

@@ -2,6 +2,7 @@ import type { Attempt } from "../attempt/attempt.js";
 import type { Input } from "../attempt/inputs.js";
 import { isFinal, type TaskState, type TaskStatus } from "../client/status.js";
 import { toMs } from "../duration.js";
+import { rawObjects } from "../worker/raw-payloads.js";
 
 /** A record as the SDK writes it. */
 export interface WireRecord {
@@ -24,6 +25,22 @@ export interface WireRecord {
   signal?: string;
   /** Not a field of the protocol. The kit notes here the time that a schedule's run stands for. */
   scheduledFor?: string;
+  /** Nor is this. It is the payload's text as it was sent. */
+  payloadJson?: string;
+}
+
+export interface WireWait {
+  step: string;
+  children?: WireRecord[];
+  signals?: string[];
+  for?: string;
+  until?: string;
+}
+
+/** Gives records the text of their payloads, from the JSON in which they lie so deep. */
+export function notePayloadTexts(records: WireRecord[], json: string, depth: number): void {
+  const objects = [...rawObjects(json, depth)];
+  records.forEach((record, index) => (record.payloadJson = objects[index]?.get("payload")));
 }
 
 export interface Wait {
@@ -34,7 +51,7 @@ export interface Wait {
 }
 
 export function identityOf(tenant: string, orderingKey: string | null | undefined, id: string) {
-  return JSON.stringify([tenant, orderingKey ?? null, id]);
+  return JSON.stringify([tenant, orderingKey ?? "", id]);
 }
 
 /** One task in the test kit's memory. */
@@ -74,7 +91,7 @@ export class StoredTask {
     this.id = record.id;
     this.tenant = record.tenant ?? "default";
     this.pool = record.pool ?? "default";
-    this.orderingKey = record.orderingKey ?? null;
+    this.orderingKey = record.orderingKey || null;
     this.identity = identityOf(this.tenant, this.orderingKey, this.id);
     this.runAtMs = record.runAt
       ? Date.parse(record.runAt)

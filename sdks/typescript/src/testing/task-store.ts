@@ -4,15 +4,14 @@ import { CANCELLED, type News, type Report } from "../attempt/report.js";
 import type { FinalState } from "../client/status.js";
 import { toMs } from "../duration.js";
 import { fromJson } from "../json.js";
-import { identityOf, StoredTask, type WireRecord } from "./stored-task.js";
-
-interface WireWait {
-  step: string;
-  children?: WireRecord[];
-  signals?: string[];
-  for?: string;
-  until?: string;
-}
+import { faultOfWait } from "./faults.js";
+import {
+  identityOf,
+  notePayloadTexts,
+  StoredTask,
+  type WireRecord,
+  type WireWait,
+} from "./stored-task.js";
 
 const LONGEST_HOLD_MS = 3_600_000;
 
@@ -131,7 +130,7 @@ export class TaskStore {
     } else if (task.cancelAsked) {
       this.#end(task, "cancelled");
     } else if (report.wait !== undefined) {
-      this.#suspend(task, fromJson(report.wait) as WireWait);
+      this.#suspend(task, report.wait);
     } else if (report.outcome === "released") {
       this.#release(task, report);
     } else if (report.outcome === "fatal" || task.attempts >= task.retry.maxAttempts) {
@@ -152,7 +151,14 @@ export class TaskStore {
     if (hold) this.#heldUntilMs.set(holdOf(task, hold), untilMs);
   }
 
-  #suspend(task: StoredTask, wait: WireWait): void {
+  #suspend(task: StoredTask, json: string): void {
+    const wait = fromJson(json) as WireWait;
+    const fault = faultOfWait(task, wait);
+    if (fault) {
+      task.error = `invalid result: wait: ${fault}`;
+      this.#end(task, "dead");
+      return;
+    }
     const { step, signals, children } = wait;
     const forMs = wait.for === undefined ? undefined : this.nowMs + toMs("for", wait.for);
     const untilMs = wait.until === undefined ? forMs : Date.parse(wait.until);
@@ -166,6 +172,7 @@ export class TaskStore {
       for (const child of this.#inputTasks(task, step)) if (child?.final) this.retry(child);
       return;
     }
+    notePayloadTexts(children, json, 3);
     const { pool, tenant } = task;
     const { priority, traceparent } = task.record;
     const identities = children.map((child) => {

@@ -34,7 +34,7 @@ export interface WorkerOptions extends ConnectionOptions {
   /** Gives each attempt a span, as with `openTelemetry(api)`. */
   tracing?: Tracing;
   /** Hears how each handler ended, before that is reported. It is for metrics and logs. */
-  onAttemptEnd?: (context: Context, end: AttemptEnd & { tookMs: number }) => void;
+  onAttemptEnd?: (context: Context, end: AttemptEnd & { tookMs: number }) => unknown;
 }
 
 /** Checks the options, so that a value which the service would refuse throws at once. */

@@ -117,13 +117,17 @@ export class Slots {
     this.#running.delete(report.token);
     this.#reports.push(report);
     this.#tookMs += tookMs;
-    try {
-      this.onAttemptEnd?.(attempt, { outcome: report.outcome, error: report.error, tookMs });
-    } catch (error) {
-      this.host.logger.warn(`onAttemptEnd failed on ${attempt.toString()}: ${inspect(error)}`);
-    }
+    if (this.onAttemptEnd) void this.#tellOfEnd(attempt, report, tookMs);
     this.#endTurnSoon();
     this.#startWaiting();
+  }
+
+  async #tellOfEnd(attempt: Attempt, { outcome, error }: FinalReport, tookMs: number) {
+    try {
+      await this.onAttemptEnd?.(attempt, { outcome, error, tookMs });
+    } catch (thrown) {
+      this.host.logger.warn(`onAttemptEnd failed on ${attempt.toString()}: ${inspect(thrown)}`);
+    }
   }
 
   #endTurnSoon(): void {

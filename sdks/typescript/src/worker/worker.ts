@@ -1,7 +1,7 @@
 import { Worker as Thread } from "node:worker_threads";
 import { currentAttempt } from "../ambient.js";
 import { messageOf, SchedulerError } from "../errors.js";
-import { standardError } from "../logger.js";
+import { guarded, standardError } from "../logger.js";
 import { byName } from "../task-type.js";
 import type { ThreadSettings, ToHandlers, ToPoller } from "./messages.js";
 import { settingsOf, type WorkerOptions } from "./options.js";
@@ -51,7 +51,8 @@ export class Worker {
     const { name, connection, slots } = this.#settings;
     this.name = name;
     this.ended = this.#end.promise;
-    this.#host = new ServiceHost(connection, options.logger ?? standardError, options.tracing);
+    const logger = options.logger ? guarded(options.logger) : standardError;
+    this.#host = new ServiceHost(connection, logger, options.tracing);
     const types = byName(options.tasks);
     const post = (message: ToPoller) => this.#post(message);
     this.#slots = new Slots(slots, types, this.#host, options.onAttemptEnd, post);
@@ -84,7 +85,8 @@ export class Worker {
     if (this.#state !== "new")
       throw new Error(`the worker is ${this.#state}, and starts only once`);
     // The application's loaders and flags are of no use to the thread, and some would break it.
-    const options = { eval: true, execArgv: [], workerData: this.#settings };
+    const env = { ...process.env, NODE_OPTIONS: "" };
+    const options = { eval: true, execArgv: [], env, workerData: this.#settings };
     this.#thread = new Thread(threadSource, options)
       .on("message", (message: ToHandlers) => this.#receive(message))
       .on("error", (error) => this.#finish(error))
