@@ -49,7 +49,9 @@ install_sdk_tools() {
   if ! has_node && has micromamba; then
     micromamba create -qy -p "$tools/node" --override-channels -c conda-forge nodejs=22
   fi
-  has_node || apt_get install nodejs npm
+  if ! has_node && apt_get install --simulate nodejs | grep -E '^Inst nodejs (\[.*\] )?\([2-9][0-9]\.' >/dev/null; then
+    apt_get install nodejs npm
+  fi
   has_node || fail "the TypeScript SDK needs Node.js 20 or later; install that, or micromamba to get it"
 }
 

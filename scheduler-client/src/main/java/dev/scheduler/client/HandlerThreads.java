@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,7 @@ final class HandlerThreads {
   private final ResultSender results;
   private final Tempo tempo;
 
-  /** Handlers find their application's classes, whoever started the thread that they run on. */
-  private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+  private final Executor lender = Threads.withCallersClasses();
 
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition wake = lock.newCondition();
@@ -91,7 +91,7 @@ final class HandlerThreads {
     }
     threads++;
     Runner runner = new Runner();
-    Threads.lend(runner);
+    lender.execute(runner);
     return runner;
   }
 
@@ -103,7 +103,7 @@ final class HandlerThreads {
     @Override
     public void run() {
       OWNER.set(HandlerThreads.this);
-      Thread.currentThread().setContextClassLoader(classLoader);
+
       try {
         for (Execution next = take(); next != null; next = take()) {
           long began = System.nanoTime();

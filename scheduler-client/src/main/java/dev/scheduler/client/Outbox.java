@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import javax.sql.DataSource;
 
 /**
@@ -64,6 +65,11 @@ public final class Outbox implements AutoCloseable {
   /** Why tasks cannot be relayed at present, if so. They stay in the table. */
   public Optional<String> trouble() {
     return relay.trouble();
+  }
+
+  /** The tenants whose tasks wait in the table because they are at a quota. */
+  public Set<String> tenantsAtQuota() {
+    return relay.tenantsAtQuota();
   }
 
   /**

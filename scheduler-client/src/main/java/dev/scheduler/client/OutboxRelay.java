@@ -42,6 +42,7 @@ final class OutboxRelay {
   private final Map<String, Long> atQuotaSinceNanos = new HashMap<>();
   private final Thread thread;
   private volatile @Nullable String trouble;
+  private volatile Set<String> atQuota = Set.of();
 
   /** Counts the commits that it was told of, and how many of those a finished pass began after. */
   private long told;
@@ -74,6 +75,10 @@ final class OutboxRelay {
 
   Optional<String> trouble() {
     return Optional.ofNullable(trouble);
+  }
+
+  Set<String> tenantsAtQuota() {
+    return atQuota;
   }
 
   void close() {
@@ -139,19 +144,20 @@ final class OutboxRelay {
     Set<String> busy = new HashSet<>();
     while (true) {
       atQuotaSinceNanos.values().removeIf(since -> System.nanoTime() - since >= QUOTA_PAUSE_NANOS);
-      Set<String> leftOut = new HashSet<>(busy);
-      leftOut.addAll(atQuotaSinceNanos.keySet());
+      Set<String> known = Set.copyOf(atQuotaSinceNanos.keySet());
       try (Connection connection = table.begin()) {
         Claim claim;
         try {
-          claim = table.claim(connection, leftOut);
-          send(connection, claim.rows());
+          claim = table.claim(connection, busy, known);
+          send(connection, claim.rows(), known);
         } finally {
           // What was sent before a failure stays sent.
           connection.commit();
         }
         busy.addAll(claim.busy());
-        if (!claim.more()) {
+        atQuota = Set.copyOf(atQuotaSinceNanos.keySet());
+        // A tenant that has just met its quota may have signals further on.
+        if (!claim.more() && known.containsAll(atQuota)) {
           return busy.isEmpty();
         }
       }
@@ -159,9 +165,15 @@ final class OutboxRelay {
   }
 
   /** One refused task refuses its whole request, so the rows are halved until it stands alone. */
-  private void send(Connection connection, List<Row> given) throws SQLException {
+  private void send(Connection connection, List<Row> given, Set<String> knownAtQuota)
+      throws SQLException {
     List<Row> rows =
-        given.stream().filter(row -> !atQuotaSinceNanos.containsKey(row.tenant())).toList();
+        given.stream()
+            .filter(
+                row ->
+                    knownAtQuota.contains(row.tenant())
+                        || !atQuotaSinceNanos.containsKey(row.tenant()))
+            .toList();
     if (rows.isEmpty()) {
       return;
     }
@@ -183,8 +195,11 @@ final class OutboxRelay {
     }
     Row first = rows.get(0);
     if (rows.size() > 1) {
-      send(connection, rows.subList(0, rows.size() / 2));
-      send(connection, rows.subList(rows.size() / 2, rows.size()));
+      send(connection, rows.subList(0, rows.size() / 2), knownAtQuota);
+      send(connection, rows.subList(rows.size() / 2, rows.size()), knownAtQuota);
+    } else if (status == 429 && knownAtQuota.contains(first.tenant())) {
+      // No quota refuses a signal or a cancel, so this is a limit on all calls.
+      throw new SchedulerException(status, cause, null);
     } else if (status == 429) {
       atQuotaSinceNanos.put(first.tenant(), System.nanoTime());
       quotas.failed(cause);

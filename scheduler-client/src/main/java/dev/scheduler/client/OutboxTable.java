@@ -53,7 +53,10 @@ final class OutboxTable {
         statement.execute(
             "CREATE TABLE "
                 + name
-                + " (seq bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, tenant text NOT NULL, record text NOT NULL, refusal text)");
+                + " (seq bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, tenant text NOT NULL,"
+                + " op text NOT NULL, id text NOT NULL, record text NOT NULL, refusal text)");
+        // It finds the earlier rows of an id.
+        statement.execute("CREATE INDEX ON " + name + " (id)");
       } catch (SQLException e) {
         // Another copy of the application may have been quicker.
         if (!exists(connection)) {
@@ -65,10 +68,13 @@ final class OutboxTable {
 
   void insert(Connection connection, List<Task> tasks) throws SQLException {
     try (PreparedStatement insert =
-        connection.prepareStatement("INSERT INTO " + name + " (tenant, record) VALUES (?, ?)")) {
+        connection.prepareStatement(
+            "INSERT INTO " + name + " (tenant, op, id, record) VALUES (?, ?, ?, ?)")) {
       for (Task task : tasks) {
         insert.setString(1, task.tenant());
-        insert.setString(2, task.toJson());
+        insert.setString(2, task.op());
+        insert.setString(3, task.id());
+        insert.setString(4, task.toJson());
         insert.addBatch();
       }
       insert.executeBatch();
@@ -95,10 +101,13 @@ final class OutboxTable {
   /**
    * Locks the first rows, leaving out some tenants. Of each other tenant it gives those before the
    * first that another relay has, so that no row is sent ahead of an earlier one.
+   *
+   * <p>Of a tenant at its quota it gives only signals and cancels, which may be what frees that
+   * quota, and only if no earlier row has their id.
    */
-  Claim claim(Connection connection, Set<String> leftOut) throws SQLException {
+  Claim claim(Connection connection, Set<String> leftOut, Set<String> atQuota) throws SQLException {
     Map<Long, String> first = new LinkedHashMap<>();
-    boolean more = readFirst(connection, leftOut, first);
+    boolean more = readFirst(connection, leftOut, atQuota, first);
     Map<Long, String> locked = first.isEmpty() ? Map.of() : lock(connection, first.keySet());
     Claim claim = new Claim(new ArrayList<>(), new HashSet<>(), more);
     first.forEach(
@@ -149,16 +158,23 @@ final class OutboxTable {
   }
 
   /** Notes the tenant of each row, in order. Returns whether a limit cut the list short. */
-  private boolean readFirst(Connection connection, Set<String> leftOut, Map<Long, String> first)
+  private boolean readFirst(
+      Connection connection, Set<String> leftOut, Set<String> atQuota, Map<Long, String> first)
       throws SQLException {
     long bytes = 0;
     try (PreparedStatement select =
         connection.prepareStatement(
-            "SELECT seq, tenant, octet_length(record) FROM "
-                + name
-                + " WHERE refusal IS NULL AND tenant <> ALL (?) ORDER BY seq LIMIT "
-                + BATCH_ROWS)) {
+"""
+SELECT seq, tenant, octet_length(record) FROM %1$s own
+WHERE refusal IS NULL AND tenant <> ALL (?)
+  AND (tenant <> ALL (?) OR op IN ('signal', 'cancel') AND NOT EXISTS (
+    SELECT FROM %1$s earlier
+    WHERE seq < own.seq AND tenant = own.tenant AND id = own.id AND refusal IS NULL))
+ORDER BY seq LIMIT %2$s
+"""
+                .formatted(name, BATCH_ROWS))) {
       select.setArray(1, connection.createArrayOf("text", leftOut.toArray()));
+      select.setArray(2, connection.createArrayOf("text", atQuota.toArray()));
       try (ResultSet rows = select.executeQuery()) {
         while (bytes < BATCH_BYTES && rows.next()) {
           bytes += rows.getLong(3);

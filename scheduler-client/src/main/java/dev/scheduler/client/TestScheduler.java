@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +28,7 @@ import java.util.stream.Stream;
  */
 public final class TestScheduler {
   private final Map<String, Handler> handlers = new ConcurrentHashMap<>();
+  private final List<SubmitFilter> holders = new CopyOnWriteArrayList<>();
   private final JsonCodec codec;
   private final TestTasks tasks;
   private final TestRoutes routes;
@@ -68,8 +70,18 @@ public final class TestScheduler {
     return SchedulerClient.builder(routes).codec(codec);
   }
 
+  /**
+   * Has a filter that holds tasks back, as an outbox does, let them through before each look or
+   * run.
+   */
+  public TestScheduler catchUpWith(SubmitFilter filter) {
+    holders.add(filter);
+    return this;
+  }
+
   /** Every record that clients have submitted, in order, duplicates and signals too. */
   public List<Task> submitted() {
+    holders.forEach(SubmitFilter::catchUp);
     return List.copyOf(routes.submitted);
   }
 
@@ -93,16 +105,26 @@ public final class TestScheduler {
 
   /** Lets time pass, and runs each task when it falls due. */
   public void skip(Duration time) {
-    tasks.runUntil(now().plus(Forms.notNegative("time", time)), () -> false);
+    runUntil(now().plus(Forms.notNegative("time", time)));
   }
 
   /** Lets time pass until no task can go on without a signal or a handler. */
   public void runToEnd() {
-    tasks.runUntil(Instant.MAX, () -> false);
+    runUntil(Instant.MAX);
+  }
+
+  private void runUntil(Instant limit) {
+    tasks.runUntil(
+        limit,
+        () -> {
+          holders.forEach(SubmitFilter::catchUp);
+          return false;
+        });
   }
 
   /** Forgets all tasks and records, between tests. Handlers and schedules stay. */
   public void clear() {
+    holders.forEach(SubmitFilter::catchUp);
     tasks.clear();
     routes.submitted.clear();
   }

@@ -31,6 +31,7 @@ final class TestTask {
   boolean cancelAsked;
   @Nullable Result last;
   @Nullable String error;
+  @Nullable TestTask parent;
 
   /** The dependencies that it has yet to pass. */
   List<TaskRef> after = List.of();

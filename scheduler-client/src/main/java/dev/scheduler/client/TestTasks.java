@@ -8,10 +8,12 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -32,6 +34,7 @@ final class TestTasks {
   private final Map<TaskRef, Map<String, String>> earlySignals = new HashMap<>();
   private volatile Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
   private long childrenMade;
+  private final Set<TaskRef> cancelAllsSeen = new HashSet<>();
 
   /** A task whose type has no handler stays ready. */
   TestTasks(
@@ -52,6 +55,7 @@ final class TestTasks {
   synchronized void clear() {
     tasks.clear();
     earlySignals.clear();
+    cancelAllsSeen.clear();
   }
 
   /** Adds a task that is due now, whatever its time and its dependencies. */
@@ -66,7 +70,7 @@ final class TestTasks {
     switch (record.op()) {
       case "cancel" -> cancel(known == null ? add(record) : known);
       case "cancel-all" ->
-          all().stream()
+          (cancelAllsSeen.add(record.ref()) ? all().stream() : Stream.<TestTask>empty())
               .filter(
                   task ->
                       task.record.tenant().equals(record.tenant())
@@ -104,6 +108,8 @@ final class TestTasks {
     if (!task.isFinal() || task.succeeded() || task.type.isEmpty()) {
       return null;
     }
+    // Those that wait for it hear of its first end.
+    settleAll();
     TestTask again = add(task.record);
     again.dueAt = now;
     if (!fresh) {
@@ -129,16 +135,21 @@ final class TestTasks {
   /** Runs what falls due up to a time, and stops early once the condition holds. */
   void runUntil(Instant limit, BooleanSupplier done) {
     int attempts = 0;
-    do {
-      for (List<TestTask> due = due(); !due.isEmpty() && !done.getAsBoolean(); due = due()) {
-        attempts += due.size();
-        if (attempts > MOST_ATTEMPTS) {
-          throw new IllegalStateException(
-              "tasks go on for ever; skip a bounded time, and do not run to the end");
-        }
-        due.forEach(this::run);
+    for (boolean goingOn = true; goingOn; ) {
+      // Waits end first, since that may be what makes the condition hold.
+      settleAll();
+      if (done.getAsBoolean()) {
+        return;
       }
-    } while (!done.getAsBoolean() && skipTowards(limit));
+      List<TestTask> due = due();
+      attempts += due.size();
+      if (attempts > MOST_ATTEMPTS) {
+        throw new IllegalStateException(
+            "tasks go on for ever; skip a bounded time, and do not run to the end");
+      }
+      due.forEach(this::run);
+      goingOn = !due.isEmpty() || (!done.getAsBoolean() && skipTowards(limit));
+    }
   }
 
   private TestTask add(Task record) {
@@ -161,9 +172,23 @@ final class TestTasks {
     if (known.state.equals("running")) {
       known.replacement = record;
     } else {
-      cancel(known);
-      add(record);
+      renew(known, record);
     }
+  }
+
+  /** Puts a new version in a task's place, also for the parent that waits for it. */
+  private void renew(TestTask old, Task record) {
+    old.made.forEach(this::cancel);
+    TestTask renewed = add(record);
+    renewed.parent = old.parent;
+    for (TestTask other : tasks.values()) {
+      other.made.replaceAll(child -> child == old ? renewed : child);
+      if (!old.isFinal() && other.children.contains(old)) {
+        other.children =
+            other.children.stream().map(child -> child == old ? renewed : child).toList();
+      }
+    }
+    old.state = "cancelled";
   }
 
   private void end(TestTask task, String state) {
@@ -171,14 +196,19 @@ final class TestTasks {
     task.made.forEach(this::cancel);
   }
 
-  /** Ends the waits whose cause has come, and gives the tasks that may start. */
-  private synchronized List<TestTask> due() {
+  /** Ends the waits whose cause has come. */
+  private synchronized void settleAll() {
     for (boolean changed = true; changed; ) {
       changed = false;
       for (TestTask task : tasks.values()) {
         changed |= settle(task);
       }
     }
+  }
+
+  /** The tasks that may start. */
+  private synchronized List<TestTask> due() {
+    settleAll();
     Map<Object, TestTask> heads = new LinkedHashMap<>();
     for (TestTask task : tasks.values()) {
       if (!task.isFinal() && task.after.isEmpty()) {
@@ -314,9 +344,11 @@ final class TestTasks {
     task.last = result;
     task.error = result.error().orElse(null);
     Outcome outcome = result.outcome();
-    if (outcome == Outcome.SUCCEEDED) {
+    if (task.replacement != null) {
+      renew(task, task.replacement);
+    } else if (outcome == Outcome.SUCCEEDED) {
       end(task, "succeeded");
-    } else if (task.cancelAsked || task.replacement != null) {
+    } else if (task.cancelAsked) {
       end(task, "cancelled");
     } else if (outcome == Outcome.SUSPENDED) {
       suspend(task, Json.fields(result.waitJson().orElseThrow()));
@@ -333,9 +365,6 @@ final class TestTasks {
     } else {
       end(task, "dead");
     }
-    if (task.replacement != null) {
-      add(task.replacement);
-    }
   }
 
   private void suspend(TestTask task, Map<String, String> wait) {
@@ -348,13 +377,19 @@ final class TestTasks {
         length != null
             ? now.plus(Forms.readDuration("for", length))
             : until != null ? Forms.readTime("until", until) : Instant.MAX;
-    task.children =
-        Json.items(wait.getOrDefault("children", "[]")).stream()
-            .map(child -> child(task, child))
-            .toList();
+    try {
+      List<Task> records =
+          Json.items(wait.getOrDefault("children", "[]")).stream()
+              .map(child -> childRecord(task, child))
+              .toList();
+      task.children = records.stream().map(record -> child(task, record)).toList();
+    } catch (IllegalArgumentException invalid) {
+      task.error = "its wait is invalid: " + invalid.getMessage();
+      end(task, "dead");
+    }
   }
 
-  private TestTask child(TestTask parent, String json) {
+  private Task childRecord(TestTask parent, String json) {
     Map<String, String> fields = Json.fields(json);
     fields.putIfAbsent("id", Json.quote("child-" + ++childrenMade));
     fields.putIfAbsent("pool", Json.quote(parent.record.pool()));
@@ -365,9 +400,21 @@ final class TestTasks {
         .ifPresent(trace -> fields.putIfAbsent("traceparent", Json.quote(trace)));
     fields.put("tenant", Json.quote(parent.record.tenant()));
     Task record = Task.fromJson(Json.withFields("{}", fields));
+    for (TestTask above = parent; above != null; above = above.parent) {
+      if (record.orderingKey().isPresent()
+          && record.orderingKey().equals(above.record.orderingKey())) {
+        throw new IllegalArgumentException(
+            "a child needs the ordering key that task " + above.record.id() + " holds");
+      }
+    }
+    return record;
+  }
+
+  private TestTask child(TestTask parent, Task record) {
     TestTask child = tasks.get(record.ref());
     if (child == null) {
       child = add(record);
+      child.parent = parent;
       parent.made.add(child);
     }
     return child;

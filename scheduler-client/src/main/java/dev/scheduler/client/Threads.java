@@ -1,5 +1,6 @@
 package dev.scheduler.client;
 
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -53,7 +54,8 @@ final class Threads {
 
   /** Starts a thread of its own for work that lasts. */
   static Thread daemon(String name, Runnable work) {
-    Thread thread = daemons(name).newThread(work);
+    Thread thread = new Thread(work, name);
+    thread.setDaemon(true);
     thread.start();
     return thread;
   }
@@ -66,6 +68,17 @@ final class Threads {
     if (!LENT.getQueue().offer(work)) {
       STARTER.execute(() -> start(work));
     }
+  }
+
+  /** Lends threads that find the caller's classes, whoever started them. */
+  static Executor withCallersClasses() {
+    ClassLoader classes = Thread.currentThread().getContextClassLoader();
+    return work ->
+        lend(
+            () -> {
+              Thread.currentThread().setContextClassLoader(classes);
+              work.run();
+            });
   }
 
   /** Runs a short action later. All such actions run on one thread. */
@@ -91,7 +104,13 @@ final class Threads {
   private static ThreadFactory daemons(String name) {
     AtomicInteger count = new AtomicInteger();
     return work -> {
-      Thread thread = new Thread(work, name + "-" + count.incrementAndGet());
+      Thread thread =
+          new Thread(
+              null,
+              work,
+              name + "-" + count.incrementAndGet(),
+              0,
+              /* inheritThreadLocals= */ false);
       thread.setDaemon(true);
       return thread;
     };

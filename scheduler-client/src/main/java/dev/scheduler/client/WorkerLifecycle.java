@@ -3,6 +3,7 @@ package dev.scheduler.client;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,7 +35,9 @@ final class WorkerLifecycle {
   WorkerLifecycle(WorkerSettings settings) {
     this.settings = settings;
     Tempo tempo = new Tempo(settings.slots(), System.nanoTime());
-    this.results = new ResultSender(settings, tempo, work -> Threads.lend(() -> runOrDrain(work)));
+    Executor lender = Threads.withCallersClasses();
+    this.results =
+        new ResultSender(settings, tempo, work -> lender.execute(() -> runOrDrain(work)));
     this.handlers = new HandlerThreads(settings, results, tempo);
     this.polls = new PollLoop(settings, held, handlers, results, tempo, this::tickNow);
   }

@@ -165,6 +165,45 @@ class TestSchedulerTest {
   }
 
   @Test
+  void aParentWaitsForItsReplacedChildAndDiesOfOneThatNeedsItsKey() {
+    scheduler.handle(
+        "parent",
+        attempt ->
+            attempt
+                .children(
+                    "c",
+                    List.of(note.task("old").id("c").orderingKey("k").delay(HOUR)),
+                    String.class)
+                .results()
+                .toList());
+    client.submit(
+        List.of(
+            Task.builder("parent").id("p").build(),
+            Task.builder("parent").id("keyed").orderingKey("k").build()));
+    scheduler.runDue();
+    client.submit(note, "new", task -> task.id("c").orderingKey("k").replace());
+    assertThat(client.await("p", HOUR).result(Object.class)).contains(List.of("new"));
+    assertThat(client.get("keyed").orElseThrow().error().orElseThrow())
+        .contains("needs the ordering key");
+  }
+
+  @Test
+  void aRepeatedCancelAllChangesNothingAndADependencysFirstEndCounts() {
+    Task cancelAll = Task.cancelAll("k").build();
+    client.submit(
+        List.of(
+            cancelAll,
+            note.task("kept").orderingKey("k").build(),
+            cancelAll,
+            note.task("first").id("a").build(),
+            note.task("second").id("b").after("a").build()));
+    client.cancel("a");
+    client.retry("a");
+    scheduler.runToEnd();
+    assertThat(ran).containsExactly("kept", "first");
+  }
+
+  @Test
   void aPayloadThatDoesNotFitMakesTheTaskDeadAtOnce() {
     client.submit(Task.builder("note").id("a").payload(List.of(1)).build());
     scheduler.runDue();

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ record HealthReport(String status, Map<String, Object> details) {
     schedules.trouble().ifPresent(cause -> details.put("schedules", cause));
     if (outbox != null) {
       outbox.trouble().ifPresent(cause -> details.put("outbox", cause));
+      Optional.of(outbox.tenantsAtQuota())
+          .filter(tenants -> !tenants.isEmpty())
+          .ifPresent(tenants -> details.put("tenantsAtQuota", tenants));
       try {
         details.put("refusedInOutbox", outbox.refused());
       } catch (SQLException e) {

@@ -1,6 +1,7 @@
 package dev.scheduler.spring;
 
 import dev.scheduler.client.Outbox;
+import dev.scheduler.client.TestScheduler;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.springframework.boot.LazyInitializationExcludeFilter;
@@ -19,11 +20,18 @@ class OutboxConfiguration {
   @DependsOnDatabaseInitialization
   Outbox schedulerOutbox(DataSource database, Connector connector) throws SQLException {
     SchedulerProperties.OutboxSettings settings = connector.properties().outbox();
-    return Outbox.builder(database, connector.impatientClient())
-        .table(settings.table())
-        .createTable(settings.createTable())
-        .interval(settings.interval())
-        .start();
+    TestScheduler standIn = connector.standIn();
+    // A test must not take the real tasks of a database that it shares.
+    Outbox outbox =
+        Outbox.builder(database, connector.impatientClient())
+            .table(settings.table() + (standIn == null ? "" : "_test"))
+            .createTable(settings.createTable() || standIn != null)
+            .interval(settings.interval())
+            .start();
+    if (standIn != null) {
+      standIn.catchUpWith(new TransactionalSubmits(database, outbox));
+    }
+    return outbox;
   }
 
   @Bean

@@ -8,7 +8,9 @@ import dev.scheduler.client.TestScheduler;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -75,6 +77,25 @@ public class SchedulerAutoConfiguration {
                         : filter instanceof TransactionalSubmits ? 2 : 1))
         .forEach(client::filter);
     return client.build();
+  }
+
+  @Bean
+  SmartInitializingSingleton schedulerClientCheck(
+      ConfigurableListableBeanFactory beans, Connector connector) {
+    return () -> {
+      boolean ours =
+          Stream.of(beans.getBeanNamesForType(SchedulerClient.class))
+              .filter(beans::containsBeanDefinition)
+              .anyMatch(
+                  name ->
+                      SchedulerAutoConfiguration.class
+                          .getName()
+                          .equals(beans.getBeanDefinition(name).getFactoryBeanName()));
+      if (!ours && (connector.properties().outbox().enabled() || connector.standIn() != null)) {
+        throw new IllegalStateException(
+            "the application's own SchedulerClient bean would bypass the outbox or the test scheduler; remove it, and set the scheduler.* properties");
+      }
+    };
   }
 
   @Bean

@@ -169,11 +169,18 @@ class OutboxIT {
     Outbox outbox = outbox(proxy());
     try (Connection connection = database.getConnection()) {
       outbox.add(connection, IntStream.range(0, 1_100).mapToObj(n -> task(full, "n" + n)).toList());
-      outbox.add(connection, task(blocked, "refused"), task(name, "free"));
+      outbox.add(
+          connection,
+          task(blocked, "refused"),
+          task(name, "free"),
+          Task.cancel("unsent").tenant(full).build(),
+          Task.cancel("n7").tenant(full).build());
     }
 
     eventually().until(() -> ids(name).contains("free") && outbox.refused() == 1);
-    assertThat(ids(full)).doesNotContain("n0");
+    eventually()
+        .until(() -> ids(full).contains("unsent") && outbox.tenantsAtQuota().contains(full));
+    assertThat(ids(full)).doesNotContain("n0", "n7");
     client.tenants().change(full, tenant -> tenant.maxOpen(null));
     client.tenants().change(blocked, tenant -> tenant.blocked(false));
     eventually()
