@@ -9,10 +9,18 @@ import org.jspecify.annotations.Nullable;
  * @param name that of the token, or empty where the service has no tokens
  * @param tenants those that it may touch, or {@link #ALL}
  * @param pools those that it may poll or give work to, or {@link #ALL}
+ * @param maxCalls how many calls of one kind it may have open on an instance
+ * @param among how many tokens there are, its own included
  */
-public record Caller(String name, Role role, List<String> tenants, List<String> pools) {
+public record Caller(
+    String name, Role role, List<String> tenants, List<String> pools, int maxCalls, int among) {
   public static final List<String> ALL = List.of("*");
   static final Caller ANYONE = new Caller("", Role.ADMIN, ALL, ALL);
+
+  /** The only caller, with no limit of its own. */
+  public Caller(String name, Role role, List<String> tenants, List<String> pools) {
+    this(name, role, tenants, pools, Integer.MAX_VALUE, 1);
+  }
 
   public boolean seesPayloads() {
     return role != Role.VIEWER;

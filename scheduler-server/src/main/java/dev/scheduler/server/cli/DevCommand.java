@@ -1,5 +1,6 @@
 package dev.scheduler.server.cli;
 
+import dev.scheduler.server.access.Tokens;
 import dev.scheduler.server.demo.DemoProcess;
 import dev.scheduler.server.instance.Instance;
 import dev.scheduler.server.instance.Settings;
@@ -14,10 +15,12 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -57,6 +60,13 @@ final class DevCommand implements Callable<Integer> {
       description = "For producers that publish straight to Kafka. Default: a free one.")
   int kafkaPort;
 
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description =
+          "A HOCON file of settings, as for server. Its addresses and ports do not count.")
+  @Nullable Path config;
+
   /** What to stop, the newest first. */
   private final Deque<Runnable> stops = new ConcurrentLinkedDeque<>();
 
@@ -75,7 +85,29 @@ final class DevCommand implements Callable<Integer> {
     String kafka = Ports.HOST + ":" + ports.get(0);
     String cassandra = Ports.HOST + ":" + ports.get(1);
     Settings settings =
-        Settings.load(Map.of("port", port, "kafka", kafka, "cassandra", cassandra), Map.of(), null);
+        Settings.load(
+            Map.of(
+                "host",
+                Ports.HOST,
+                "advertised-host",
+                Ports.HOST,
+                "port",
+                port,
+                "cluster-port",
+                0,
+                "kafka",
+                kafka,
+                "cassandra",
+                cassandra),
+            Map.of(),
+            config);
+    if (demo
+        && (settings.http().guard().get() instanceof Tokens
+            || settings.http().tls() != null
+            || !settings.name().equals("scheduler"))) {
+      throw new ParameterException(
+          spec.commandLine(), "--demo needs a config with no tokens, tls or name");
+    }
     // The instance is made in the background, so that its classes load while the servers start.
     CompletableFuture<Instance> loading =
         CompletableFuture.supplyAsync(() -> new Instance(settings));
@@ -87,7 +119,7 @@ final class DevCommand implements Callable<Integer> {
     Instance instance = loading.join();
     stops.push(instance::close);
     instance.start();
-    greet(instance.url(), kafka, cassandra);
+    greet(instance.url(), kafka, cassandra, settings);
     if (demo) {
       stops.push(DemoProcess.start(instance.url(), kafka)::stop);
     }
@@ -95,8 +127,8 @@ final class DevCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void greet(String url, String kafka, String cassandra) {
-    String flag = port == DEFAULT_PORT ? "" : " --url " + url;
+  private void greet(String url, String kafka, String cassandra, Settings settings) {
+    String flag = port == DEFAULT_PORT && settings.http().tls() == null ? "" : " --url " + url;
     spec.commandLine()
         .getOut()
         .println(
@@ -104,8 +136,8 @@ final class DevCommand implements Callable<Integer> {
 
         The scheduler is ready.
           HTTP       %1$s
-          Kafka      %2$s, topic scheduler-tasks
-          Cassandra  %3$s, keyspace scheduler
+          Kafka      %2$s, topic %6$s
+          Cassandra  %3$s, keyspace %7$s
           Data       %4$s
 
         Try these in another terminal:
@@ -115,6 +147,13 @@ final class DevCommand implements Callable<Integer> {
 
         Ctrl-C stops everything.
         """
-                .formatted(url, kafka, cassandra, data.toAbsolutePath(), flag));
+                .formatted(
+                    url,
+                    kafka,
+                    cassandra,
+                    data.toAbsolutePath(),
+                    flag,
+                    settings.kafka().topic(),
+                    settings.cassandra().keyspace()));
   }
 }

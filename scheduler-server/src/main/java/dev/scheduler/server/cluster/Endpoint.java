@@ -1,5 +1,6 @@
 package dev.scheduler.server.cluster;
 
+import dev.scheduler.server.access.Renewable;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param port 0 for a free one
  * @param tls null for plain TCP
  */
-public record Endpoint(String host, String advertisedHost, int port, @Nullable SSLContext tls) {
+public record Endpoint(
+    String host, String advertisedHost, int port, @Nullable Renewable<SSLContext> tls) {
   Endpoint onPort(int chosen) {
     return new Endpoint(host, advertisedHost, chosen, tls);
   }

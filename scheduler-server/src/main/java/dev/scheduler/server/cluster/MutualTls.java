@@ -1,6 +1,7 @@
 package dev.scheduler.server.cluster;
 
 import akka.remote.artery.tcp.SSLEngineProvider;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSession;
@@ -10,10 +11,10 @@ import scala.Option;
  * Has both ends of a link between instances show a certificate. The authority's signature makes a
  * member, whatever name the certificate has, since instances' addresses come and go.
  */
-record MutualTls(SSLContext context) implements SSLEngineProvider {
+record MutualTls(Supplier<SSLContext> context) implements SSLEngineProvider {
   @Override
   public SSLEngine createServerSSLEngine(String host, int port) {
-    SSLEngine engine = context.createSSLEngine(host, port);
+    SSLEngine engine = context.get().createSSLEngine(host, port);
     engine.setUseClientMode(false);
     engine.setNeedClientAuth(true);
     return engine;
@@ -21,7 +22,7 @@ record MutualTls(SSLContext context) implements SSLEngineProvider {
 
   @Override
   public SSLEngine createClientSSLEngine(String host, int port) {
-    SSLEngine engine = context.createSSLEngine(host, port);
+    SSLEngine engine = context.get().createSSLEngine(host, port);
     engine.setUseClientMode(true);
     return engine;
   }

@@ -1,6 +1,7 @@
 package dev.scheduler.server.http;
 
 import java.util.List;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -26,7 +27,8 @@ public final class HttpServer implements AutoCloseable {
     HttpSettings.Capacity capacity = settings.capacity();
     // A submission may hold its thread while Kafka's buffer is full, and workers must still find
     // one.
-    QueuedThreadPool threads = new QueuedThreadPool(capacity.calls() + SPARE_THREADS, 4);
+    QueuedThreadPool threads =
+        new QueuedThreadPool(Admission.withReserve(capacity.calls()) + SPARE_THREADS, 4);
     threads.setName("http");
     jetty = new Server(threads);
     HttpConfiguration configuration = new HttpConfiguration();
@@ -40,7 +42,8 @@ public final class HttpServer implements AutoCloseable {
       connector = new ServerConnector(jetty, http);
     } else {
       SslContextFactory.Server tls = new SslContextFactory.Server();
-      tls.setSslContext(settings.tls());
+      tls.setSslContext(settings.tls().get());
+      settings.tls().onChange(renewed -> reload(tls, renewed));
       // Probes and scrapers call an instance by its address, which its certificate need not name.
       configuration.addCustomizer(new SecureRequestCustomizer(false));
       connector = new ServerConnector(jetty, tls, http);
@@ -73,6 +76,15 @@ public final class HttpServer implements AutoCloseable {
       jetty.start();
     } catch (Exception e) {
       throw new IllegalStateException("HTTP cannot listen on " + host + ":" + settings.port(), e);
+    }
+  }
+
+  /** Connections that are open keep the old certificate. */
+  private static void reload(SslContextFactory tls, SSLContext renewed) {
+    try {
+      tls.reload(factory -> factory.setSslContext(renewed));
+    } catch (Exception e) {
+      throw new IllegalStateException("HTTPS cannot use it: " + e, e);
     }
   }
 

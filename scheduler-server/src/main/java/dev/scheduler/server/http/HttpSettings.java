@@ -1,6 +1,7 @@
 package dev.scheduler.server.http;
 
 import dev.scheduler.server.access.Guard;
+import dev.scheduler.server.access.Renewable;
 import java.time.Duration;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param port 0 for a free one
  * @param tls null for plain HTTP
  */
-public record HttpSettings(int port, @Nullable SSLContext tls, Guard guard, Capacity capacity) {
+public record HttpSettings(
+    int port, @Nullable Renewable<SSLContext> tls, Renewable<Guard> guard, Capacity capacity) {
   /**
    * What an instance takes on at once.
    *

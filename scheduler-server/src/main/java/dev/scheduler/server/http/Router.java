@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.eclipse.jetty.http.HttpException;
@@ -38,7 +39,7 @@ final class Router extends Handler.Abstract {
 
   private static final Pattern WAIT = Pattern.compile("(?i)(^|&)wait=");
 
-  private final Guard guard;
+  private final Supplier<Guard> guard;
   private final Duration clientTimeout;
   private final Map<Need, Admission> admissions = new EnumMap<>(Need.class);
 
@@ -88,16 +89,18 @@ final class Router extends Handler.Abstract {
           match.route().parameters().contains("wait")
               && WAIT.matcher(String.valueOf(request.getHttpURI().getQuery())).find();
       Admission admission = held ? waits : requireNonNull(admissions.get(match.route().need()));
+      Caller caller = guard.get().admit(match.route().need(), request.getHeaders()::get);
       Futures.listen(
-          call(request, match, admission).exceptionally(error -> failure(Futures.cause(error))),
+          call(request, match, caller, admission)
+              .exceptionally(error -> failure(Futures.cause(error))),
           reply -> {
             int length = reply.body().length();
-            admission.writing(length);
+            admission.writing(caller, length);
             answer(
                 reply,
                 request,
                 response,
-                Callback.from(() -> admission.writing(-length), callback));
+                Callback.from(() -> admission.writing(caller, -length), callback));
           },
           callback::failed);
     } catch (RuntimeException e) {
@@ -147,13 +150,13 @@ final class Router extends Handler.Abstract {
   }
 
   private CompletableFuture<Reply> call(
-      Request request, RouteTable.Match match, Admission admission) {
+      Request request, RouteTable.Match match, Caller caller, Admission admission) {
     Route route = match.route();
-    Caller caller = guard.admit(route.need(), request.getHeaders()::get);
+
     if (route.need() == Need.NOTHING) {
       return route.handler().apply(new Exchange(request, match, caller, new byte[0], null));
     }
-    Admission.Ticket ticket = admission.ticket();
+    Admission.Ticket ticket = admission.ticket(caller);
     return Body.read(request, clientTimeout, ticket)
         .thenCompose(
             body -> {
@@ -167,7 +170,7 @@ final class Router extends Handler.Abstract {
             reply -> {
               // Many reads may have begun before the first reply was counted, and one can be
               // dropped safely.
-              Problem refusal = route.method().equals("GET") ? admission.unread() : null;
+              Problem refusal = route.method().equals("GET") ? admission.unread(caller) : null;
               return refusal == null ? reply : refusal.reply();
             })
         .whenComplete((reply, error) -> ticket.close());
@@ -183,7 +186,7 @@ final class Router extends Handler.Abstract {
         return match;
       }
     }
-    guard.identify(request.getHeaders()::get);
+    guard.get().identify(request.getHeaders()::get);
     if (!matches.isEmpty()) {
       List<String> allowed = matches.stream().map(match -> match.route().method()).toList();
       response.getHeaders().put(HttpHeader.ALLOW, String.join(", ", allowed));

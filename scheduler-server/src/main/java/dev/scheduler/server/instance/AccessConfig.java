@@ -4,12 +4,17 @@ import com.typesafe.config.Config;
 import dev.scheduler.core.model.record.Limits;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.server.access.Caller;
+import dev.scheduler.server.access.Guard;
+import dev.scheduler.server.access.Renewable;
 import dev.scheduler.server.access.Role;
 import dev.scheduler.server.access.SameSite;
 import dev.scheduler.server.access.Tls;
 import dev.scheduler.server.access.Tokens;
 import dev.scheduler.server.cluster.Endpoint;
 import dev.scheduler.server.http.HttpSettings;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +41,7 @@ final class AccessConfig {
   private AccessConfig() {}
 
   static HttpSettings http(ConfigSection all, Endpoint endpoint) {
-    Map<String, Caller> tokens = tokens(all.config());
+
     Set<String> hosts =
         Stream.concat(
                 Stream.of(endpoint.host(), endpoint.advertisedHost()),
@@ -55,7 +60,7 @@ final class AccessConfig {
             "tls",
             List.of("certificate", "key"),
             files -> Tls.serving(files.get(0), files.get(1))),
-        tokens.isEmpty() ? new SameSite(hosts) : new Tokens(tokens),
+        guard(all.config(), new SameSite(hosts)),
         new HttpSettings.Capacity(
             all.number("max-connections", 1, MOST),
             all.number("max-polls", 1, MOST),
@@ -64,7 +69,7 @@ final class AccessConfig {
             Duration.ofMillis(all.durationMs("client-timeout", Duration.ofHours(1)))));
   }
 
-  static @Nullable SSLContext clusterTls(ConfigSection all) {
+  static @Nullable Renewable<SSLContext> clusterTls(ConfigSection all) {
     return tls(
         all,
         "cluster-tls",
@@ -88,14 +93,56 @@ final class AccessConfig {
     }
   }
 
-  private static @Nullable SSLContext tls(
+  /**
+   * {@code unguarded} serves while there are no tokens. Once there are some, it never does again.
+   */
+  private static Renewable<Guard> guard(Config first, Guard unguarded) {
+    Function<Config, Guard> read =
+        config -> {
+          Map<String, Caller> tokens = ConfigSource.explaining(() -> tokens(config));
+          return tokens.isEmpty() ? unguarded : new Tokens(tokens);
+        };
+    return new Renewable<>(
+        "tokens",
+        first,
+        config -> material(config, "tokens"),
+        () -> read.apply(first),
+        (config, before) -> {
+          Guard next = read.apply(config);
+          if (before instanceof Tokens && !(next instanceof Tokens)) {
+            throw new StartException(
+                "the file has none, which would open the service; restart it if that is meant");
+          }
+          return next;
+        });
+  }
+
+  private static @Nullable Renewable<SSLContext> tls(
       ConfigSection all, String key, List<String> keys, Function<List<Path>, SSLContext> load) {
     if (all.config().getObject(key).isEmpty()) {
       return null;
     }
-    ConfigSection files = new ConfigSection(all.config().getConfig(key), key + ".").only(keys);
-    return all.checking(
-        key, () -> load.apply(keys.stream().map(files::text).map(Path::of).toList()));
+    ConfigSection section = new ConfigSection(all.config().getConfig(key), key + ".").only(keys);
+    List<Path> files =
+        all.checking(key, () -> keys.stream().map(section::text).map(Path::of).toList());
+    return new Renewable<>(
+        key,
+        all.config(),
+        any -> files.stream().map(AccessConfig::content).toList(),
+        () -> all.checking(key, () -> load.apply(files)),
+        (any, before) -> load.apply(files));
+  }
+
+  private static Object material(Config config, String key) {
+    return config.hasPath(key) ? config.getValue(key).unwrapped() : "none";
+  }
+
+  private static Object content(Path file) {
+    try {
+      return ByteBuffer.wrap(Files.readAllBytes(file));
+    } catch (IOException e) {
+      return e.toString();
+    }
   }
 
   private static Map<String, Caller> tokens(Config config) {
@@ -104,8 +151,8 @@ final class AccessConfig {
     for (Config entry : config.getConfigList("tokens")) {
       ConfigSection token =
           new ConfigSection(entry, "tokens[" + names.size() + "].")
-              .only(List.of("name", "secret", "role", "tenants", "pools"));
-      Caller caller = caller(token);
+              .only(List.of("name", "secret", "role", "tenants", "pools", "max-calls"));
+      Caller caller = caller(token, config.getList("tokens").size());
       String secret = token.text("secret");
       if (!secret.matches("[ -~]+")) {
         throw token.refusal("secret", "must be printable ASCII, since it travels in a header");
@@ -122,7 +169,7 @@ final class AccessConfig {
     return bySecret;
   }
 
-  private static Caller caller(ConfigSection token) {
+  private static Caller caller(ConfigSection token, int tokens) {
     String name = token.checking("name", () -> Names.checkName("name", token.text("name")));
     Role role =
         Stream.of(Role.values())
@@ -133,7 +180,11 @@ final class AccessConfig {
         name,
         role,
         scope(token, "tenants", role == Role.PRODUCER, role == Role.PRODUCER),
-        scope(token, "pools", role == Role.PRODUCER || role == Role.WORKER, role == Role.WORKER));
+        scope(token, "pools", role == Role.PRODUCER || role == Role.WORKER, role == Role.WORKER),
+        token.config().hasPath("max-calls")
+            ? token.number("max-calls", 1, MOST)
+            : Integer.MAX_VALUE,
+        tokens);
   }
 
   /** A list that would not be obeyed is refused, since its writer would rely on it. */

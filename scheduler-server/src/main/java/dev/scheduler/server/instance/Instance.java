@@ -84,6 +84,7 @@ public final class Instance implements AutoCloseable {
             endpoint.host(),
             settings.http(),
             new HealthRoutes(this::notReady, registry::scrape).routes());
+    own(new Renewal(settings)).start();
     membership = Membership.prepare(endpoint, settings.cassandra());
     URI collector = settings.onCall().collector();
     Meters.Spans spans =

@@ -1,9 +1,6 @@
 package dev.scheduler.server.instance;
 
 import com.typesafe.config.Config;
-import com.typesafe.config.ConfigException;
-import com.typesafe.config.ConfigFactory;
-import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigUtil;
 import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.core.actor.PoolSetup;
@@ -17,9 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -45,91 +40,23 @@ public record Settings(
     long keepDeadMs,
     PoolSetup pools,
     NameLimits.Most names,
-    OnCallSettings onCall) {
+    OnCallSettings onCall,
+    ConfigSource source) {
 
   static final int DEFAULT_PARTITIONS = 32;
 
-  private static final List<String> FLAGS =
-      List.of(
-          "name",
-          "port",
-          "cluster-port",
-          "host",
-          "advertised-host",
-          "insecure",
-          "site",
-          "kafka",
-          "cassandra",
-          "partitions",
-          "hold-format",
-          "log-format",
-          "otlp-endpoint");
   private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,47}");
   private static final long MOST_DEFAULT_MEMORY_BYTES = 1L << 30;
 
   private static final Duration LONGEST_KEEP = Duration.ofDays(3_650);
 
-  /** Flags win over {@code SCHEDULER_*} variables, and those over the file. */
   public static Settings load(
       Map<String, ?> flags, Map<String, String> environment, @Nullable Path file) {
-    Map<String, String> variables = new HashMap<>();
-    for (String flag : FLAGS) {
-      String value =
-          environment.getOrDefault(
-              "SCHEDULER_" + flag.toUpperCase(Locale.ROOT).replace('-', '_'), "");
-      if (!value.isEmpty()) {
-        variables.put(flag, value);
-      }
-    }
-    try {
-      Config defaults = ConfigFactory.parseResources(Settings.class, "defaults.conf");
-      Config fromFile =
-          file == null
-              ? ConfigFactory.empty()
-              : ConfigFactory.parseFile(
-                  file.toFile(), ConfigParseOptions.defaults().setAllowMissing(false));
-      Set<String> known = defaults.getObject("scheduler").keySet();
-      requirePrefix(fromFile.root().keySet(), known);
-      Config config =
-          ConfigFactory.parseMap(flags, "a flag")
-              .withFallback(ConfigFactory.parseMap(variables, "a variable"))
-              .atKey("scheduler")
-              .withFallback(fromFile)
-              .withFallback(defaults)
-              .resolve()
-              .getConfig("scheduler");
-      new ConfigSection(config, "scheduler.").only(known);
-      return read(new ConfigSection(config, ""));
-    } catch (ConfigException.UnresolvedSubstitution e) {
-      throw new StartException(e.getMessage() + "; is that variable set?", e);
-    } catch (ConfigException.Parse e) {
-      // The parser quotes the text that it stumbled on, which may be part of a secret.
-      throw new StartException(
-          String.valueOf(e.getMessage()).replaceAll("'[^' ][^']+'(?!\\w)", "'...'"));
-    } catch (ConfigException e) {
-      // Where two values run together, it prints both whole.
-      throw new StartException(
-          String.valueOf(e.getMessage())
-              .replaceFirst("(?s)(Cannot concatenate).*", "$1 an object or a list with text"));
-    }
+    ConfigSource source = new ConfigSource(flags, environment, file);
+    return ConfigSource.explaining(() -> read(new ConfigSection(source.first(), ""), source));
   }
 
-  /** Other keys may stand beside {@code scheduler}, for substitutions to refer to. */
-  private static void requirePrefix(Set<String> topLevel, Set<String> known) {
-    for (String key : topLevel) {
-      if (known.contains(key)) {
-        throw new StartException(
-            "the config file has %s at its top level; write it as scheduler.%s"
-                .formatted(key, key));
-      }
-    }
-    if (!topLevel.isEmpty() && !topLevel.contains("scheduler")) {
-      throw new StartException(
-          "the config file has nothing under scheduler, where every setting goes");
-    }
-  }
-
-  private static Settings read(ConfigSection all) {
+  private static Settings read(ConfigSection all, ConfigSource source) {
     Config config = all.config();
     String name = config.getString("name");
     if (!NAME.matcher(name).matches()) {
@@ -194,7 +121,8 @@ public record Settings(
             all.number("max-pools", 1, 100_000),
             all.number("max-tenants", 1, 10_000_000),
             all.number("max-types", 1, 10_000_000)),
-        OnCallSettings.read(config, all.durationMs("diagnosis-patience", Duration.ofHours(1))));
+        OnCallSettings.read(config, all.durationMs("diagnosis-patience", Duration.ofHours(1))),
+        source);
   }
 
   private static Map<String, Integer> copies(Config datacenters) {

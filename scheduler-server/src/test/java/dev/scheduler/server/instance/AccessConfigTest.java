@@ -96,7 +96,8 @@ class AccessConfigTest {
     assertThatThrownBy(() -> load(open + tls))
         .hasMessageContaining("set tokens for the HTTP port, or");
     assertThat(load(open + TOKEN + ", " + tls).endpoint().tls()).isNotNull();
-    assertThat(load(open + TOKEN + ", insecure = true").http().guard()).isInstanceOf(Tokens.class);
+    assertThat(load(open + TOKEN + ", insecure = true").http().guard().get())
+        .isInstanceOf(Tokens.class);
   }
 
   private static Settings load(String lines) throws IOException {
