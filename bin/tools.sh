@@ -3,7 +3,7 @@
 # Debian's packages are installed for the whole system, and all else under target/tools.
 
 tools=$PWD/target/tools
-PATH=$tools/python/bin:$tools/node/bin:$PATH:$tools/usr/bin
+PATH=$tools/python/bin:$tools/node/bin:$PATH:$tools/usr/bin:$tools/helm/bin
 mkdir -p "$tools"
 
 has() { command -v "$1" >/dev/null; }
@@ -32,6 +32,10 @@ install_programs() {
   compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
   ((${#missing[@]} == 0)) || apt_get install "${missing[@]}"
   has promtool || unpack_promtool
+  if ! has helm; then
+    has micromamba || fail "Debian has no Helm; install that, or micromamba to get it"
+    micromamba create -qy -p "$tools/helm" --override-channels -c conda-forge kubernetes-helm
+  fi
 }
 
 # Debian 12 has promtool only in the server's package, and installing that starts a service.

@@ -29,6 +29,7 @@
         <include>CONTRIBUTING.md</include>
         <include>docs/*</include>
         <include>monitoring/*</include>
+        <include>sdks/*/README.md</include>
         <include>local-servers/*/target/classpath</include>
         <include>local-servers/*/target/lib/*.jar</include>
       </includes>

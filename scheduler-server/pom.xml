@@ -233,7 +233,7 @@
   </build>
 
   <profiles>
-    <!-- The tests that need the SDKs' packages. bin/test builds those first. -->
+    <!-- The tests that need the SDKs' packages, PostgreSQL or Helm. bin/test provides those. -->
     <profile>
       <id>sdks</id>
       <properties>
