@@ -20,6 +20,7 @@ import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.BackupCall;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.FlowCall;
@@ -55,6 +56,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   private final Inspection inspection;
   private final Timers timers;
   private final Eraser eraser;
+  private final BackupHold backup;
   private final ScheduleCommands schedules;
   private long readSinceSteadyMs;
 
@@ -123,6 +125,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     clock = new ClockCorrection(context, timers, schedules, recovered.stamp() / 1_000);
     Publisher publisher = new Publisher(context, store, ports.topic());
     eraser = new Eraser(context, links, publisher, ids, budget);
+    backup = new BackupHold(context);
     intake =
         new RecordApplier(
             context,
@@ -154,6 +157,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     queues.review(links);
     attempts.endOverdue();
     timers.ring();
+    backup.run();
     flows.post.run();
     eraser.run();
     // New queues shrink the budget, which may call for an eviction or a checkpoint now.
@@ -208,7 +212,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     steadyMs =
         context.loader().reading() ? steadyMs : Math.min(steadyMs, evictor.nextTidySteadyMs());
     return Math.min(
-        Math.min(steadyMs - context.steadyMs(), flows.post.idleMs()),
+        Math.min(steadyMs - context.steadyMs(), Math.min(flows.post.idleMs(), backup.idleMs())),
         Math.min(Math.min(queues.nextMs(), attempts.nextMs()), timers.nextMs()) - context.nowMs());
   }
 
@@ -332,6 +336,11 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   @Override
   public TenantCall.TenantHandler tenants() {
     return new TenantCommands(quotas, eraser);
+  }
+
+  @Override
+  public void backup(BackupCall call, Consumer<BackupCall.Part> reply) {
+    backup.call(call, reply);
   }
 
   @Override

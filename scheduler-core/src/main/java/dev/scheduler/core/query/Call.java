@@ -28,6 +28,7 @@ public sealed interface Call<R>
         Call.Stamp,
         ScheduleCall,
         FlowCall,
+        BackupCall,
         TenantCall {
   void run(Handler handler, Consumer<R> reply);
 
@@ -42,6 +43,8 @@ public sealed interface Call<R>
     FlowCall.FlowHandler flows();
 
     TenantCall.TenantHandler tenants();
+
+    void backup(BackupCall call, Consumer<BackupCall.Part> reply);
 
     void checkup(long stuckMs, Consumer<Checkup> reply);
 

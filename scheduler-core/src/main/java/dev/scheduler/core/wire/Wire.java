@@ -58,6 +58,7 @@ import dev.scheduler.core.pool.roster.WorkerEvent;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
+import dev.scheduler.core.query.BackupCall;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
@@ -238,7 +239,10 @@ public final class Wire {
           Question.Hold.class,
           OpenCounts.Report.class,
           Filter.Due.class,
-          ScheduleCall.Fill.class);
+          ScheduleCall.Fill.class,
+          BackupCall.class,
+          BackupCall.Verb.class,
+          BackupCall.Part.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

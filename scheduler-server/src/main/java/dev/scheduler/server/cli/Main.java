@@ -49,6 +49,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       FailuresCommand.class,
       RejectionsCommand.class,
       EventsCommand.class,
+      BackupCommand.class,
       CompletionCommand.class
     })
 public final class Main {

@@ -13,10 +13,12 @@ public final class PlainCassandra {
   private PlainCassandra() {}
 
   public static CqlSession connect() {
+    return connect(SharedServers.get().cassandraPort());
+  }
+
+  public static CqlSession connect(int port) {
     return CqlSession.builder()
-        .addContactPoint(
-            new InetSocketAddress(
-                InetAddress.getLoopbackAddress(), SharedServers.get().cassandraPort()))
+        .addContactPoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
         .withLocalDatacenter("datacenter1")
         .withConfigLoader(
             DriverConfigLoader.programmaticBuilder()

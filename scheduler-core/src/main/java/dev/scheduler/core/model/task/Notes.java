@@ -17,6 +17,7 @@ public final class Notes {
   private static final String OF_GATHERING = "\4";
 
   private static final String CANCEL_ALL = "\5";
+  private static final String BACKUP_HOLD = "\7";
 
   /** Names the note that says how far the partition has come with erasures. */
   public static final TaskKey ERASURE = new TaskKey("", "", "\6");
@@ -59,6 +60,18 @@ public final class Notes {
    */
   public static Task letter(int tray, long serial, long dueAtMs, Bytes content) {
     return note(new TaskKey("", "", LETTER + digits(serial)), tray, serial, dueAtMs, content);
+  }
+
+  /**
+   * Says that the partition makes no checkpoint. It is struck off before the next, so only the log
+   * ever has it.
+   */
+  public static Task backupHold(long serial, Bytes content) {
+    return of(new TaskKey("", "", BACKUP_HOLD + digits(serial)), content);
+  }
+
+  public static boolean isBackupHold(TaskKey key) {
+    return key.id().startsWith(BACKUP_HOLD);
   }
 
   public static boolean isLetter(TaskKey key) {

@@ -63,6 +63,7 @@ public final class Post {
   private final Map<Integer, Round> rounds = new LinkedHashMap<>();
 
   private long bulkBytesInFlight;
+  private boolean keeping;
   private long committingSerial;
   private long durableSerial = Long.MIN_VALUE;
 
@@ -124,6 +125,11 @@ public final class Post {
 
   void announce(Outgoing.Ended ended) {
     add(OUTCOMES, out -> out.text(ended.key()).bytes(ended.event()).bytes(ended.brief()));
+  }
+
+  /** While this is on, letters that have arrived are not struck off, and those behind them wait. */
+  public void keepLetters(boolean on) {
+    keeping = on;
   }
 
   /** A commit is about to start. */
@@ -203,6 +209,9 @@ public final class Post {
   }
 
   private boolean struck(Round round) {
+    if (keeping) {
+      return round.sent.isEmpty();
+    }
     for (Iterator<TaskKey> letters = round.sent.iterator(); letters.hasNext(); ) {
       TaskKey letter = letters.next();
       if (context.has(letter)) {

@@ -38,6 +38,7 @@ final class Checkpoints {
   private long logBytesBeforeCut;
   private long dueAtSteadyMs = NEVER;
   private boolean inFlight;
+  private boolean held;
 
   /** Those that wait for the next checkpoint. */
   private final List<Runnable> waiters = new ArrayList<>();
@@ -75,17 +76,22 @@ final class Checkpoints {
     waiters.add(done);
   }
 
+  void hold(boolean on) {
+    held = on;
+  }
+
   boolean logFull() {
     return logBytesSinceCut + logBytesBeforeCut >= budget.logBytes();
   }
 
   long nextSteadyMs() {
-    return inFlight ? NEVER : dueAtSteadyMs;
+    return inFlight || held ? NEVER : dueAtSteadyMs;
   }
 
   boolean due() {
     long bytes = Math.max(state.memory().unsaved().bytes(), logBytesSinceCut);
     return !inFlight
+        && !held
         && (state.clock().steadyMs() >= dueAtSteadyMs
             || !waiters.isEmpty()
             || bytes >= budget.checkpointBytes()

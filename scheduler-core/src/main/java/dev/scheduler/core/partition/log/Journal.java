@@ -83,6 +83,17 @@ public final class Journal {
     checkpoints.demand(effect);
   }
 
+  /** Starts no checkpoint while this is on, however one is asked for. */
+  public void holdCheckpoints(boolean on) {
+    checkpoints.hold(on);
+  }
+
+  /** Whether changes must wait, or soon will have to, until a checkpoint has been made. */
+  public boolean needsCheckpoint() {
+    return checkpoints.logFull()
+        || state.memory().unsaved().bytes() >= budget.intakeBytes() / 8 * 7;
+  }
+
   /** That of the last commit. No table write has a higher one. */
   public long stamp() {
     return stamp;
