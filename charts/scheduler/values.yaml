@@ -54,6 +54,7 @@ monitoring:
 #       graceSeconds: 600           # As long as its tasks
 #       minReplicas: 1
 #       maxReplicas: 20             # Leave it out for a fixed minReplicas
+#       runAsNonRoot: true
 #       env: []
 #       resources: {}
 workers: {}

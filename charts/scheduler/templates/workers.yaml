@@ -3,6 +3,9 @@
 {{- $plain := regexReplaceAll "[^a-z0-9]+" (lower $pool) "-" | trunc 12 | trimAll "-" }}
 {{- $name := printf "%s-%s-%s" (include "scheduler.name" $) $plain (sha256sum $pool | trunc 4) }}
 {{- $slots := required (print "workers." $pool ".slots is required") $worker.slots }}
+{{- if not (or $worker.image $worker.args) }}
+{{- fail (print "workers." $pool " needs an image, or args for the scheduler's own") }}
+{{- end }}
 {{- $least := dig "minReplicas" 1 $worker }}
 ---
 apiVersion: apps/v1
@@ -22,6 +25,9 @@ spec:
       terminationGracePeriodSeconds: {{ dig "graceSeconds" 60 $worker }}
       enableServiceLinks: false
       imagePullSecrets: {{ toJson $.Values.image.pullSecrets }}
+      securityContext:
+        runAsNonRoot: {{ dig "runAsNonRoot" true $worker }}
+        seccompProfile: {type: RuntimeDefault}
       containers:
         - name: worker
           image: {{ $worker.image | default (include "scheduler.image" $) | quote }}
@@ -39,6 +45,9 @@ spec:
             {{- range $worker.env }}
             - {{ toJson . }}
             {{- end }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
           resources: {{ dig "resources" dict $worker | toJson }}
       {{- with $.Values.secrets.tls }}
           volumeMounts:

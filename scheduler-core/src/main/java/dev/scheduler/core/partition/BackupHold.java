@@ -6,6 +6,8 @@ import dev.scheduler.core.model.task.Notes;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.query.BackupCall;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,9 @@ final class BackupHold {
   private static final class Preparation {
     final String hold;
     final long untilSteadyMs;
+
+    /** Those that wait for its checkpoint. */
+    final List<Consumer<BackupCall.Part>> callers = new ArrayList<>();
 
     Preparation(String hold, long untilSteadyMs) {
       this.hold = hold;
@@ -62,15 +67,19 @@ final class BackupHold {
       }
       case BEGIN -> {
         if (prepared != null) {
-          context
-              .journal()
-              .afterCheckpoint(
-                  () -> {
-                    if (preparation == prepared) {
-                      begin(call);
-                    }
-                    answer(reply);
-                  });
+          prepared.callers.add(reply);
+          // A repeated call must not wait for a second checkpoint, which the hold would keep back.
+          if (prepared.callers.size() == 1) {
+            context
+                .journal()
+                .afterCheckpoint(
+                    () -> {
+                      if (preparation == prepared) {
+                        begin(call);
+                      }
+                      prepared.callers.forEach(this::answer);
+                    });
+          }
           return;
         }
       }

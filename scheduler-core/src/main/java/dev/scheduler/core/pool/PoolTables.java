@@ -1,5 +1,7 @@
 package dev.scheduler.core.pool;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
@@ -22,6 +24,7 @@ public record PoolTables(Store store, String pool) {
   private static final Shelf BINDINGS = new Shelf(Table.SETTINGS, Shelf.SHARED, 1);
   private static final Shelf NOTES = new Shelf(Table.SETTINGS, Shelf.SHARED, 5);
   private static final int VERSION = 1;
+  private static final int PAGE_POOLS = 200;
   private static final int BINDING_SECONDS = 365 * 24 * 3_600;
 
   public CompletableFuture<StoredSettings> load() {
@@ -32,6 +35,28 @@ public record PoolTables(Store store, String pool) {
                 rows.isEmpty()
                     ? StoredSettings.NONE
                     : StoredSettings.read(new ByteReader(rows.get(0).value())));
+  }
+
+  /** The sum of all pools' versions, which rises with each change of any. */
+  public static CompletableFuture<Long> sumOfVersions(Store store) {
+    return sumOfVersions(store, Bytes.EMPTY);
+  }
+
+  private static CompletableFuture<Long> sumOfVersions(Store store, Bytes from) {
+    // A pool's name is ASCII.
+    return store
+        .scan(SETTINGS, from, Bytes.wrap(new byte[] {-1}), PAGE_POOLS)
+        .thenCompose(
+            rows -> {
+              long sum =
+                  rows.stream()
+                      .mapToLong(row -> StoredSettings.read(new ByteReader(row.value())).version())
+                      .sum();
+              return rows.size() < PAGE_POOLS
+                  ? completedFuture(sum)
+                  : sumOfVersions(store, Bytes.utf8(rows.get(PAGE_POOLS - 1).key().text() + "\0"))
+                      .thenApply(rest -> sum + rest);
+            });
   }
 
   /** The version is the stamp, so a former owner's late write undoes nothing. */

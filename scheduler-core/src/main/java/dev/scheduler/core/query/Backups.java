@@ -6,10 +6,12 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.TopicPosition;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Takes all partitions into a backup's hold and out of it. */
@@ -40,27 +42,37 @@ public record Backups(Partitions partitions) {
   }
 
   /**
-   * Holds, and gives the time at which that ends. A repeat changes nothing.
+   * Begins a hold, and gives the part that ends first.
    *
+   * @param hold a name that no hold has had before
+   * @param earlierTry tells the holds that the same caller has asked for. One that is whole is
+   *     given in place of a new one.
    * @param ends how far each partition must first have read its topic
    */
-  public CompletableFuture<Long> hold(String hold, long forMs, Map<Integer, TopicPosition> ends) {
+  public CompletableFuture<BackupCall.Part> hold(
+      String hold, Predicate<String> earlierTry, long forMs, Map<Integer, TopicPosition> ends) {
     return all(partition ->
             partitions.call(
                 partition, ends.get(partition), new BackupCall(BackupCall.Verb.LOOK, hold, 0)))
         .thenCompose(
             parts -> {
-              if (parts.stream().allMatch(part -> part.hold().equals(hold))) {
-                return completedFuture(until(parts));
-              }
-              for (BackupCall.Part part : parts) {
-                if (!part.hold().isEmpty() && !part.hold().equals(hold)) {
+              List<BackupCall.Part> held =
+                  parts.stream().filter(part -> !part.hold().isEmpty()).toList();
+              for (BackupCall.Part part : held) {
+                if (!earlierTry.test(part.hold())) {
                   throw new NotHeldException(
                       "another backup holds until " + Times.format(part.untilMs()));
                 }
               }
+              if (parts.stream()
+                  .allMatch(
+                      part -> !part.hold().isEmpty() && part.hold().equals(parts.get(0).hold()))) {
+                return completedFuture(firstToEnd(parts));
+              }
               // What an earlier try has left is no part of this cut.
-              return all(BackupCall.Verb.END, hold)
+              return Futures.each(
+                      held.stream().map(BackupCall.Part::hold).distinct().toList(),
+                      left -> all(BackupCall.Verb.END, left))
                   .thenCompose(done -> all(BackupCall.Verb.PREPARE, hold))
                   .thenCompose(
                       done ->
@@ -75,7 +87,7 @@ public record Backups(Partitions partitions) {
                         if (!begun.stream().allMatch(part -> part.hold().equals(hold))) {
                           throw new NotBegunException();
                         }
-                        return until(begun);
+                        return firstToEnd(begun);
                       })
                   .exceptionallyCompose(
                       error -> release(hold).thenCompose(done -> failedFuture(error)));
@@ -83,16 +95,16 @@ public record Backups(Partitions partitions) {
   }
 
   /**
-   * Ends a hold, or with an empty name, whichever there is. It fails unless that has held
-   * throughout.
+   * Ends a hold, or with an empty name, whichever there is. It gives its name, and fails unless it
+   * has held throughout.
    */
-  public CompletableFuture<Void> end(String named) {
+  public CompletableFuture<String> end(String named) {
     return all(BackupCall.Verb.LOOK, named)
         .thenCompose(
             parts ->
                 release(named)
-                    .thenRun(
-                        () -> {
+                    .thenApply(
+                        released -> {
                           String hold = named.isEmpty() ? parts.get(0).hold() : named;
                           for (int partition = 0; partition < parts.size(); partition++) {
                             BackupCall.Part part = parts.get(partition);
@@ -105,6 +117,7 @@ public record Backups(Partitions partitions) {
                                           : " left its last hold because " + part.lastEnd()));
                             }
                           }
+                          return hold;
                         }));
   }
 
@@ -129,7 +142,7 @@ public record Backups(Partitions partitions) {
     return Futures.each(IntStream.range(0, partitions.count()).boxed().toList(), call);
   }
 
-  private static long until(List<BackupCall.Part> parts) {
-    return parts.stream().mapToLong(BackupCall.Part::untilMs).min().orElseThrow();
+  private static BackupCall.Part firstToEnd(List<BackupCall.Part> parts) {
+    return parts.stream().min(Comparator.comparingLong(BackupCall.Part::untilMs)).orElseThrow();
   }
 }

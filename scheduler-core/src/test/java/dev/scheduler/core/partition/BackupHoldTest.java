@@ -9,6 +9,7 @@ import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.port.store.Table;
 import dev.scheduler.core.query.BackupCall;
 import dev.scheduler.core.query.Backups;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,7 +21,7 @@ class BackupHoldTest {
   private Rig rig = new Rig();
 
   private void hold(String id) {
-    rig.await(new Backups(rig).hold(id, MINUTE_MS, Map.of()));
+    rig.await(new Backups(rig).hold(id, id::equals, MINUTE_MS, Map.of()));
   }
 
   private void end(String id) {
@@ -77,6 +78,15 @@ class BackupHoldTest {
 
     assertThat(rig.runAll()).hasSize(2_000);
     assertThatThrownBy(() -> end("a")).hasMessageContaining("memory");
+  }
+
+  @Test
+  void aRepeatedBeginIsAnsweredByTheOneCheckpoint() {
+    rig.await(rig.call(0, null, new BackupCall(BackupCall.Verb.PREPARE, "a", 0)));
+    BackupCall begin = new BackupCall(BackupCall.Verb.BEGIN, "a", MINUTE_MS);
+    var first = rig.call(0, null, begin);
+    var second = rig.call(0, null, begin);
+    assertThat(List.of(rig.await(first).hold(), rig.await(second).hold())).containsOnly("a");
   }
 
   @Test

@@ -52,6 +52,11 @@ public final class Renewable<T> implements Supplier<T> {
     listeners.add(listener);
   }
 
+  /** The files could not be read, so the next look confirms nothing that was seen before. */
+  public void doubt() {
+    lastSeen = new Object();
+  }
+
   /**
    * Takes a change once two looks in a row have seen it, since a file may be half written at one.
    */

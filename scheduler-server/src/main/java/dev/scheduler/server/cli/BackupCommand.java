@@ -46,22 +46,20 @@ final class BackupCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Service service = options.service();
-    String id = UUID.randomUUID().toString();
-    Request end = Request.of("DELETE", PATH + Service.query("id", id));
+
     byte[] body =
         JsonObject.write(
             json -> {
               json.writeStringField("for", length);
-              json.writeStringField("id", id);
+              json.writeStringField("name", UUID.randomUUID().toString());
             });
-    String until =
-        service
-            .call(Request.post(PATH, body, Duration.ofSeconds(45)), Service.LONG_PATIENCE)
-            .text("until");
+    JsonObject hold =
+        service.call(Request.post(PATH, body, Duration.ofSeconds(45)), Service.LONG_PATIENCE);
+    Request end = Request.of("DELETE", PATH + Service.query("id", hold.text("id")));
     // A hold that is left would keep the next backup out until its time is up.
     Thread interrupted = new Thread(() -> endUnchecked(service, end));
     Runtime.getRuntime().addShutdownHook(interrupted);
-    spec.commandLine().getErr().println("Holding until " + until + " at the latest");
+    spec.commandLine().getErr().println("Holding until " + hold.text("until") + " at the latest");
 
     ProcessBuilder copy = new ProcessBuilder("sh", "-c", command).inheritIO();
     copy.environment().remove("SCHEDULER_TOKEN");

@@ -59,7 +59,7 @@ public final class Api {
             new ScheduleRoutes(directory, gate, tenants, deeds, clock).routes(),
             new PoolRoutes(directory, gate, new PoolGate(directory, pools, clock), pools).routes(),
             new RosterRoutes(directory).routes(),
-            new BackupRoutes(directory, deeds).routes(),
+            new BackupRoutes(directory, store, deeds).routes(),
             new ClusterRoute(actors, topic).routes())
         .flatMap(List::stream)
         .toList();

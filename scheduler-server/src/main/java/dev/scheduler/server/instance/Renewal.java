@@ -61,6 +61,7 @@ final class Renewal implements AutoCloseable {
         LOG.error("The config file is broken, so the tokens stay as they were: {}", cause);
       }
       trouble = cause;
+      settings.http().guard().doubt();
     }
     // A certificate is renewed even then.
     renewables.forEach(renewable -> renewable.look(lastGood));

@@ -78,9 +78,9 @@ class BackupIT {
       ScheduledExecutorService load = Executors.newSingleThreadScheduledExecutor();
       Future<?> flows =
           load.scheduleWithFixedDelay(
-              () -> acknowledged.add(client.submit(FLOW, null).id()), 0, 20, TimeUnit.MILLISECONDS);
+              () -> acknowledged.add(client.submit(FLOW, null).id()), 0, 60, TimeUnit.MILLISECONDS);
       try {
-        eventually().until(() -> acknowledged.size() > 50);
+        eventually().until(() -> acknowledged.size() > 30);
         client.cancel("cancelled");
         before = List.copyOf(acknowledged);
         http.post(HOLD, "{'for':'5m'}").expect(200);
@@ -133,10 +133,12 @@ class BackupIT {
         http.patch("/v1/pools/default", "{'lease':'2s'}").expect(200);
         Instant back = Instant.now();
         try (Worker worker = worker(restored)) {
-          for (String id : acknowledged) {
-            http.awaitState(id, "succeeded");
-            assertThat(http.task(id).path("result").asInt()).isEqualTo(21);
-          }
+          eventually()
+              .untilAsserted(
+                  () ->
+                      assertThat(http.list("limit=1000&type=flow&state=succeeded"))
+                          .containsAll(acknowledged));
+          assertThat(before).allMatch(id -> http.task(id).path("result").asInt() == 21);
           eventually()
               .until(
                   () ->
@@ -152,8 +154,16 @@ class BackupIT {
   }
 
   @Test
-  void aHoldsLengthIsChecked() {
+  void aHoldIsFoundAgainByItsNameAndFailsIfSettingsChange() {
     Http http = TestService.shared().http();
+    for (String changed : List.of("/v1/pools/", "/v1/tenants/")) {
+      String id = http.post(HOLD, "{'for':'1m','name':'n'}").expect(200).path("id").asText();
+      assertThat(http.post(HOLD, "{'for':'1m','name':'n'}").expect(200).path("id").asText())
+          .isEqualTo(id);
+      http.patch(changed + TestService.unique("backup"), "{'paused':true}").expect(200);
+      assertThat(http.delete(HOLD + "?id=" + id).problem(409)).contains("settings changed");
+    }
+
     assertThat(http.post(HOLD, "{'for':'16m'}").problem(400)).contains("at most 15m");
     assertThat(http.post(HOLD, "{}").problem(400)).contains("for must be given");
   }

@@ -28,6 +28,7 @@ final class NodeTool implements AutoCloseable {
   private final JMXConnector jmx;
 
   /** {@code data} is the folder that the node was started in. */
+  @SuppressWarnings("BanJNDI") // The address comes from a process that the test has started.
   NodeTool(Path data) throws IOException, AttachNotSupportedException {
     this.data = data;
     VirtualMachine node =

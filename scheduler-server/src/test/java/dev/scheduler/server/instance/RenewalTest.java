@@ -61,7 +61,11 @@ class RenewalTest {
     write(tokens(NEW));
     renewal.look();
     assertThat(admits(OLD)).isTrue();
-    renewal.look();
+    write("{ broken");
+    settle();
+    assertThat(admits(OLD)).as("a look that fails confirms nothing").isTrue();
+    write(tokens(NEW));
+    settle();
     assertThat(List.of(admits(OLD), admits(NEW))).containsExactly(false, true);
   }
 

@@ -80,6 +80,10 @@ final class Checkpoints {
     held = on;
   }
 
+  boolean logNearlyFull() {
+    return logBytesSinceCut + logBytesBeforeCut >= budget.logBytes() / 4 * 3;
+  }
+
   boolean logFull() {
     return logBytesSinceCut + logBytesBeforeCut >= budget.logBytes();
   }

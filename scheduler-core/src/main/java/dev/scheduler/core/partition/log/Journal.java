@@ -90,7 +90,7 @@ public final class Journal {
 
   /** Whether changes must wait, or soon will have to, until a checkpoint has been made. */
   public boolean needsCheckpoint() {
-    return checkpoints.logFull()
+    return checkpoints.logNearlyFull()
         || state.memory().unsaved().bytes() >= budget.intakeBytes() / 8 * 7;
   }
 
