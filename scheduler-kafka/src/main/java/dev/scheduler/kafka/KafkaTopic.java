@@ -239,6 +239,13 @@ public final class KafkaTopic implements Topic, AutoCloseable {
     return admin.offsets(OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
   }
 
+  /**
+   * Adds partitions until it has so many. It fails with {@link SetupException} if Kafka refuses.
+   */
+  public CompletableFuture<Void> grow(int partitions) {
+    return admin.grow(partitions);
+  }
+
   /** The oldest open transaction of each of these partitions that has one. */
   public CompletableFuture<List<OpenTransaction>> openTransactions(Set<Integer> partitions) {
     return admin.openTransactions(partitions);

@@ -27,6 +27,7 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.ProducerState;
@@ -38,9 +39,11 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
@@ -104,6 +107,44 @@ final class TopicAdmin implements AutoCloseable {
           settings.outcomesTopic(),
           Futures.cause(e).getMessage());
     }
+  }
+
+  /** Gives the task topic at least so many partitions. */
+  CompletableFuture<Void> grow(int partitions) {
+    return describe()
+        .thenCompose(
+            topic ->
+                topic.partitions().size() >= partitions
+                    ? Futures.done()
+                    : future(
+                        admin
+                            .createPartitions(
+                                Map.of(topic.name(), NewPartitions.increaseTo(partitions)))
+                            .all()))
+        .exceptionallyCompose(
+            error -> {
+              Throwable cause = Futures.cause(error);
+              if (cause instanceof InvalidPartitionsException) {
+                // Another caller may just have added them.
+                return describe()
+                    .thenCompose(
+                        topic ->
+                            topic.partitions().size() >= partitions
+                                ? Futures.done()
+                                : failedFuture(refusal(partitions, cause)));
+              }
+              return failedFuture(
+                  cause instanceof ApiException && !(cause instanceof RetriableException)
+                      ? refusal(partitions, cause)
+                      : cause);
+            });
+  }
+
+  private SetupException refusal(int partitions, Throwable cause) {
+    return new SetupException(
+        "Kafka refuses to give topic %s %d partitions (%s); grant the service Alter on the topic, or add them by hand"
+            .formatted(settings.topic(), partitions, cause.getMessage()),
+        cause);
   }
 
   CompletableFuture<TopicDescription> describe() {

@@ -85,6 +85,18 @@ final class Api {
         .map(reply -> reply.ok() ? stored(parse(reply), asked) : Stored.absent(asked));
   }
 
+  /** All the tasks that a query lists. */
+  List<JsonNode> tasks(String query) {
+    List<JsonNode> all = new ArrayList<>();
+    String cursor = "";
+    do {
+      JsonNode page = require("GET", "/v1/tasks?limit=1000&" + query + "&cursor=" + cursor, "");
+      page.path("tasks").forEach(all::add);
+      cursor = page.path("cursor").asText("");
+    } while (!cursor.isEmpty());
+    return all;
+  }
+
   List<Rejection> rejections() {
     List<Rejection> all = new ArrayList<>();
     Map<String, String> query = new HashMap<>(Map.of("limit", "1000"));

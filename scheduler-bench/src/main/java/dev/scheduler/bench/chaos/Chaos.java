@@ -1,6 +1,7 @@
 package dev.scheduler.bench.chaos;
 
 import dev.scheduler.bench.chaos.history.History;
+import dev.scheduler.bench.chaos.history.Plan;
 import dev.scheduler.bench.chaos.history.TaskHistory;
 import dev.scheduler.bench.chaos.plant.AgentJar;
 import dev.scheduler.bench.chaos.plant.Plant;
@@ -78,6 +79,17 @@ public final class Chaos implements Callable<Integer> {
   boolean grow;
 
   @Option(
+      names = "--grow-partitions",
+      description =
+          "Begins with 8 partitions, and doubles them twice, the second time amid kills. By default the other faults are then kills too.")
+  boolean growPartitions;
+
+  @Option(
+      names = "--restore",
+      description = "Takes a backup halfway, and at the end restores it and checks the result.")
+  boolean restore;
+
+  @Option(
       names = "--plant",
       split = ",",
       arity = "0..1",
@@ -144,10 +156,19 @@ public final class Chaos implements Callable<Integer> {
             ? EnumSet.complementOf(EnumSet.of(Fault.KILL_SITE))
             : EnumSet.of(Fault.KILL_SITE, Fault.KILL, Fault.SIGTERM, Fault.FREEZE);
     List<Fault> kinds =
-        new ArrayList<>(!only.isEmpty() ? only : sites == 1 ? possible : Set.of(Fault.KILL_SITE));
+        new ArrayList<>(
+            !only.isEmpty()
+                ? only
+                : growPartitions
+                    ? Set.of(Fault.KILL)
+                    : sites == 1 ? possible : Set.of(Fault.KILL_SITE));
     kinds.removeAll(without);
     if ((sites != 1 && sites != 3) || (grow && sites != 3) || rate < 1 || rate > 1_000) {
       throw usage("--sites is 1 or 3, --grow needs 3, and --rate is from 1 to 1,000");
+    } else if ((growPartitions || restore) && (sites != 1 || !plants.isEmpty())) {
+      throw usage("--grow-partitions and --restore need one site, and no --plant");
+    } else if (growPartitions && kinds.contains(Fault.CUT_TAIL)) {
+      throw usage("the checks of cut-tail need partitions that do not grow");
     } else if (patience < 1 || plainReads < 1) {
       throw usage("--patience and --read-back are at least 1");
     } else if (!possible.containsAll(only)) {
@@ -176,7 +197,8 @@ public final class Chaos implements Callable<Integer> {
       options += " -javaagent:" + AgentJar.write(plants, site.folder().resolve("plants.jar"));
     }
     History history = new History();
-    Deployment deployment = new Deployment(site, sites, options);
+    Deployment deployment =
+        new Deployment(site, sites, growPartitions ? Doubling.FOUNDING : Plan.PARTITIONS, options);
     Workers workers = new Workers(site, deployment, history);
     Api api = new Api(deployment);
     Sender sender = site.own(new Sender(deployment, api, history));
@@ -190,9 +212,11 @@ public final class Chaos implements Callable<Integer> {
             : null;
     Lateness lateness = new Lateness(history, out);
 
+    Backup backup = new Backup(deployment, api, history);
     List<String> failures = new ArrayList<>();
     try {
-      strike(new Storm(rig, readBack, lateness, patience, out), kinds);
+      Storm storm = new Storm(rig, readBack, lateness, patience, out);
+      strike(storm, new Doubling(deployment, api, storm, new Random(seed)), backup, kinds);
     } catch (BenchException e) {
       // What the tasks' histories show may well explain it, so they are still checked.
       out.println("chaos: " + e.getMessage());
@@ -224,6 +248,9 @@ public final class Chaos implements Callable<Integer> {
           readBack.madeDue()
               + " tasks were dated by a clock that was ahead, and were made due by a retry");
     }
+    if (restore && flows != null && failures.isEmpty() && verdict.clean()) {
+      failures.addAll(backup.restore(flows, out));
+    }
     failures.forEach(failure -> out.println("Failed: " + failure));
     for (Plant plant : plants) {
       out.println(
@@ -242,7 +269,7 @@ public final class Chaos implements Callable<Integer> {
     return missed ? PLANT_MISSED : passed ? 0 : 1;
   }
 
-  private void strike(Storm storm, List<Fault> kinds) {
+  private void strike(Storm storm, Doubling doubling, Backup backup, List<Fault> kinds) {
     if (!plants.isEmpty()) {
       Time.pause(WARM_UP_SECONDS / 2.0);
       storm.expose(plants, minutes, new Random(seed));
@@ -250,7 +277,21 @@ public final class Chaos implements Callable<Integer> {
     }
     storm.episode("warm-up", () -> Time.pause(WARM_UP_SECONDS));
     storm.episode("calm", () -> Time.pause(5));
-    storm.rage(kinds, only.isEmpty(), minutes, new Random(seed));
+    Random random = new Random(seed);
+    long began = System.nanoTime();
+    if (growPartitions) {
+      doubling.calmly(2 * Doubling.FOUNDING);
+    }
+    if (growPartitions || restore) {
+      storm.rage(kinds, only.isEmpty(), minutes / 2 - Time.secondsSince(began) / 60, random);
+    }
+    if (growPartitions) {
+      doubling.amidKills(4 * Doubling.FOUNDING);
+    }
+    if (restore) {
+      storm.episode("backup", () -> backup.take(storm, random));
+    }
+    storm.rage(kinds, only.isEmpty(), minutes - Time.secondsSince(began) / 60, random);
     if (grow) {
       storm.grow(sites + 1);
     }

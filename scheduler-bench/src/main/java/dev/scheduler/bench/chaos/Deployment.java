@@ -35,6 +35,7 @@ import java.util.stream.IntStream;
 final class Deployment {
   static final String NAME = "chaos";
   static final int INSTANCES = 3;
+  static final String RESTORED = "restored";
 
   private static final int FORMING_LIMIT_SECONDS = 180;
 
@@ -45,12 +46,19 @@ final class Deployment {
 
   private final Site site;
   private final int sites;
+  private final int founding;
+
+  /** How many partitions the topic has, as far as a producer that keeps up to date knows. */
+  volatile int topicPartitions;
+
   private final String jvmOptions;
   private final Map<List<Integer>, Link> links = new HashMap<>();
   private final List<Integer> ports = freePairs(2 + 2 * INSTANCES);
 
   /** The options are for the instances' JVMs. */
-  Deployment(Site site, int sites, String jvmOptions) {
+  Deployment(Site site, int sites, int partitions, String jvmOptions) {
+    founding = partitions;
+    topicPartitions = partitions;
     this.jvmOptions = jvmOptions;
     this.site = site;
     this.sites = sites;
@@ -62,7 +70,7 @@ final class Deployment {
     }
     servers.forEach(Part::awaitReady);
     for (int index = 0; index < INSTANCES; index++) {
-      instances.add(instance(index));
+      instances.add(instance(index, NAME));
       // The first makes the keyspace and the topic, and the others start side by side.
       instances.get(0).awaitReady();
     }
@@ -78,6 +86,19 @@ final class Deployment {
   Part node(int number) {
     return infra(
         "site-" + number, "--nodes", Integer.toString(sites), "--node", Integer.toString(number));
+  }
+
+  /** How many partitions the service was created with. */
+  int founding() {
+    return founding;
+  }
+
+  /**
+   * Kills all instances, and starts one on the restored keyspace where the workers will find it.
+   */
+  void switchToRestored() {
+    instances.forEach(instance -> instance.child().killFamily());
+    instance(0, RESTORED).awaitReady();
   }
 
   String brokers() {
@@ -123,7 +144,7 @@ final class Deployment {
   int homeOfDefaultPool() {
     try {
       Reply reply = new Transport(urls(0), null).call(Request.of("GET", "/v1/cluster"));
-      int partition = Plan.homeOf(Plan.DEFAULT);
+      int partition = Plan.homeOf(Plan.DEFAULT) % founding;
       String owner =
           new ObjectMapper()
               .readTree(reply.body())
@@ -187,17 +208,17 @@ final class Deployment {
     return new Part(site, name, command);
   }
 
-  private Part instance(int index) {
-    boolean linked = sites == 1;
+  private Part instance(int index, String service) {
+    boolean linked = sites == 1 && service.equals(NAME);
     String options = "-Xmx512m" + (linked ? " -Djdk.net.hosts.file=" + linkUp(index) : "");
     ProcessBuilder command =
         Site.scheduler(
             options + " " + jvmOptions,
             "server",
             "--name",
-            NAME,
+            service,
             "--partitions",
-            Integer.toString(Plan.PARTITIONS),
+            Integer.toString(founding),
             "--port",
             Integer.toString(httpPort(index)),
             "--cluster-port",
@@ -210,7 +231,7 @@ final class Deployment {
             linked ? "localhost:" + kafkaPort() : brokers(),
             "--cassandra",
             linked ? "localhost:" + cassandraPort() : addresses(cassandraPort()));
-    return new Part(site, "instance-" + (index + 1), command);
+    return new Part(site, service.equals(NAME) ? "instance-" + (index + 1) : service, command);
   }
 
   /** Makes an instance's links, and gives its hosts file. */

@@ -63,6 +63,18 @@ final class FlowLoad implements AutoCloseable {
   List<String> check(PrintWriter out) {
     over = true;
     publishing.join();
+    return check(Deployment.NAME, out);
+  }
+
+  /**
+   * Sends every record again, to a restored service that has only some of them, and checks that.
+   */
+  List<String> checkRestored(PrintWriter out) {
+    acknowledged.replaceAll((record, known) -> false);
+    return check(Deployment.RESTORED, out);
+  }
+
+  private List<String> check(String service, PrintWriter out) {
     send();
     awaitEnds();
     List<String> faults = new ArrayList<>();
@@ -71,7 +83,11 @@ final class FlowLoad implements AutoCloseable {
             .collect(
                 Collectors.groupingBy(
                     part -> part.path("id").asText().split("\\.", 2)[0], Collectors.counting()));
-    Map<String, Set<String>> events = outcomes();
+    Map<String, Set<String>> events = outcomes(service);
+    if (service.equals(Deployment.RESTORED)) {
+      // What had ended before the backup was announced by the first service.
+      outcomes(Deployment.NAME).forEach(events::putIfAbsent);
+    }
     for (int number = 0; number < flows; number++) {
       String id = "flow-" + number;
       int width = FlowHandlers.width(id);
@@ -165,29 +181,18 @@ final class FlowLoad implements AutoCloseable {
   }
 
   private List<JsonNode> list(String filter) {
-    List<JsonNode> all = new ArrayList<>();
-    String cursor = "";
-    do {
-      JsonNode page =
-          api.require(
-              "GET",
-              "/v1/tasks?limit=1000&pool=" + FlowHandlers.POOL + "&" + filter + "&cursor=" + cursor,
-              "");
-      page.path("tasks").forEach(all::add);
-      cursor = page.path("cursor").asText("");
-    } while (!cursor.isEmpty());
-    return all;
+    return api.tasks("pool=" + FlowHandlers.POOL + "&" + filter);
   }
 
   /** The distinct events of each task. */
-  private Map<String, Set<String>> outcomes() {
+  private Map<String, Set<String>> outcomes(String service) {
     Map<String, Set<String>> events = new HashMap<>();
     try (KafkaConsumer<String, String> consumer =
         new KafkaConsumer<>(
             Map.of("bootstrap.servers", deployment.brokers()),
             new StringDeserializer(),
             new StringDeserializer())) {
-      String topic = Brokers.TOPIC.replace("-tasks", "-outcomes");
+      String topic = service + "-outcomes";
       List<TopicPartition> partitions =
           consumer.partitionsFor(topic).stream()
               .map(one -> new TopicPartition(topic, one.partition()))

@@ -28,8 +28,8 @@ final class Lateness {
     this.out = out;
   }
 
-  /** Notes an episode that ends now. */
-  void record(String name, long from) {
+  /** Notes an episode that ends now, and gives its worst lateness in seconds. */
+  double record(String name, long from) {
     Episode episode = new Episode(name, from, Time.nowMicros());
     episodes.add(episode);
     out.printf(
@@ -38,6 +38,7 @@ final class Lateness {
         name,
         (episode.to() - from) / 1e6,
         worst(episode));
+    return worst(episode);
   }
 
   void summarize() {

@@ -24,10 +24,12 @@ final class Sender implements AutoCloseable {
   private static final int WRONG_PARTITIONS = 2;
 
   private final KafkaProducer<byte[], byte[]> kafka;
+  private final Deployment deployment;
   private final Api api;
   private final History history;
 
   Sender(Deployment deployment, Api api, History history) {
+    this.deployment = deployment;
     this.api = api;
     this.history = history;
     kafka =
@@ -70,7 +72,12 @@ final class Sender implements AutoCloseable {
   }
 
   private Sent note(Plan task, Purpose purpose, Route route) {
-    int partition = route == Route.MISROUTED ? (task.home() + 1) % WRONG_PARTITIONS : task.home();
+    // Half of the keys have a producer that never hears of a growth.
+    boolean stale = (task.ordered() ? task.key() : task.id()).hashCode() % 2 == 0;
+    int partition =
+        route == Route.MISROUTED
+            ? (task.home() + 1) % WRONG_PARTITIONS
+            : task.home() % (stale ? deployment.founding() : deployment.topicPartitions);
     Sent sent = new Sent(purpose, route, partition, -1, Time.nowMicros(), History.NEVER);
     history.update(task.id(), known -> known.with(sent));
     return sent;

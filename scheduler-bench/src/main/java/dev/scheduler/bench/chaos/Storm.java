@@ -104,12 +104,21 @@ final class Storm {
         });
   }
 
-  /** Runs something, and counts the time until all is well again under its name. */
-  void episode(String name, Runnable work) {
+  /**
+   * Runs something, and counts the time until all is well again under its name. Gives the worst
+   * lateness of that time, in seconds.
+   */
+  double episode(String name, Runnable work) {
     long from = Time.nowMicros();
     work.run();
     heal(name);
-    lateness.record(name, from);
+    return lateness.record(name, from);
+  }
+
+  /** Kills an instance, and starts it again once the others have had to do without it. */
+  void kill(int target, int seconds) {
+    strike(List.of(Fault.KILL), target, seconds).run();
+    rig.deployment().instances.get(target).awaitReady();
   }
 
   private static List<Fault> exposing(Plant plant) {

@@ -54,7 +54,7 @@ public final class Actors {
 
   public ClusterView cluster() {
     Peers peers = directory.peers;
-    return ClusterView.of(directory.count(), peers.speaking(), peers.others(true));
+    return ClusterView.of(directory.growth().count(), peers.speaking(), peers.others(true));
   }
 
   /** The format version, and the members that hold it back. */
@@ -147,7 +147,7 @@ public final class Actors {
     Routes routes = directory.routes;
     return directory.peers.others(false).stream()
             .noneMatch(peer -> peer.consuming() && peer.reachesStore() && !peer.leaving())
-        || IntStream.range(0, directory.count())
+        || IntStream.range(0, directory.growth().count())
             .mapToObj(routes::to)
             .allMatch(route -> route != null && route.peer != null);
   }

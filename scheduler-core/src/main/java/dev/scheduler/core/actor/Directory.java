@@ -8,6 +8,8 @@ import dev.scheduler.core.actor.routing.Peers;
 import dev.scheduler.core.actor.routing.Routes;
 import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.bytes.FormatGate;
+import dev.scheduler.core.growth.Growth;
+import dev.scheduler.core.growth.GrowthBook;
 import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
@@ -22,9 +24,11 @@ import dev.scheduler.core.settings.PoolSettings;
 import dev.scheduler.core.tenant.TenantBook;
 import dev.scheduler.core.wire.Message;
 import dev.scheduler.core.wire.Question;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
@@ -34,7 +38,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reaches partitions, pools and the registry, on whichever instance they run. */
-public final class Directory implements Partitions {
+public final class Directory {
   private static final long PATIENCE_MS = 5_000;
 
   private static final long INSTANCE_PATIENCE_MS = 2_000;
@@ -44,7 +48,7 @@ public final class Directory implements Partitions {
   final Peers peers;
 
   private final Network network;
-  private final int count;
+  private final GrowthBook growth;
   private final FormatGate format;
   private final NameLimits names;
   private final TenantBook tenants;
@@ -60,16 +64,16 @@ public final class Directory implements Partitions {
 
   Directory(ActorRef<Guardian.Command> guardian, Environment environment) {
     network = environment.network();
-    count = environment.settings().partitions();
+    growth = environment.growth();
     format = environment.settings().format();
     local = new LocalActors(guardian);
     peers = new Peers(network, routes, changed -> guardian.tell(new Guardian.Rerouted(changed)));
-    catchUp = new CatchUp(environment.topic()::ends, this);
+    catchUp = new CatchUp(environment.topic()::ends, this::partitions);
     names = environment.settings().names();
     tenants = environment.settings().tenants();
     names.whenPoolsAreScarce(
         () -> Futures.listen(ask(new Question.Pools()), names::clusterHas, error -> {}));
-    stableCatchUp = new CatchUp(environment.topic()::stableEnds, this);
+    stableCatchUp = new CatchUp(environment.topic()::stableEnds, this::partitions);
   }
 
   public NameLimits names() {
@@ -93,21 +97,47 @@ public final class Directory implements Partitions {
     return stableCatchUp;
   }
 
-  @Override
-  public int count() {
-    return count;
+  public GrowthBook growth() {
+    return growth;
   }
 
-  @Override
-  public <R> CompletableFuture<R> call(int partition, @Nullable TopicPosition after, Call<R> call) {
-    return ask(new Question.OfPartition<>(partition, after, call));
+  /** The partitions, by the count that this instance knows now. */
+  public Partitions partitions() {
+    return new Counted(this, growth.count(), /* patient= */ false);
+  }
+
+  /** The same, but a call waits a moment for an owner, as {@link #askPatiently} does. */
+  public Partitions patientPartitions() {
+    return new Counted(this, growth.count(), /* patient= */ true);
+  }
+
+  private record Counted(Directory directory, int count, boolean patient) implements Partitions {
+    @Override
+    public <R> CompletableFuture<R> call(
+        int partition, @Nullable TopicPosition after, Call<R> call) {
+      Question.OfPartition<R> question = new Question.OfPartition<>(partition, after, call, count);
+      return patient ? directory.askPatiently(question) : directory.ask(question);
+    }
+  }
+
+  /** Tells the other instances of a growth, and fails unless every member has heard. */
+  public CompletableFuture<Void> tellAll(Growth news) {
+    Set<String> members = new HashSet<>(network.members());
+    members.addAll(peers.addresses());
+    return Futures.all(
+        members.stream()
+            .map(
+                peer ->
+                    request(peer, new Question.Grown(news))
+                        .orTimeout(INSTANCE_PATIENCE_MS, TimeUnit.MILLISECONDS))
+            .toList());
   }
 
   /**
    * As {@link #ask}, but waits a moment for an owner, which is quicker than a client's next try.
    */
   public <R> CompletableFuture<R> askPatiently(Question.Routed<R> question) {
-    int home = question.home(count);
+    int home = question.home(growth.founding());
     Routes.Route route = routes.to(home);
     return route != null
         ? ask(route, question)
@@ -116,7 +146,7 @@ public final class Directory implements Partitions {
 
   /** Fails with {@link UnavailableException} or a timeout if it cannot be answered now. */
   public <R> CompletableFuture<R> ask(Question.Routed<R> question) {
-    int home = question.home(count);
+    int home = question.home(growth.founding());
     Routes.Route route = routes.to(home);
     return route == null
         ? CompletableFuture.failedFuture(Routes.vacant(home))
@@ -140,13 +170,15 @@ public final class Directory implements Partitions {
     ownAnswers = answers;
   }
 
+  /** Pools live with the partitions that the service was created with, so a growth moves none. */
   int home(String pool) {
-    return Routing.home(pool, count);
+    return Routing.home(pool, growth.founding());
   }
 
   /** Whether a pool's home is still at this epoch, by a read begun after this call (rule 17). */
   CompletableFuture<Boolean> stillHome(String pool, long epoch) {
-    return call(home(pool), null, new Call.Epoch())
+    return partitions()
+        .call(home(pool), null, new Call.Epoch())
         .handle((current, error) -> error == null && current == epoch);
   }
 
@@ -184,6 +216,7 @@ public final class Directory implements Partitions {
 
   private void deliver(Message message) {
     if (message instanceof Message.ToPool to) {
+      growth.heardOf(to.update().count());
       local.toPool(to.pool(), new PoolActor.Updated(to.update()));
     } else if (message instanceof Message.ToPartition to) {
       local.toPartition(to.partition(), new PartitionActor.FromPool(to.request()));
@@ -227,12 +260,18 @@ public final class Directory implements Partitions {
    * Never passes a request on, so that instances whose routes differ cannot send one in circles.
    */
   private void answer(String peer, Message.Request request) {
-    if (request.question() instanceof Question.OfInstance<?> own) {
+    if (request.question() instanceof Question.Grown grown) {
+      growth.adopt(grown.growth());
+      network.send(peer, new Message.Response(request.id(), true));
+      return;
+    } else if (request.question() instanceof Question.OfPartition<?> call) {
+      growth.heardOf(call.count());
+    } else if (request.question() instanceof Question.OfInstance<?> own) {
       respond(peer, request, ownAnswers.apply(own), "the instance");
       return;
     }
     Question.Routed<?> question = (Question.Routed<?>) request.question();
-    int home = question.home(count);
+    int home = question.home(growth.founding());
     Routes.Route route = routes.to(home);
     CompletableFuture<?> answer =
         route != null && route.peer == null

@@ -2,6 +2,7 @@ package dev.scheduler.core.actor;
 
 import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.actor.routing.Network;
+import dev.scheduler.core.growth.GrowthBook;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.port.store.Store;
 import dev.scheduler.core.port.topic.Topic;
@@ -18,6 +19,7 @@ import java.util.function.Function;
  */
 public record Environment(
     PartitionSettings settings,
+    GrowthBook growth,
     String site,
     Duration sweepEvery,
     Supervision supervision,

@@ -229,7 +229,7 @@ public final class Guardian extends AbstractBehavior<Guardian.Command> {
         mine,
         peers.others(false).isEmpty()
             && peers.others(true).size() > 1
-            && mine.size() < actors.directory.count());
+            && mine.size() < environment.growth().count());
   }
 
   private Behavior<Command> escalated(ChildFailed failed) {

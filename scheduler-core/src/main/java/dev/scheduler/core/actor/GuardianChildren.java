@@ -96,7 +96,9 @@ final class GuardianChildren {
     if (holding.epoch() != before.epoch()) {
       stopPools(partition);
     }
-    if (before.serving() && !holding.serving() && turns.containsKey(partition)) {
+    if (before.serving()
+        && holding.phase() == Holding.Phase.UNOWNED
+        && turns.containsKey(partition)) {
       context
           .getLog()
           .warn(

@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,7 +70,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   private final Meters meters;
   private final ActorRef<Guardian.Command> guardian;
   private final TopicReader reader;
-  private final long windowBytes;
+  private final LongSupplier windowBytes;
   private final Map<Integer, Feed> feeds = new HashMap<>();
   private boolean inGroup;
 
@@ -98,7 +99,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
     this.readiness = readiness;
     this.guardian = guardian;
     meters = environment.meters();
-    windowBytes = environment.settings().budget().unreadBytes();
+    windowBytes = () -> environment.settings().budget(environment.growth().count()).unreadBytes();
     readiness.intakePolledAtNanos = System.nanoTime();
     reader = environment.readers().apply(this);
     current.set(reader);
@@ -234,7 +235,7 @@ final class IntakeActor extends AbstractBehavior<IntakeActor.Command>
   }
 
   private void pauseIfFull(int partition, Feed feed) {
-    boolean full = feed.sentBytes - feed.consumedBytes >= windowBytes;
+    boolean full = feed.sentBytes - feed.consumedBytes >= windowBytes.getAsLong();
     if (full != feed.paused) {
       feed.paused = full;
       reader.pause(partition, full);

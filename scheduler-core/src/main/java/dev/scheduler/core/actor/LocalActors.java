@@ -137,7 +137,8 @@ final class LocalActors {
   private <R> CompletableFuture<R> answer(Question.OfPartition<R> question) {
     CompletableFuture<R> reply = new CompletableFuture<>();
     toPartition(
-        question.partition(), new PartitionActor.Ask<>(question.after(), question.call(), reply));
+        question.partition(),
+        new PartitionActor.Ask<>(question.after(), question.call(), question.count(), reply));
     return reply;
   }
 

@@ -16,6 +16,7 @@ import dev.scheduler.core.actor.metrics.PartitionWatch;
 import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.partition.Outbox;
 import dev.scheduler.core.partition.Partition;
+import dev.scheduler.core.partition.RedrawnException;
 import dev.scheduler.core.partition.log.FencedException;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
@@ -58,7 +59,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     }
   }
 
-  record Ask<R>(@Nullable TopicPosition after, Call<R> call, CompletableFuture<R> reply)
+  record Ask<R>(@Nullable TopicPosition after, Call<R> call, int count, CompletableFuture<R> reply)
       implements Command, ActorLog.Envelope {
     @Override
     public Object content() {
@@ -94,6 +95,10 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   private @Nullable Subscription subscription;
   private Holding holding;
   private boolean stepQueued;
+
+  /** Whether the takeover only follows its own split or inheritance, so that it was not away. */
+  private boolean redrawn;
+
   private long wakeAtMs = Long.MAX_VALUE;
 
   /** Unless Kafka has just assigned the partition, it waits for Kafka's word first (rule 14). */
@@ -165,9 +170,12 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
         .getLog()
         .debug("Partition {} is running at epoch {} from offset {}", id, epoch, position.offset());
     watch.tookOver();
+    environment.growth().heardOf(requireNonNull(partition).count());
     stand(epoch, Holding.Phase.RECONCILING);
     subscription = new Subscription(id, position, directory.local, getContext().getSelf());
-    getContext().getSelf().tell(new FindEnd(CATCH_UP_TRIES));
+
+    getContext().getSelf().tell(redrawn ? new FoundEnd(position) : new FindEnd(CATCH_UP_TRIES));
+    redrawn = false;
   }
 
   @Override
@@ -229,7 +237,7 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
           new Partition.Ports(
               environment.store(),
               environment.topic(),
-              directory,
+              directory::partitions,
               this,
               watch,
               work -> self.tell(new Resume(work)),
@@ -270,10 +278,13 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   }
 
   private <R> void call(Partition current, Ask<R> ask) {
-    if (current.available()) {
-      current.call(ask.after(), ask.call(), ask.reply());
-    } else {
+    if (!current.available()) {
       refuse(ask, "is waiting for Cassandra");
+    } else if (!current.answers(
+        ask.call(), Math.max(ask.count(), environment.growth().founding()))) {
+      refuse(ask, "is changing its keys, since the service is growing");
+    } else {
+      current.call(ask.after(), ask.call(), ask.reply());
     }
   }
 
@@ -299,6 +310,12 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
     stepQueued = false;
     try {
       current.step();
+    } catch (RedrawnException e) {
+      // Its fence has just held, so it need not wait for Kafka's word as a fenced owner must.
+      close();
+      redrawn = true;
+      awaitOwnership(new Confirmed());
+      return;
     } catch (FencedException e) {
       getContext().getLog().debug("Fenced: {}", e.getMessage());
       retire();
@@ -319,13 +336,18 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
 
   private Behavior<Command> retire() {
     if (partition != null) {
-      partition.close();
-      partition = null;
-      environment.meters().memory(id, 0);
-      subscription = null;
+      close();
       stand(0, Holding.Phase.UNOWNED);
     }
     return this;
+  }
+
+  private void close() {
+    requireNonNull(partition).close();
+    partition = null;
+    environment.meters().memory(id, 0);
+    subscription = null;
+    redrawn = false;
   }
 
   private void stand(long epoch, Holding.Phase phase) {

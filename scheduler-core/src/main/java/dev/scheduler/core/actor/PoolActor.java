@@ -172,12 +172,14 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
     this.timers = timers;
     ActorRef<Command> self = actor.getSelf();
     Executor inbox = work -> self.tell(new Resume(this, work));
-    context = new PoolContext(name, epoch, self, inbox, environment, directory);
+    context =
+        new PoolContext(
+            name, epoch, environment.growth().count(), self, inbox, environment, directory);
     payloads = budget.open(() -> self.tell(Signal.ALLOCATE));
     activity = new PoolActivity(environment.pools().idleAfter());
     settings = new SettingsKeeper(context, this::settingsChanged);
     roster = new RosterLink(context, this::rollCall, this::obey);
-    pool = new Pool(directory.count(), this, payloads, context.nowMs());
+    pool = new Pool(context.partitions(), this, payloads, context.nowMs());
     Slaves slaves = new Slaves(actor, context, () -> settings.current().leaseMs());
     workers = new PoolWorkers(context, slaves, pool, settings, roster::report);
     reporter = new PoolReporter(context, pool, settings);
@@ -339,7 +341,7 @@ final class PoolActor extends AbstractBehavior<PoolActor.Command> implements Poo
   private void moved(Set<Integer> partitions, long nowMs) {
     tickEvery(TICK);
     partitions.stream()
-        .filter(id -> id >= 0 && id < context.directory().count())
+        .filter(id -> id >= 0 && id < context.partitions())
         .forEach(id -> pool.moved(id, nowMs));
     if (partitions.contains(Holding.REGISTRY)) {
       roster.report();

@@ -11,11 +11,13 @@ import java.util.concurrent.Executor;
  * What the parts of one pool's actor, and its Slaves, have in common.
  *
  * @param epoch that of the partition with which the pool lives
+ * @param partitions how many it talks to. When they grow, its home gets a new epoch, which ends it.
  * @param inbox runs work on the pool's thread, later, unless the pool has restarted by then
  */
 record PoolContext(
     String name,
     long epoch,
+    int partitions,
     ActorRef<PoolActor.Command> actor,
     Executor inbox,
     Environment environment,

@@ -98,7 +98,7 @@ final class SlaveActor extends AbstractBehavior<SlaveActor.Command>
     meters = home.environment().meters();
     self = context.getSelf();
     this.leaseMs = leaseMs;
-    session = new WorkerSession(worker, leaseMs, this, steadyMs());
+    session = new WorkerSession(worker, home.partitions(), leaseMs, this, steadyMs());
   }
 
   @Override

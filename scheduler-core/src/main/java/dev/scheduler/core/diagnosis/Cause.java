@@ -23,7 +23,8 @@ public enum Cause {
   REJECTIONS,
   SLOWER_THAN_BASELINE,
   STRANDED_FLOW,
-  QUOTA_REACHED;
+  QUOTA_REACHED,
+  SHELVES_LARGE;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -11,6 +11,7 @@ import java.util.Map;
  * @param oldestDueMs for each pool with due tasks here, when the oldest fell due
  * @param letters how many it owes other partitions, and has not seen arrive
  * @param outcomeLetters the same for the topic of outcomes
+ * @param shelfRows about how many rows and tombstones each of its shelves of tasks has
  */
 public record Checkup(
     TopicPosition position,
@@ -19,7 +20,8 @@ public record Checkup(
     List<Chain> stranded,
     long suspended,
     long letters,
-    long outcomeLetters) {
+    long outcomeLetters,
+    long shelfRows) {
   /** A task that has long held its ordering key, with so many behind it. */
   public record StuckKey(Task head, long behind, long heldMs) {}
 }

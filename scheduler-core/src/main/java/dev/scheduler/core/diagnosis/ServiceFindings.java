@@ -3,6 +3,7 @@ package dev.scheduler.core.diagnosis;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -10,6 +11,7 @@ import java.util.TreeSet;
 /** Finds what is wrong with an instance, or with the servers as it sees them. */
 public record ServiceFindings(String instance) {
   private static final int GC_PERCENT = 20;
+  private static final long MOST_SHELF_ROWS = 250_000;
   private static final int FULL_HEAP_PERCENT = 90;
   private static final long LEAST_SKEWED_RECORDS = 2_000;
 
@@ -64,6 +66,24 @@ public record ServiceFindings(String instance) {
         "For %s, %s has heard no instance run partitions %s."
             .formatted(Words.time(forMs), instance, Words.ranges(partitions)),
         "Their tasks wait. A partition needs both Kafka and Cassandra to move. To see the instances, run: scheduler cluster");
+  }
+
+  /** It warns at half of the size that a shelf should stay under, since a growth takes hours. */
+  public Optional<Finding> shelves(int partition, long rows, int partitions) {
+    return rows < MOST_SHELF_ROWS / 2
+        ? Optional.empty()
+        : Optional.of(
+            new Finding(
+                Cause.SHELVES_LARGE,
+                "the table of tasks",
+                String.format(
+                    Locale.ROOT,
+                    "Each Cassandra partition of partition %d has about %,d tasks, counting those that have lately expired. It should stay under %,d.",
+                    partition,
+                    rows,
+                    MOST_SHELF_ROWS),
+                "Larger ones slow Cassandra's reads and repairs. To halve them while the service runs: scheduler cluster grow --partitions "
+                    + 2 * partitions));
   }
 
   public Finding clockSkew(String other, long aheadMs) {

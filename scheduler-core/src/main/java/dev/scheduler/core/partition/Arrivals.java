@@ -8,6 +8,7 @@ import dev.scheduler.core.model.record.RecordTenant;
 import dev.scheduler.core.model.record.TaskRecord;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.partition.tables.Territory;
 import dev.scheduler.core.port.topic.Origin;
 import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.Routing;
@@ -69,6 +70,9 @@ final class Arrivals {
   record Sent(TopicPosition next, Publisher.Item item, @Nullable Origin origin)
       implements Arrival {}
 
+  /** A late copy of a forward that was taken before a split gave its key away. */
+  record Repeat(TopicPosition next) implements Arrival {}
+
   /** An invalid record of an erased tenant. */
   record Dropped(TopicPosition next, @Nullable Origin origin) implements Arrival {}
 
@@ -78,21 +82,25 @@ final class Arrivals {
   /** Kafka has lost its log from this position on. */
   record Cut(TopicPosition next, Publisher.Item report) implements Arrival {}
 
+  /** A record that an heir leaves in Kafka, to read it again once it has inherited. */
+  record Withheld(TopicPosition next) implements Arrival {}
+
   record BatchEnd(TopicPosition next, long bytes) implements Arrival {}
 
   @SuppressWarnings({"JdkObsolete", "NonApiType"}) // Arrivals in its middle turn into rejections.
   final LinkedList<Arrival> queue = new LinkedList<>();
 
   private final PartitionContext context;
-  private final int partitions;
+  private final Territory territory;
   private final Publisher publisher;
   private final QueueAdmission admission;
   private TopicPosition tail;
+  private long staleAtSteadyMs;
 
-  Arrivals(
-      PartitionContext context, int partitions, Publisher publisher, QueueAdmission admission) {
+  Arrivals(PartitionContext context, Publisher publisher, QueueAdmission admission) {
     this.context = context;
-    this.partitions = partitions;
+    territory = context.territory();
+    staleAtSteadyMs = context.steadyMs();
     this.publisher = publisher;
     this.admission = admission;
     tail = context.state().intake().position();
@@ -101,6 +109,19 @@ final class Arrivals {
   /** The position after all that has been lined up. */
   TopicPosition tail() {
     return tail;
+  }
+
+  /**
+   * How long ago a producer last sent a record here that will be the heir's. Until the copying has
+   * lasted a while, that is not known.
+   */
+  long staleAgoMs() {
+    return context.steadyMs() - staleAtSteadyMs;
+  }
+
+  /** Copying begins, so such records are noticed from now on. */
+  void watchForStale() {
+    staleAtSteadyMs = context.steadyMs();
   }
 
   /** Starts from the first offset if the topic is another than before (rule 8). */
@@ -172,6 +193,10 @@ final class Arrivals {
   private Arrival sort(TopicRecord raw) {
     String topicId = tail.topicId();
     TopicPosition next = at(raw.offset() + 1);
+    boolean turned = territory.turned(at(raw.offset()), context.state().intake().generation());
+    if (turned && territory.awaitsBequest()) {
+      return new Withheld(next);
+    }
     long publishedMs =
         raw.timestampMs() < EARLIEST_STAMP_MS
             ? context.nowMs()
@@ -195,8 +220,12 @@ final class Arrivals {
             ? record.id()
             : raw.madeId() != null ? raw.madeId() : madeId(raw.offset());
     TaskKey key = new TaskKey(record.tenant(), record.orderingKey(), id);
-    int home = Routing.home(key.routingKey(), partitions);
-    if (home != context.state().partition()) {
+    int hash = Routing.hash(key.routingKey());
+    if (territory.count() == 0 || hash % territory.count() != context.state().partition()) {
+      if (origin != null && context.state().intake().hasPassed(origin)) {
+        return new Repeat(next);
+      }
+      int home = hash % (turned ? territory.turnsTo() : territory.turnsTo() / 2);
       TopicRecord forward =
           new TopicRecord(
               raw.offset(),
@@ -209,7 +238,13 @@ final class Arrivals {
       return new Sent(
           next,
           publisher.forward(topicId, new Outgoing.ToHome(home, key.routingKey(), forward)),
-          null);
+          origin);
+    }
+    if (origin == null
+        && raw.sender() == null
+        && (record.id() != null || key.ordered())
+        && territory.bequeaths(key)) {
+      staleAtSteadyMs = context.steadyMs();
     }
     TenantSettings tenant = rules.of(key.tenant());
     boolean unchecked = raw.sender() == null && record.describesTask();

@@ -18,8 +18,10 @@ import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.AttemptChange;
+import dev.scheduler.core.pool.PayloadBudget;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.query.Call;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -64,10 +66,38 @@ final class Attempts {
     } else if (request.body() instanceof PoolRequest.Resync resync) {
       links.resync(pool, resync);
     } else if (request.body() instanceof PoolRequest.Verify verify) {
-      context.pending().forEach(verify.tokens(), token -> verify(pool, verify, token), () -> {});
+      context
+          .pending()
+          .forEach(own(verify.tokens()), token -> verify(pool, verify, token), () -> {});
     } else if (request.body() instanceof PoolRequest.Abandon abandon) {
-      context.pending().forEach(abandon.tokens(), token -> abandon(pool, abandon, token), () -> {});
+      context
+          .pending()
+          .forEach(own(abandon.tokens()), token -> abandon(pool, abandon, token), () -> {});
     }
+  }
+
+  /** A pool that has not heard of a split must not be told that the heir's attempts are over. */
+  private List<Token> own(List<Token> tokens) {
+    return tokens.stream().filter(token -> context.territory().has(token.key())).toList();
+  }
+
+  void collect(List<Token> tokens, Consumer<List<Assignment>> reply) {
+    List<Assignment> live = new ArrayList<>();
+    context.pending().forEach(tokens, token -> collect(token, live), () -> reply.accept(live));
+  }
+
+  private Step collect(Token token, List<Assignment> live) {
+    RunningAttempt attempt = running.get(token);
+    if (attempt == null) {
+      return Step.DONE;
+    } else if (!context.load(token.key()).done()) {
+      return Step.AGAIN;
+    }
+    Task task = context.get(token.key());
+    if (task != null && task.attempt() != null) {
+      live.add(Assignment.of(attempt, task));
+    }
+    return Step.DONE;
   }
 
   void report(Call.Report report, Consumer<List<Boolean>> reply) {
@@ -179,9 +209,12 @@ final class Attempts {
         .thenDo(
             () -> {
               RunningAttempt attempt = requireNonNull(running.of(task.key()));
+              Assignment work = Assignment.of(attempt, task);
+              boolean direct =
+                  work.bytes() > PayloadBudget.SMALL_BYTES && context.state().format().allows(2);
               links.tell(
                   task.spec().pool(),
-                  new AttemptChange.Live(attempt, Assignment.of(attempt, task)));
+                  new AttemptChange.Live(attempt, direct ? work.withheld() : work));
             });
   }
 

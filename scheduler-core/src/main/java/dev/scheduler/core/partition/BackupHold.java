@@ -107,6 +107,11 @@ final class BackupHold {
     }
   }
 
+  /** Whether it holds, or is about to. */
+  boolean holding() {
+    return note != null || preparation != null;
+  }
+
   long idleMs() {
     return preparation != null
         ? preparation.untilSteadyMs - context.steadyMs()

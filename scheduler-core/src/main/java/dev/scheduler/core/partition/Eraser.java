@@ -10,6 +10,7 @@ import dev.scheduler.core.partition.memory.Budget;
 import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.FinishedTable;
 import dev.scheduler.core.partition.tables.IdScanner;
+import dev.scheduler.core.partition.tables.Territory;
 import dev.scheduler.core.pool.AttemptChange;
 import dev.scheduler.core.port.Futures;
 import java.util.LinkedHashSet;
@@ -89,15 +90,23 @@ final class Eraser {
           .filter(this::suspect)
           .forEach(doomed::add);
     }
-    if (erasing.isEmpty()) {
+    // Until an heir has inherited, its parent erases what its tables have.
+    if (erasing.isEmpty() || context.territory().count() == 0) {
       doomed.clear();
     } else if (context.steadyMs() >= restsUntilSteadyMs
         && deleteSome()
         && !busy
+        && !leftovers()
         && !context.journal().full()
         && context.load(Notes.ERASURE).done()) {
       advance(erasing);
     }
+  }
+
+  /** Whether a split has left rows behind that this walk would not delete. Tidying does. */
+  private boolean leftovers() {
+    Territory.Stage stage = context.territory().stage();
+    return stage == Territory.Stage.SPLIT || stage == Territory.Stage.TIDYING;
   }
 
   private void advance(Map<String, Long> erasing) {

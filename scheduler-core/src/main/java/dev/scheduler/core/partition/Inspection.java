@@ -102,7 +102,8 @@ final class Inspection {
                     flows.audit.stranded(),
                     suspended,
                     flows.post.waiting(false),
-                    flows.post.waiting(true)));
+                    flows.post.waiting(true),
+                    shelfRows()));
     if (behind.isEmpty() || context.journal().full()) {
       answer.run();
       return;
@@ -136,6 +137,22 @@ final class Inspection {
                                       }
                                     }),
                             answer)));
+  }
+
+  /** Running tasks are too few to matter, and the notes of flows are not counted. */
+  private long shelfRows() {
+    long open =
+        context.memory().lanes().stream()
+            .filter(
+                lane ->
+                    lane.key() instanceof LaneKey.Due
+                        || lane.key() instanceof LaneKey.Behind
+                        || lane.key() instanceof LaneKey.Timers
+                        || (lane.key() instanceof LaneKey.Parked parked && parked.suspended()))
+            .mapToLong(Lane::count)
+            .sum();
+    return (open + context.state().finished().census.rows(context.nowMs()))
+        / context.state().tasks().buckets();
   }
 
   private CompletableFuture<List<TaskKey>> firstTasks(Lane lane) {

@@ -165,6 +165,7 @@ final class OpenScan {
     for (LaneTables.Hint hint : page.hints()) {
       if (lists(lane, hint.state())
           && filter.matches(hint.key())
+          && context.territory().has(hint.key())
           && hint.position().before(stretch.to())) {
         shortlist.add(hint.position(), hint.key());
       }

@@ -6,6 +6,7 @@ import dev.scheduler.core.model.task.Lifecycle;
 import dev.scheduler.core.model.task.PartitionClock;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
+import dev.scheduler.core.model.task.Token;
 import dev.scheduler.core.partition.flow.FlowContext;
 import dev.scheduler.core.partition.flow.Flows;
 import dev.scheduler.core.partition.log.Journal;
@@ -17,6 +18,8 @@ import dev.scheduler.core.partition.memory.Loader;
 import dev.scheduler.core.partition.memory.Step;
 import dev.scheduler.core.partition.tables.IdScanner;
 import dev.scheduler.core.partition.tables.LaneKey;
+import dev.scheduler.core.partition.tables.Territory;
+import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
@@ -24,6 +27,7 @@ import dev.scheduler.core.query.BackupCall;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.FlowCall;
+import dev.scheduler.core.query.GrowthCall;
 import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.TenantCall;
@@ -31,11 +35,15 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One epoch of a partition: the rules put together over the state that a takeover recovered. */
 final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Handler {
   private static final long STALLED_MS = 5_000;
+
+  /** The count of partitions by which it has its tasks in this epoch, or 0 if it has none. */
+  final int count;
 
   final Journal journal;
   final RecordApplier intake;
@@ -57,6 +65,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   private final Timers timers;
   private final Eraser eraser;
   private final BackupHold backup;
+  private final Splitter splitter;
   private final ScheduleCommands schedules;
   private long readSinceSteadyMs;
 
@@ -67,7 +76,16 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
       RetryingStore store,
       Partition.Ports ports,
       Consumer<Throwable> failure) {
-    budget = settings.budget();
+    Territory territory = state.territory();
+    count = territory.count();
+    int known = ports.partitions().get().count();
+    if (state.partition() >= known
+        && territory.turnsTo() < known
+        && state.intake().position().equals(TopicPosition.NONE)) {
+      // It was added to the topic after a growth, and so has had no part in that.
+      territory.turn(known, TopicPosition.NONE, 0);
+    }
+    budget = settings.budget(count == 0 ? known : count);
     outbox = ports.outbox();
     // The pauses vary, so that an instance's partitions do not all write checkpoints at once.
     LongSupplier pauseMs =
@@ -79,7 +97,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     Lifecycle lifecycle =
         new Lifecycle(settings.instance(), state.clock(), ports.random(), state.format());
     quotas = new Quotas(settings.tenants(), state);
-    Partitions partitions = store.near(ports.partitions());
+    Supplier<Partitions> partitions = () -> store.near(ports.partitions().get());
     flows =
         new Flows(
             new FlowContext(
@@ -117,7 +135,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     links = new PoolLinks(context, outbox, queues::ready);
     admission = new QueueAdmission(context, settings.names(), budget);
     attempts = new Attempts(context, links, queues, admission);
-    commands = new TaskCommands(context, links, settings.partitions());
+    commands = new TaskCommands(context, links);
     inspection = new Inspection(context);
     timers = new Timers(context, new RunHomes(partitions), budget);
     schedules = new ScheduleCommands(context, timers);
@@ -127,20 +145,25 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     eraser = new Eraser(context, links, publisher, ids, budget);
     backup = new BackupHold(context);
     intake =
-        new RecordApplier(
+        new RecordApplier(context, publisher, admission, quotas, clock, commands, budget, outbox);
+    splitter =
+        new Splitter(
             context,
-            settings.partitions(),
-            publisher,
-            admission,
-            quotas,
-            clock,
-            commands,
-            budget,
-            outbox);
+            store,
+            ports.topic(),
+            intake,
+            backup,
+            new GrowthWalk(context, store, ids, budget));
   }
 
   /** Does all that can be done now, then starts the reads and the commit that follow from it. */
   void step() {
+    if (splitter.stopped()) {
+      if (!splitter.over()) {
+        journal.flush();
+      }
+      return;
+    }
     Loader loader = context.loader();
     admission.run();
     quotas.run();
@@ -160,6 +183,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
     backup.run();
     flows.post.run();
     eraser.run();
+    splitter.run();
     // New queues shrink the budget, which may call for an eviction or a checkpoint now.
     budget.countQueues(context.memory().lanes().size());
     // All work has now marked the tasks that it needs, so none of those is evicted. Nothing is
@@ -186,7 +210,8 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   boolean available() {
     long readMs = context.loader().reading() ? context.steadyMs() - readSinceSteadyMs : 0;
     return Math.max(Math.max(journal.stalledMs(), journal.fullForMs()), readMs) < STALLED_MS
-        && !context.pending().full();
+        && !context.pending().full()
+        && !splitter.stopped();
   }
 
   <R> void call(@Nullable TopicPosition after, Call<R> call, CompletableFuture<R> reply) {
@@ -204,9 +229,13 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
 
   /** How long until a step has work, if no input comes. */
   long idleMs() {
+    if (splitter.stopped()) {
+      return Long.MAX_VALUE;
+    }
     long steadyMs =
         Math.min(
-            Math.min(journal.nextSteadyMs(), links.nextSteadyMs()),
+            Math.min(
+                Math.min(journal.nextSteadyMs(), splitter.nextSteadyMs()), links.nextSteadyMs()),
             Math.min(
                 Math.min(admission.nextSteadyMs(), eraser.nextSteadyMs()), clock.nextSteadyMs()));
     steadyMs =
@@ -224,6 +253,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   public void committing() {
     flows.post.committing();
     links.committing();
+    splitter.committing();
   }
 
   @Override
@@ -341,6 +371,16 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   @Override
   public void backup(BackupCall call, Consumer<BackupCall.Part> reply) {
     backup.call(call, reply);
+  }
+
+  @Override
+  public void grow(GrowthCall call, Consumer<GrowthCall.Part> reply) {
+    splitter.call(call, reply);
+  }
+
+  @Override
+  public void collect(List<Token> tokens, Consumer<List<Assignment>> reply) {
+    attempts.collect(tokens, reply);
   }
 
   @Override

@@ -16,6 +16,7 @@ import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Partitions;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,7 @@ public final class Partition {
   public record Ports(
       Store store,
       Topic topic,
-      Partitions partitions,
+      Supplier<Partitions> partitions,
       Outbox outbox,
       Observer observer,
       Executor inbox,
@@ -55,7 +56,12 @@ public final class Partition {
     store = new RetryingStore(ports.store(), ports.inbox(), clock, ports.observer());
     state =
         PartitionState.empty(
-            store, settings.layout(id), settings.format(), clock, ports.observer()::damaged);
+            store,
+            settings.layout(id),
+            settings.partitions(),
+            settings.format(),
+            clock,
+            ports.observer()::damaged);
     Futures.orElse(
         Takeover.run(store, state, settings.instance())
             // An owner must know of every erasure that an earlier one has acted on.
@@ -87,6 +93,20 @@ public final class Partition {
     return running && requireNonNull(ownership).available();
   }
 
+  /**
+   * Whether it can answer a call from a caller that counts so many partitions (rule 30). One who
+   * counts more asks it only about keys that it has now and will keep.
+   */
+  public boolean answers(Call<?> call, int count) {
+    int own = count();
+    return !call.aboutTasks() || (own > 0 && count >= own);
+  }
+
+  /** The count of partitions by which it has its tasks, or 0 if it has none or is not loaded. */
+  public int count() {
+    return ownership == null ? 0 : ownership.count;
+  }
+
   /** Whether it holds its tasks back until it has read what Kafka had at its takeover. */
   public boolean catchingUp() {
     return ownership == null || ownership.queues.held();
@@ -96,8 +116,11 @@ public final class Partition {
   public void audit() {
     if (available()) {
       requireNonNull(ownership).journal.hurry();
-      ownership.audit.nextPage();
-      ownership.flows.audited();
+      // Until an heir has inherited, the rows in its tables are its parent's.
+      if (count() > 0) {
+        ownership.audit.nextPage();
+        ownership.flows.audited();
+      }
     }
   }
 
@@ -126,7 +149,7 @@ public final class Partition {
   public void receive(PoolRequest request) {
     boolean awaited =
         request.body() instanceof PoolRequest.Grant || request.body() instanceof PoolRequest.Resync;
-    if (available() || (running && awaited)) {
+    if (count() > 0 && (available() || (running && awaited))) {
       requireNonNull(ownership).attempts.receive(request);
     }
   }
@@ -148,8 +171,8 @@ public final class Partition {
   }
 
   /**
-   * Does all that can be done now. After it throws, {@link FencedException} or other, only {@link
-   * #close} may follow.
+   * Does all that can be done now. After it throws, {@link FencedException}, {@link
+   * RedrawnException} or other, only {@link #close} may follow.
    */
   public void step() {
     if (failure == null) {

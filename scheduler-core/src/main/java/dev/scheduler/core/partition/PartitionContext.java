@@ -10,6 +10,7 @@ import dev.scheduler.core.partition.log.PartitionState;
 import dev.scheduler.core.partition.memory.Loader;
 import dev.scheduler.core.partition.memory.Memory;
 import dev.scheduler.core.partition.memory.Step;
+import dev.scheduler.core.partition.tables.Territory;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.tenant.TenantBook;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +33,10 @@ record PartitionContext(
     Consumer<Throwable> failure) {
   Memory memory() {
     return state.memory();
+  }
+
+  Territory territory() {
+    return state.territory();
   }
 
   long nowMs() {

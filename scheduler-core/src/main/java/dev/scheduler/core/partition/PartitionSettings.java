@@ -8,8 +8,8 @@ import dev.scheduler.core.tenant.TenantBook;
 /**
  * What all partitions of an instance run with.
  *
- * @param partitions how many are homes of tasks
- * @param memoryBytes each one's share of the heap
+ * @param partitions how many the service was created with
+ * @param memoryBytes the share of the heap of each of those
  */
 public record PartitionSettings(
     String instance,
@@ -26,7 +26,8 @@ public record PartitionSettings(
     return new Layout(partition, buckets, keepFinishedMs, keepDeadMs);
   }
 
-  public Budget budget() {
-    return new Budget(memoryBytes);
+  /** The budget of one of so many partitions. */
+  public Budget budget(int count) {
+    return new Budget(memoryBytes * partitions / Math.max(partitions, count));
   }
 }

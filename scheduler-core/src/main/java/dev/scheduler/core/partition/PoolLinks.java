@@ -42,6 +42,7 @@ final class PoolLinks {
   private final Map<String, Link> links = new LinkedHashMap<>();
   private final Set<Link> withOffers = new LinkedHashSet<>();
   private final Set<Link> withChanges = new LinkedHashSet<>();
+  private final int count;
   private long updates;
   private long beats;
   private long beatAtSteadyMs;
@@ -50,6 +51,7 @@ final class PoolLinks {
     this.context = context;
     this.outbox = outbox;
     this.ready = ready;
+    count = context.territory().count();
     context.memory().running().all().forEach(attempt -> link(attempt.queue().pool()));
   }
 
@@ -271,7 +273,8 @@ final class PoolLinks {
             answered,
             changes,
             link.sizes.take(link.lastUpdate == Update.FULL),
-            resync);
+            resync,
+            count);
     link.beating |= !update.vacant();
     link.lastUpdate = update.number();
     outbox.toPool(link.pool, update);

@@ -37,7 +37,7 @@ final class RecordApplier {
   private record Waiter(TopicPosition position, long untilSteadyMs, Runnable then) {}
 
   private final PartitionContext context;
-  private final Arrivals arrivals;
+  final Arrivals arrivals;
   private final CutCheck check;
   private final Publisher publisher;
   private final QueueAdmission admission;
@@ -60,7 +60,6 @@ final class RecordApplier {
 
   RecordApplier(
       PartitionContext context,
-      int partitions,
       Publisher publisher,
       QueueAdmission admission,
       Quotas quotas,
@@ -77,7 +76,7 @@ final class RecordApplier {
     keyCancel = new KeyCancel(context, commands);
     this.budget = budget;
     this.outbox = outbox;
-    arrivals = new Arrivals(context, partitions, publisher, admission);
+    arrivals = new Arrivals(context, publisher, admission);
     check = new CutCheck(context, arrivals, outbox);
     state = context.state().intake();
   }
@@ -167,6 +166,8 @@ final class RecordApplier {
       context.observer().recordsLost(requireNonNull(cut.report().rejection()).reason());
       check.resume();
       settingsReadAt = TopicPosition.NONE;
+    } else if (arrival instanceof Arrivals.Repeat repeat) {
+      state.moveTo(repeat.next());
     } else if (arrival instanceof Arrivals.BatchEnd end) {
       state.moveTo(end.next());
       outbox.consumed(end.bytes());

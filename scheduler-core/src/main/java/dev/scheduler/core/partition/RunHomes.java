@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Calls the home partitions of runs. What one step asks of a partition goes in one call. */
@@ -21,14 +22,18 @@ final class RunHomes {
   /** The items of a call that is not sent yet, and its answer. */
   private record Gathering<T, R>(List<T> items, CompletableFuture<R> answer) {}
 
-  private final Partitions partitions;
+  private final Supplier<Partitions> source;
+
+  /** Those by whose count the calls are being gathered. */
+  private Partitions partitions;
 
   private final Map<Integer, Gathering<TaskKey, Map<TaskKey, Status>>> questions = new TreeMap<>();
   private final Map<Integer, Gathering<ScheduleCall.Runs, Boolean>> orders = new TreeMap<>();
 
   /** The partitions must answer on the caller's own thread. */
-  RunHomes(Partitions partitions) {
-    this.partitions = partitions;
+  RunHomes(Supplier<Partitions> source) {
+    this.source = source;
+    partitions = source.get();
   }
 
   /** Whether any of the tasks exists and is not final. */
@@ -60,6 +65,9 @@ final class RunHomes {
 
   private <T, R> CompletableFuture<R> gather(
       Map<Integer, Gathering<T, R>> calls, TaskKey key, T item) {
+    if (questions.isEmpty() && orders.isEmpty()) {
+      partitions = source.get();
+    }
     Gathering<T, R> call =
         calls.computeIfAbsent(
             partitions.homeOf(key),

@@ -27,10 +27,8 @@ final class TaskCommands {
 
   private final PartitionContext context;
   private final PoolLinks links;
-  private final int partitions;
 
-  TaskCommands(PartitionContext context, PoolLinks links, int partitions) {
-    this.partitions = partitions;
+  TaskCommands(PartitionContext context, PoolLinks links) {
     this.context = context;
     this.links = links;
   }
@@ -38,7 +36,8 @@ final class TaskCommands {
   void find(Call.Find find, Consumer<List<TaskKey>> caller) {
     Consumer<List<TaskKey>> reply = find.glance() ? caller : keys -> context.reply(caller, keys);
     // Only its ordering key can have brought a task to another partition than that of its id.
-    boolean home = Routing.home(find.id(), partitions) == context.state().partition();
+    boolean home =
+        Routing.home(find.id(), context.territory().count()) == context.state().partition();
     if ((home && find.tenant() == null) || context.loader().mayHaveOrdered(find.id())) {
       scan(find, reply);
     } else if (home) {
@@ -62,6 +61,7 @@ final class TaskCommands {
     // then.
     Set<TaskKey> keys =
         new TreeSet<>(context.memory().find(find.id(), find.tenant(), find.limit()));
+    keys.removeIf(key -> !context.territory().has(key));
     context.watch(
         context
             .state()

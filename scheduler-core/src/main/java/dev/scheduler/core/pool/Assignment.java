@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the steps that have inputs
  * @param waitedMs how long after its runAt a wait of its flow ended
  * @param scheduledForMs the time that a schedule's run stands for
+ * @param withheldBytes if not 0, the size of its payload and steps, which are still at its
+ *     partition
  */
 public record Assignment(
     Token token,
@@ -35,7 +37,8 @@ public record Assignment(
     Map<String, Bytes> steps,
     List<String> inputs,
     long waitedMs,
-    @Nullable Long scheduledForMs) {
+    @Nullable Long scheduledForMs,
+    int withheldBytes) {
   private static final long SHORT_TIMEOUT_MS = 10_000;
 
   /** A message of the first release has no steps. */
@@ -64,7 +67,8 @@ public record Assignment(
         Map.of(),
         List.of(),
         0,
-        null);
+        null,
+        0);
   }
 
   public static Assignment of(RunningAttempt attempt, Task task) {
@@ -83,7 +87,8 @@ public record Assignment(
             ? List.of()
             : task.flow().gatherings().stream().map(Gathering::step).toList(),
         task.flow() == null ? 0 : task.dueAtMs() - spec.runAtMs(),
-        ScheduleKey.timeOf(task));
+        ScheduleKey.timeOf(task),
+        0);
   }
 
   /** The bytes of a task that go to its worker. */
@@ -92,7 +97,25 @@ public record Assignment(
         + (task.flow() == null ? 0 : FlowState.bytesOf(task.flow().steps()));
   }
 
+  /** The same without its payload and steps, for the pool, which needs only their size. */
+  public Assignment withheld() {
+    return new Assignment(
+        token,
+        type,
+        Bytes.EMPTY,
+        attempt,
+        runAtMs,
+        deadlineMs,
+        traceparent,
+        fragile,
+        Map.of(),
+        inputs,
+        waitedMs,
+        scheduledForMs,
+        bytes());
+  }
+
   public int bytes() {
-    return payload.length() + (steps.isEmpty() ? 0 : FlowState.bytesOf(steps));
+    return withheldBytes + payload.length() + (steps.isEmpty() ? 0 : FlowState.bytesOf(steps));
   }
 }

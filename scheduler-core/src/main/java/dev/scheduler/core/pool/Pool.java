@@ -96,13 +96,17 @@ public final class Pool {
   /** Whether one of these tokens names a live attempt of this worker. */
   public boolean runsAny(String worker, Set<Token> tokens) {
     return tokens.stream()
-        .filter(token -> token.partition() >= 0 && token.partition() < sources.size())
-        .map(token -> sources.get(token.partition()).attempts.get(token))
+        .map(token -> home(token).attempts.get(token))
         .anyMatch(attempt -> attempt != null && attempt.worker().equals(worker));
   }
 
   /** Takes an update in, and returns whether it shows that an earlier message was lost. */
   public boolean update(Update update, long nowMs) {
+    if (update.count() > sources.size()) {
+      // The partition has split. This pool ends when its own home does, and its successor asks
+      // again.
+      return false;
+    }
     dispatch.setTime(nowMs);
     Source source = sources.get(update.partition());
     if (update.epoch() < source.epoch
@@ -127,8 +131,14 @@ public final class Pool {
     long lastVoidGrant = update.epoch() == source.epoch ? update.grantsSeen() : lastGrant;
     source.epoch = update.epoch();
     source.number = update.number();
+    boolean unsplit = update.count() != 0 && update.count() < sources.size();
     for (AttemptChange change : update.changes()) {
-      track(source, change);
+      // A parent speaks for its heir's attempts until the heir has spoken.
+      Source home = unsplit ? home(change.token()) : source;
+      if (!home.equals(source) && home.epoch != 0) {
+        continue;
+      }
+      track(home, change);
       pass.accept(change);
       if (change instanceof AttemptChange.Live live && live.work() != null) {
         cargo.arrived(live.work(), nowMs);
@@ -218,6 +228,10 @@ public final class Pool {
         resync(source, true, nowMs);
       }
     }
+  }
+
+  private Source home(Token token) {
+    return sources.get(token.home(sources.size()));
   }
 
   private Stream<RunningAttempt> allAttempts() {

@@ -13,18 +13,20 @@ final class Requests {
   private record Kind(int partition, boolean resend, @Nullable Outcome outcome) {}
 
   private final String worker;
+  private final int partitions;
   private final Map<Kind, List<Token>> gathered = new LinkedHashMap<>();
 
-  Requests(String worker) {
+  Requests(String worker, int partitions) {
+    this.partitions = partitions;
     this.worker = worker;
   }
 
   void verify(Token token, boolean resend) {
-    add(new Kind(token.partition(), resend, null), token);
+    add(new Kind(token.home(partitions), resend, null), token);
   }
 
   void abandon(Token token, Outcome outcome) {
-    add(new Kind(token.partition(), false, outcome), token);
+    add(new Kind(token.home(partitions), false, outcome), token);
   }
 
   void send(WorkerSession.Outbox outbox) {

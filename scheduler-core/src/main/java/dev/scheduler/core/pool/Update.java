@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param payloadBytes the payload size that grants should allow for, in the queues where that
  *     changed; null from an instance that does not say
  * @param resync the number of the first resync that this update answers, or 0
+ * @param count that by which the partition has its tasks; 0 from an instance that does not say
  */
 public record Update(
     int partition,
@@ -26,7 +27,8 @@ public record Update(
     List<Long> answered,
     List<AttemptChange> changes,
     @Nullable Map<QueueKey, Integer> payloadBytes,
-    long resync) {
+    long resync,
+    int count) {
   /**
    * Marks an update that has every offer and every live attempt, and so replaces all earlier ones.
    */
@@ -42,7 +44,7 @@ public record Update(
       Map<QueueKey, Long> offers,
       List<Long> answered,
       List<AttemptChange> changes) {
-    this(partition, epoch, number, previous, grantsSeen, offers, answered, changes, null, 0);
+    this(partition, epoch, number, previous, grantsSeen, offers, answered, changes, null, 0, 0);
   }
 
   /** Whether it only repeats the number of the update before it, so that a gap would show. */

@@ -102,11 +102,11 @@ public final class WorkerSession {
   private long renewedSinceMs = NEVER;
 
   /** Times are those of a clock that never steps. */
-  public WorkerSession(String worker, long leaseMs, Outbox outbox, long nowMs) {
+  public WorkerSession(String worker, int partitions, long leaseMs, Outbox outbox, long nowMs) {
     this.worker = worker;
     this.leaseMs = leaseMs;
     this.outbox = outbox;
-    requests = new Requests(worker);
+    requests = new Requests(worker, partitions);
     heardAtMs = nowMs;
     tickedAtMs = nowMs;
   }

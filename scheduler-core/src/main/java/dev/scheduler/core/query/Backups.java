@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** Takes all partitions into a backup's hold and out of it. */
 public record Backups(Partitions partitions) {
@@ -139,7 +138,7 @@ public record Backups(Partitions partitions) {
 
   private CompletableFuture<List<BackupCall.Part>> all(
       Function<Integer, CompletableFuture<BackupCall.Part>> call) {
-    return Futures.each(IntStream.range(0, partitions.count()).boxed().toList(), call);
+    return Futures.each(partitions.all(), call);
   }
 
   private static BackupCall.Part firstToEnd(List<BackupCall.Part> parts) {

@@ -72,8 +72,7 @@ public record BulkAction(
    */
   private CompletableFuture<Long> newestEndMs() {
     return Futures.each(
-            IntStream.range(0, partitions.count()).boxed().toList(),
-            home -> partitions.call(home, ends.get(home), new Call.Stamp()))
+            partitions.all(), home -> partitions.call(home, ends.get(home), new Call.Stamp()))
         .thenApply(Collections::max);
   }
 

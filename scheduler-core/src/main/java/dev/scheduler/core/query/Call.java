@@ -8,6 +8,7 @@ import dev.scheduler.core.model.task.Position;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.Token;
+import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.port.topic.TopicPosition;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +30,15 @@ public sealed interface Call<R>
         ScheduleCall,
         FlowCall,
         BackupCall,
+        GrowthCall,
+        Call.Collect,
         TenantCall {
   void run(Handler handler, Consumer<R> reply);
+
+  /** Whether its answer holds only if its caller knew which tasks the partition has (rule 30). */
+  default boolean aboutTasks() {
+    return true;
+  }
 
   /** Answers calls. */
   interface Handler {
@@ -45,6 +53,10 @@ public sealed interface Call<R>
     TenantCall.TenantHandler tenants();
 
     void backup(BackupCall call, Consumer<BackupCall.Part> reply);
+
+    void grow(GrowthCall call, Consumer<GrowthCall.Part> reply);
+
+    void collect(List<Token> tokens, Consumer<List<Assignment>> reply);
 
     void checkup(long stuckMs, Consumer<Checkup> reply);
 
@@ -80,6 +92,11 @@ public sealed interface Call<R>
   /** Gives how far the partition has read, and waits for no commit. */
   record Reach() implements Call<TopicPosition> {
     @Override
+    public boolean aboutTasks() {
+      return false;
+    }
+
+    @Override
     public void run(Handler handler, Consumer<TopicPosition> reply) {
       reply.accept(handler.position());
     }
@@ -87,6 +104,11 @@ public sealed interface Call<R>
 
   /** Gives the owner's epoch, after checking that it still holds. */
   record Epoch() implements Call<Long> {
+    @Override
+    public boolean aboutTasks() {
+      return false;
+    }
+
     @Override
     public void run(Handler handler, Consumer<Long> reply) {
       handler.epoch(reply);
@@ -114,6 +136,17 @@ public sealed interface Call<R>
     @Override
     public void run(Handler handler, Consumer<List<Boolean>> reply) {
       handler.report(this, reply);
+    }
+  }
+
+  /**
+   * Gives those of these attempts that are live, with their payloads. It waits for no commit, since
+   * a token is known only once its start is durable.
+   */
+  record Collect(List<Token> tokens) implements Call<List<Assignment>> {
+    @Override
+    public void run(Handler handler, Consumer<List<Assignment>> reply) {
+      handler.collect(tokens, reply);
     }
   }
 
@@ -198,6 +231,11 @@ public sealed interface Call<R>
    * no commit.
    */
   record Check(long stuckMs) implements Call<Checkup> {
+    @Override
+    public boolean aboutTasks() {
+      return false;
+    }
+
     @Override
     public void run(Handler handler, Consumer<Checkup> reply) {
       handler.checkup(stuckMs, reply);

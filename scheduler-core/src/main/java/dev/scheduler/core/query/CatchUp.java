@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CatchUp {
   private final Supplier<CompletableFuture<Map<Integer, TopicPosition>>> topicEnds;
-  private final Partitions partitions;
+  private final Supplier<Partitions> partitions;
 
   /** Ends that were reached, so every forward from before them is on the topic. */
   private volatile Map<Integer, TopicPosition> reached = Map.of();
@@ -33,7 +33,8 @@ public final class CatchUp {
   private final Set<Integer> unreached = ConcurrentHashMap.newKeySet();
 
   public CatchUp(
-      Supplier<CompletableFuture<Map<Integer, TopicPosition>>> topicEnds, Partitions partitions) {
+      Supplier<CompletableFuture<Map<Integer, TopicPosition>>> topicEnds,
+      Supplier<Partitions> partitions) {
     this.topicEnds = topicEnds;
     this.partitions = partitions;
   }
@@ -91,6 +92,7 @@ public final class CatchUp {
             behind,
             partition ->
                 partitions
+                    .get()
                     .call(partition, ends.get(partition), new Call.Reach())
                     .thenRun(() -> unreached.remove(partition)))
         .thenCompose(

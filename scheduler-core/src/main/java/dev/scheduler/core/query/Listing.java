@@ -15,10 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One page of a list: merges the partitions' candidates, then checks them against their tasks. */
@@ -74,7 +74,7 @@ public final class Listing {
     if (from == null || wanted == 0 || roundsLeft == 0) {
       return completedFuture(new Page(tasks, from));
     }
-    List<Integer> homes = homes();
+    List<Integer> homes = homes(from.open());
     int each = Math.min(MAX_SCAN, Math.max(MIN_SCAN, 2 * wanted / homes.size()));
     return Futures.each(
             homes,
@@ -91,11 +91,17 @@ public final class Listing {
             });
   }
 
-  private List<Integer> homes() {
+  /** A task that ended before a split stays in the pages of the partition that had it then. */
+  private List<Integer> homes(boolean open) {
     String key = filter.orderingKey();
-    return key == null
-        ? IntStream.range(0, partitions.count()).boxed().toList()
-        : List.of(Routing.home(key, partitions.count()));
+    if (key == null) {
+      return partitions.all();
+    }
+    Set<Integer> homes = new TreeSet<>(Set.of(Routing.home(key, partitions.count())));
+    for (int count = partitions.count(); !open && count % 2 == 0; count /= 2) {
+      homes.add(Routing.home(key, count / 2));
+    }
+    return List.copyOf(homes);
   }
 
   /** Keeps the first candidates that no unread one can precede, and returns where to go on. */
@@ -129,7 +135,7 @@ public final class Listing {
     merged.forEach(
         (cursor, key) ->
             byHome
-                .computeIfAbsent(cursor.partition(), home -> new LinkedHashMap<>())
+                .computeIfAbsent(partitions.homeOf(key), home -> new LinkedHashMap<>())
                 .put(cursor.in(cursor.partition()), key));
     return Futures.each(
             byHome.entrySet(),

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +64,7 @@ public final class Lookup {
       Map<Integer, TopicPosition> ends) {
     List<Integer> homes =
         orderingKey == null
-            ? IntStream.range(0, partitions.count()).boxed().toList()
+            ? partitions.all()
             : List.of(
                 Routing.home(orderingKey.isEmpty() ? find.id() : orderingKey, partitions.count()));
     return Futures.each(homes, home -> partitions.call(home, ends.get(home), find))
@@ -95,7 +94,7 @@ public final class Lookup {
   public static CompletableFuture<List<Task>> cancelsThatMissed(
       Partitions partitions, TaskKey task) {
     return Futures.each(
-            IntStream.range(0, partitions.count()).boxed().toList(),
+            partitions.all(),
             home ->
                 partitions.call(home, null, new Call.Find(task.id(), task.tenant(), CANDIDATES)))
         .thenCompose(

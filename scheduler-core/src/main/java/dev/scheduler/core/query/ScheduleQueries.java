@@ -12,7 +12,6 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The calls about schedules that take more than one partition. */
@@ -26,13 +25,18 @@ public record ScheduleQueries(Partitions partitions) {
 
   public CompletableFuture<Page> list(ScheduleKey after, boolean sameTenant, int limit) {
     return Futures.each(
-            IntStream.range(0, partitions.count()).boxed().toList(),
+            partitions.all(),
             home ->
                 partitions.call(home, null, new ScheduleCall.Keys(after, sameTenant, limit + 1)))
         .thenCompose(
             found -> {
               List<ScheduleKey> all =
-                  found.stream().flatMap(List::stream).sorted().limit(limit + 1L).toList();
+                  found.stream()
+                      .flatMap(List::stream)
+                      .distinct()
+                      .sorted()
+                      .limit(limit + 1L)
+                      .toList();
               ScheduleKey last = all.size() > limit ? all.get(limit - 1) : null;
               return atHomes(
                       all.stream().limit(limit).toList(),

@@ -6,6 +6,7 @@ import dev.scheduler.core.diagnosis.BusyThread;
 import dev.scheduler.core.diagnosis.HoldUp;
 import dev.scheduler.core.diagnosis.Report;
 import dev.scheduler.core.diagnosis.TimelineEntry;
+import dev.scheduler.core.growth.Growth;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.pool.PoolView;
 import dev.scheduler.core.pool.WorkerLoad;
@@ -28,12 +29,17 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Question<R> {
   /** A question that one actor in the cluster answers. */
   sealed interface Routed<R> extends Question<R> {
-    /** The partition whose owner answers. */
+    /** The partition whose owner answers, in a service that was created with so many. */
     int home(int partitions);
   }
 
-  /** A call of a partition, which first reads up to {@code after} if that is given. */
-  record OfPartition<R>(int partition, @Nullable TopicPosition after, Call<R> call)
+  /**
+   * A call of a partition, which first reads up to {@code after} if that is given.
+   *
+   * @param count how many partitions the caller takes to be homes; 0 from an instance that does not
+   *     say
+   */
+  record OfPartition<R>(int partition, @Nullable TopicPosition after, Call<R> call, int count)
       implements Routed<R> {
     @Override
     public int home(int partitions) {
@@ -88,6 +94,9 @@ public sealed interface Question<R> {
   /** Gives the newest messages. An empty task or actor matches all. */
   record Messages(String task, String actor, long sinceMs, int limit)
       implements OfInstance<List<ActorMessage>> {}
+
+  /** Tells the instance how far a growth has come. */
+  record Grown(Growth growth) implements OfInstance<Boolean> {}
 
   record Tree() implements OfInstance<List<ActorState>> {}
 

@@ -21,6 +21,7 @@ import dev.scheduler.core.diagnosis.Report;
 import dev.scheduler.core.diagnosis.Sample;
 import dev.scheduler.core.diagnosis.TimelineEntry;
 import dev.scheduler.core.grid.Usage;
+import dev.scheduler.core.growth.Growth;
 import dev.scheduler.core.model.flow.Ending;
 import dev.scheduler.core.model.flow.News;
 import dev.scheduler.core.model.record.Child;
@@ -63,6 +64,7 @@ import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.Candidates;
 import dev.scheduler.core.query.Filter;
 import dev.scheduler.core.query.FlowCall;
+import dev.scheduler.core.query.GrowthCall;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.Status;
 import dev.scheduler.core.query.TenantCall;
@@ -242,7 +244,15 @@ public final class Wire {
           ScheduleCall.Fill.class,
           BackupCall.class,
           BackupCall.Verb.class,
-          BackupCall.Part.class);
+          BackupCall.Part.class,
+          GrowthCall.class,
+          GrowthCall.Verb.class,
+          GrowthCall.Part.class,
+          Growth.class,
+          Growth.Stage.class,
+          Growth.Order.class,
+          Question.Grown.class,
+          Call.Collect.class);
 
   private static final int NULL = 0;
   private static final int FLAG = 1;

@@ -57,7 +57,7 @@ class BusyPoolTest extends Stage {
     try {
       eventually().until(() -> epochReads.get() > before);
       // This answer comes after that of the Slave's own read of the epoch.
-      directory.call(0, null, new Call.Epoch()).join();
+      directory.partitions().call(0, null, new Call.Epoch()).join();
     } finally {
       release.complete(null);
     }

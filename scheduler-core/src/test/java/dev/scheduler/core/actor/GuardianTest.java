@@ -79,11 +79,11 @@ class GuardianTest extends Stage {
 
     eventually().until(() -> failed.get() >= 3);
     assertThat(actors.notReady()).hasValue("1 of 1 partitions are recovering");
-    assertThat(directory.call(0, null, new Call.Epoch())).isCompletedExceptionally();
+    assertThat(directory.partitions().call(0, null, new Call.Epoch())).isCompletedExceptionally();
 
     broken.set("");
     awaitReady();
-    assertThat(directory.call(0, null, new Call.Epoch()).join()).isEqualTo(1);
+    assertThat(directory.partitions().call(0, null, new Call.Epoch()).join()).isEqualTo(1);
     assertThat(count("actor.restarts", "actor", "Partition"))
         .as("restarts for a recoverable failure")
         .isZero();
@@ -102,7 +102,7 @@ class GuardianTest extends Stage {
 
     topic.admits = true;
     awaitReady();
-    assertThat(directory.call(0, null, new Call.Epoch()).join()).isEqualTo(3);
+    assertThat(directory.partitions().call(0, null, new Call.Epoch()).join()).isEqualTo(3);
     assertThat(succeed(token)).isTrue();
   }
 
@@ -172,7 +172,7 @@ class GuardianTest extends Stage {
     assertThat(succeed(take("a"))).isTrue();
 
     store.claim(0, "elsewhere").join();
-    assertThat(directory.call(0, null, new Call.Epoch())).failsWithin(PATIENCE);
+    assertThat(directory.partitions().call(0, null, new Call.Epoch())).failsWithin(PATIENCE);
     eventually()
         .until(() -> directory.local.partitions.isEmpty() && directory.local.pools.isEmpty());
   }
@@ -181,12 +181,12 @@ class GuardianTest extends Stage {
   private void fence() {
     topic.admits = false;
     store.claim(0, "elsewhere").join();
-    Futures.orElse(directory.call(0, null, new Call.Epoch()), neverAnswered -> {});
+    Futures.orElse(directory.partitions().call(0, null, new Call.Epoch()), neverAnswered -> {});
     eventually().until(() -> actors.notReady().isPresent());
   }
 
   private Answer read(String id) {
     Call.Act get = new Call.Act(new TaskKey("default", "", id), Action.READ);
-    return directory.call(0, topic.end(), get).join();
+    return directory.partitions().call(0, topic.end(), get).join();
   }
 }

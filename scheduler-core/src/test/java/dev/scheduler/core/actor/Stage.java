@@ -12,6 +12,7 @@ import dev.scheduler.core.actor.routing.Network;
 import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.grid.AllocationPolicy;
 import dev.scheduler.core.grid.Usage;
+import dev.scheduler.core.growth.GrowthBook;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Outcome;
 import dev.scheduler.core.model.task.Token;
@@ -87,6 +88,7 @@ abstract class Stage {
                 new FormatGate(FormatGate.NEWEST),
                 new NameLimits(new NameLimits.Most(1_000, 1_000, 1_000), Set.of()),
                 new TenantBook()),
+            new GrowthBook(1),
             "",
             sweepEvery,
             supervision,
@@ -149,7 +151,7 @@ abstract class Stage {
   boolean succeed(Token token) {
     Call.Result result =
         new Call.Result(token, new Outcome(Event.SUCCEEDED, true, null, null, null));
-    return directory.call(0, null, new Call.Report(List.of(result))).join().get(0);
+    return directory.partitions().call(0, null, new Call.Report(List.of(result))).join().get(0);
   }
 
   void setLease(String lease) {

@@ -110,7 +110,7 @@ final class Rig implements Partitions {
       partition.close();
     }
     Partition.Ports ports =
-        new Partition.Ports(connection, log, this, heard, heard, inbox::add, random);
+        new Partition.Ports(connection, log, () -> this, heard, heard, inbox::add, random);
     log.read(null);
     partition = new Partition(0, settings, ports, nowMs);
     settle();

@@ -154,7 +154,7 @@ class PayloadBudgetTest {
         List<AttemptChange> changes) {
       updates++;
       pool.update(
-          new Update(0, 1, updates, updates - 1, 0, offers, answered, changes, sizes, 0), 0);
+          new Update(0, 1, updates, updates - 1, 0, offers, answered, changes, sizes, 0, 0), 0);
       allocate();
       settle();
     }

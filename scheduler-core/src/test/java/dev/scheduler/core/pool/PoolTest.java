@@ -162,7 +162,7 @@ class PoolTest implements Pool.Outbox {
     assertThat(pool.update(answerToResync(1, List.of()), 6_000)).isFalse();
     assertThat(
             pool.update(
-                new Update(0, 1, 4, Update.FULL, 0, Map.of(), List.of(), List.of(), null, 2),
+                new Update(0, 1, 4, Update.FULL, 0, Map.of(), List.of(), List.of(), null, 2, 0),
                 6_000))
         .isFalse();
   }
@@ -206,7 +206,7 @@ class PoolTest implements Pool.Outbox {
   }
 
   private static Update answerToResync(long resync, List<Long> answered) {
-    return new Update(0, 1, 3, Update.FULL, 1, Map.of(), answered, List.of(), null, resync);
+    return new Update(0, 1, 3, Update.FULL, 1, Map.of(), answered, List.of(), null, resync, 0);
   }
 
   @Override

@@ -24,7 +24,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   private static final Token TOKEN = new Token(0, new TaskKey("default", "", "a"), 1);
   private static final Assignment WORK = new Assignment(TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null);
 
-  private final WorkerSession session = new WorkerSession("worker", LEASE_MS, this, 0);
+  private final WorkerSession session = new WorkerSession("worker", 1, LEASE_MS, this, 0);
   private final Deque<Poll.Reply> replies = new ArrayDeque<>();
   private final List<PoolRequest.Body> requests = new ArrayList<>();
   private final List<Token> unloaded = new ArrayList<>();
@@ -59,7 +59,7 @@ class WorkerSessionTest implements WorkerSession.Outbox {
 
     live(
         new Assignment(
-            TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null, true, Map.of(), List.of(), 0, null),
+            TOKEN, "mail", Bytes.EMPTY, 1, 0, 0, null, true, Map.of(), List.of(), 0, null, 0),
         false);
 
     assertThat(abandoned()).containsExactly(Event.RELEASED);

@@ -99,7 +99,7 @@ final class BulkActions {
             timeline.nowMs(),
             null);
     Futures.listen(
-        new BulkAction(cluster, filter, action, Map.of())
+        new BulkAction(cluster.partitions(), filter, action, Map.of())
             .run(from, 1 + timeline.upTo(4), false, new FormatGate(FormatGate.NEWEST)),
         done -> timeline.after(timeline.upTo(2_000), () -> goOn(action, done)),
         error -> {

@@ -1,5 +1,6 @@
 package dev.scheduler.core.simulation;
 
+import dev.scheduler.core.growth.GrowthBook;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
 import dev.scheduler.core.port.topic.TopicPosition;
@@ -22,10 +23,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps an owner on each partition, and carries messages and calls, at times to a former one. */
-final class Cluster implements Partitions {
+final class Cluster {
   static final long CALL_TIMEOUT_MS = 5_000;
 
   final CatchUp catchUp;
+
+  /** What workers and users know of the growth. */
+  final GrowthBook growth;
+
   final Map<String, ModelWorker> workers = new LinkedHashMap<>();
 
   private final World world;
@@ -35,7 +40,8 @@ final class Cluster implements Partitions {
   Cluster(World world) {
     this.world = world;
     timeline = world.timeline();
-    catchUp = new CatchUp(world.topic()::ends, this);
+    growth = new GrowthBook(world.partitions());
+    catchUp = new CatchUp(world.topic()::ends, this::partitions);
     world.topic().onChange(partition -> owners(partition).forEach(Owner::topicChanged));
     supervise();
   }
@@ -77,17 +83,39 @@ final class Cluster implements Partitions {
   }
 
   void toPool(String pool, Update update) {
-    Consumer<Owner> deliver = owner -> owner.later(0, () -> owner.pool(pool).update(wired(update)));
+    Consumer<Owner> deliver =
+        owner ->
+            owner.later(
+                0,
+                () -> {
+                  owner.growth.heardOf(update.count());
+                  owner.pool(pool).update(wired(update));
+                });
     world.faults().send(() -> route(world.home(pool)).ifPresent(deliver));
   }
 
-  @Override
-  public int count() {
-    return world.partitions();
+  Partitions partitions() {
+    return partitions(growth.count());
   }
 
-  @Override
-  public <R> CompletableFuture<R> call(int partition, @Nullable TopicPosition after, Call<R> call) {
+  /** The partitions for a caller that counts so many. */
+  Partitions partitions(int count) {
+    return new Partitions() {
+      @Override
+      public int count() {
+        return count;
+      }
+
+      @Override
+      public <R> CompletableFuture<R> call(
+          int partition, @Nullable TopicPosition after, Call<R> call) {
+        return Cluster.this.call(partition, after, call, count);
+      }
+    };
+  }
+
+  private <R> CompletableFuture<R> call(
+      int partition, @Nullable TopicPosition after, Call<R> call, int count) {
     CompletableFuture<R> answer = new CompletableFuture<>();
     Runnable fail =
         () -> answer.completeExceptionally(new TimeoutException("no answer to " + call));
@@ -99,7 +127,7 @@ final class Cluster implements Partitions {
             () ->
                 route(partition)
                     .ifPresentOrElse(
-                        owner -> owner.call(after, wired(call), reply, refuse), refuse));
+                        owner -> owner.call(after, wired(call), count, reply, refuse), refuse));
     timeline.after(
         CALL_TIMEOUT_MS,
         () -> {
@@ -129,11 +157,12 @@ final class Cluster implements Partitions {
       }
     }
     owners.removeIf(owner -> !owner.alive());
-    for (int partition = 0; partition < count(); partition++) {
+    for (int partition = 0; partition < world.topic().partitions(); partition++) {
       if (owners(partition).allMatch(owner -> owner.tenure.superseded())) {
         assign(partition);
       }
     }
+    var unused = growth.refresh(world.store());
     timeline.after(1_000, this::supervise);
   }
 }

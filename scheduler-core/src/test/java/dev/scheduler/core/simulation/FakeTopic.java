@@ -35,6 +35,11 @@ final class FakeTopic implements Topic {
 
   final Set<Bytes> outcomes = new LinkedHashSet<>();
 
+  final int founding;
+
+  /** In a run that grows, this judges the records, and not the order of each log. */
+  final @Nullable StreamOrder streams;
+
   private final Timeline timeline;
   private final Faults faults;
   private final Format format;
@@ -43,13 +48,28 @@ final class FakeTopic implements Topic {
   private IntConsumer changed = partition -> {};
   private int count;
 
-  FakeTopic(Timeline timeline, Faults faults, Format format, int partitions) {
+  FakeTopic(
+      Timeline timeline,
+      Faults faults,
+      Format format,
+      int partitions,
+      @Nullable StreamOrder streams) {
+    founding = partitions;
+    this.streams = streams;
     this.timeline = timeline;
     this.faults = faults;
     this.format = format;
-    for (int partition = 0; partition < partitions; partition++) {
-      logs.add(new FakeLog(partition));
+    grow(partitions);
+  }
+
+  void grow(int partitions) {
+    while (logs.size() < partitions) {
+      logs.add(new FakeLog(logs.size()));
     }
+  }
+
+  int partitions() {
+    return logs.size();
   }
 
   void onChange(IntConsumer listener) {
@@ -67,7 +87,9 @@ final class FakeTopic implements Topic {
   void produce(int partition, String json, Submission submission) {
     Published record = append(partition, fresh(Bytes.utf8(json)), submission);
     int home = Routing.home(submission.key().routingKey(), logs.size());
-    if (record.lacksId()) {
+    if (streams != null) {
+      streams.add(record);
+    } else if (record.lacksId()) {
       // Its home follows from the id that it is given, so it may or may not be here.
       log(partition).order.add(record);
     } else if (home == partition) {
@@ -181,6 +203,7 @@ final class FakeTopic implements Topic {
       Origin origin = forward.record().origin();
       format.written(origin.generation() > 0 || origin.acknowledgedOffset() >= 0 ? 2 : 1, origin);
       Published original = log(origin.partition()).like(forward.record()).get(0);
+      timeline.check(!original.isForward(), "rule 28: %s is forwarded twice", original);
       boolean repeat = !original.forwards.isEmpty();
       Published copy = append(forward.home(), forward.record(), original.submission);
       copy.original = original;
@@ -188,7 +211,9 @@ final class FakeTopic implements Topic {
       copy.binding = acknowledged && !original.gone() && !(repeat && copy.cancels());
       original.forwards.add(copy);
       original.forwarded |= acknowledged;
-      log(forward.home()).order.add(copy);
+      if (streams == null) {
+        log(forward.home()).order.add(copy);
+      }
       timeline.trace(acknowledged ? "acknowledged" : "unacknowledged", copy);
     }
   }

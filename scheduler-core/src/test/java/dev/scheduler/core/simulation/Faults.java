@@ -43,6 +43,9 @@ final class Faults {
   /** The Sweeper would mend a report that was wrongly lost, so only some runs have it ask. */
   final boolean sweepsFlows;
 
+  /** How many splits and inheritances there were before the faults ended. */
+  int redrawnAmidFaults;
+
   private final Timeline timeline;
   private final Map<Kind, Double> chances = new EnumMap<>(Kind.class);
 
@@ -64,6 +67,10 @@ final class Faults {
 
   void leaveOut(Kind... kinds) {
     List.of(kinds).forEach(kind -> chances.put(kind, 0.0));
+  }
+
+  void redrawn() {
+    redrawnAmidFaults += over() ? 0 : 1;
   }
 
   void end() {

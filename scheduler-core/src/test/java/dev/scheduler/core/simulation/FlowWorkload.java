@@ -159,10 +159,9 @@ final class FlowWorkload {
   private void checkInputs(Task task, Gathering gathering) {
     FlowCall.Members all =
         timeline.await(
-            cluster.call(
-                cluster.homeOf(task.key()),
-                null,
-                new FlowCall.Roll(task.key(), gathering.step(), 0, 1_000)));
+            cluster
+                .partitions()
+                .callHome(task.key(), new FlowCall.Roll(task.key(), gathering.step(), 0, 1_000)));
     timeline.check(
         !all.lost() && all.members().size() == gathering.size(), "%s has the inputs %s", task, all);
     for (FlowCall.Member member : all.members()) {
@@ -208,7 +207,7 @@ final class FlowWorkload {
 
   private void act(TaskKey key, Action action) {
     (action == Action.CANCEL ? world.model().cancelAsked : world.model().retryAsked).add(key);
-    var unused = cluster.call(cluster.homeOf(key), null, new Call.Act(key, action));
+    var unused = cluster.partitions().callHome(key, new Call.Act(key, action));
   }
 
   private void follow(TaskKey follower, List<TaskKey> after) {
@@ -229,7 +228,7 @@ final class FlowWorkload {
     String json =
         "{\"id\":\"%s\",\"tenant\":\"%s\",\"pool\":\"%s\",\"orderingKey\":\"%s\",%s,%s}"
             .formatted(key.id(), NAME, NAME, key.orderingKey(), RETRY, fields);
-    world.topic().produceOfFlow(cluster.homeOf(key), json, key);
+    world.topic().produceOfFlow(world.home(key.routingKey()), json, key);
   }
 
   private static Child child(int index, boolean parent) {

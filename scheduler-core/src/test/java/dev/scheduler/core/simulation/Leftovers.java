@@ -3,6 +3,8 @@ package dev.scheduler.core.simulation;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.model.schedule.ScheduleKey;
+import dev.scheduler.core.model.task.Notes;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.tables.Entry;
@@ -11,12 +13,32 @@ import dev.scheduler.core.port.store.Row;
 import dev.scheduler.core.port.store.Table;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Checks, once all is checkpointed, that the tables keep nothing that no task accounts for. */
 record Leftovers(World world) {
   void check() {
+    checkHomes(Table.TASKS, row -> TaskKey.read(new ByteReader(row.key())));
+    checkHomes(Table.LARGE_TASKS, row -> TaskKey.read(new ByteReader(row.key())));
+    checkHomes(Table.DUE, row -> TaskKey.read(new ByteReader(row.value(), 2)));
+    checkHomes(Table.LINES, row -> TaskKey.read(new ByteReader(row.value(), 2)));
+    checkHomes(Table.SCHEDULES, row -> ScheduleKey.read(row.key()).timer());
+    checkHomes(
+        Table.LINE_HEADS,
+        row ->
+            new TaskKey(
+                "", ((LaneKey.Line) LaneKey.read(new ByteReader(row.key()))).orderingKey(), "any"));
+    world
+        .store()
+        .rows(Table.SNAPSHOTS)
+        .forEach(
+            (shelf, rows) ->
+                world
+                    .timeline()
+                    .check(
+                        shelf.number() >= 0 || rows.isEmpty(), "a bequest is left in %s", shelf));
     Stream.concat(rows(Table.DUE), rows(Table.LINES)).forEach(this::checkEntry);
     // The second byte of a row of tasks says whether the task is in that row.
     Set<Bytes> large =
@@ -33,6 +55,26 @@ record Leftovers(World world) {
                         large.contains(row.key()),
                         "large_tasks has an orphan of %s",
                         TaskKey.read(new ByteReader(row.key()))));
+  }
+
+  private void checkHomes(Table table, Function<Row, TaskKey> keyOf) {
+    world
+        .store()
+        .rows(table)
+        .forEach(
+            (shelf, rows) -> {
+              for (Row row : rows) {
+                int hash = Notes.homeHash(keyOf.apply(row));
+                world
+                    .timeline()
+                    .check(
+                        hash == Notes.NO_HOME
+                            || hash % world.grownPartitions() == shelf.partition(),
+                        "%s still has a row of %s",
+                        shelf,
+                        keyOf.apply(row));
+              }
+            });
   }
 
   private void checkEntry(Row row) {

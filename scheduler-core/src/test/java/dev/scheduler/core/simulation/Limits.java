@@ -100,7 +100,7 @@ final class Limits {
   void checkNames(World world) {
     world.model().tasks().stream()
         .filter(task -> floods(task.key()))
-        .collect(Collectors.groupingBy(task -> world.home(task.key().id()), Collectors.counting()))
+        .collect(Collectors.groupingBy(task -> world.grownHome(task.key()), Collectors.counting()))
         .forEach(
             (partition, types) ->
                 timeline.check(

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -174,13 +175,23 @@ final class Model {
 
   boolean settledBefore(int partition, long offset) {
     skipIdleCancels(partition);
-    return topic.log(partition).settledBefore(offset);
+    return topic.streams != null || topic.log(partition).settledBefore(offset);
   }
 
-  /** Whether every record of a partition has had its effect, or is excused. */
-  boolean settled(int partition) {
-    skipIdleCancels(partition);
-    return topic.log(partition).settled(record -> unnamed.contains(record.submission.payload()));
+  /** Some records that have not had their effect, and are not excused. */
+  Optional<String> unsettled() {
+    Predicate<Published> hasTask = record -> unnamed.contains(record.submission.payload());
+    if (topic.streams != null) {
+      return topic.streams.unapplied(hasTask).map(Published::toString);
+    }
+    for (int partition = 0; partition < topic.partitions(); partition++) {
+      skipIdleCancels(partition);
+      if (!topic.log(partition).settled(hasTask)) {
+        return Optional.of(
+            "the records of partition " + partition + ": " + topic.log(partition).order);
+      }
+    }
+    return Optional.empty();
   }
 
   private @Nullable String byRecord(int partition, Transition transition) {
@@ -190,7 +201,9 @@ final class Model {
         record ->
             transition.byRecord(record.submission) == null
                 && (!record.lacksId() || task.spec().payload().equals(record.submission.payload()));
-    if (!records.apply(task.key(), fits)) {
+    if (!(topic.streams != null
+        ? topic.streams.apply(task.key(), fits)
+        : records.apply(task.key(), fits))) {
       return "G1, G6: that is not the effect of a next record, such as " + records;
     }
     boolean made = transition.event() == Event.SCHEDULED && task.key().id().contains(FakeTopic.ID);
@@ -200,9 +213,11 @@ final class Model {
   private void noteAttempts(History.Step step, @Nullable Task old) {
     Task task = step.task();
     if (step.event() == Event.STARTED) {
-      started.put(new Token(step.partition(), task.key(), task.attempt().secret()), task);
+      started.put(
+          new Token(step.partition() % topic.founding, task.key(), task.attempt().secret()), task);
     } else if (old != null && old.attempt() != null && task.attempt() == null) {
-      Token token = new Token(step.partition(), task.key(), old.attempt().secret());
+      Token token =
+          new Token(step.partition() % topic.founding, task.key(), old.attempt().secret());
       if (task.endOf(token.secret()).ending().reported()) {
         endedByResult.add(token);
       } else {

@@ -8,6 +8,7 @@ import dev.scheduler.core.pool.Assignment;
 import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Payloads;
 import dev.scheduler.core.simulation.Faults.Kind;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -78,8 +79,15 @@ final class ModelWorker {
             name, slots, new LinkedHashSet<>(held), WAIT_MS, number, types, false, null, ahead);
     Consumer<Poll.Reply> reply =
         answer -> {
-          if (!world.faults().strikes(Kind.REPLY_LOST)) {
-            timeline.after(1, () -> ifAwaited(number, () -> take(answer)));
+          timeline.check(
+              answer instanceof Poll.Work || number != sequence || !alive,
+              "the newest poll of %s is refused",
+              name);
+          if (answer instanceof Poll.Work work && !world.faults().strikes(Kind.REPLY_LOST)) {
+            var unused =
+                Payloads.collect(cluster.partitions(), work)
+                    .thenAccept(
+                        whole -> timeline.after(1, () -> ifAwaited(number, () -> take(whole))));
           }
         };
     // At least every other poll finds the newest pool, so a live worker's lease never ends there.
@@ -95,12 +103,8 @@ final class ModelWorker {
     }
   }
 
-  private void take(Poll.Reply reply) {
-    timeline.trace(name, reply);
-    if (!(reply instanceof Poll.Work work)) {
-      timeline.check(false, "the newest poll of %s is refused", name);
-      return;
-    }
+  private void take(Poll.Work work) {
+    timeline.trace(name, work);
     for (Token token : work.cancel()) {
       finish(new Call.Result(token, new Outcome(Event.FAILED, true, null, "interrupted", null)));
     }
@@ -138,10 +142,11 @@ final class ModelWorker {
     }
     if (timeline.chance(0.3)) {
       var unused =
-          cluster.call(
-              task.token().partition(),
-              null,
-              new Call.Report(List.of(FlowWorkload.progress(task.token()))));
+          cluster
+              .partitions()
+              .callHome(
+                  task.token().key(),
+                  new Call.Report(List.of(FlowWorkload.progress(task.token()))));
     }
     // Flows have many attempts, and would seldom get far with as much trouble as others have.
     boolean troubled = event != Event.SUCCEEDED && timeline.chance(0.3);
@@ -162,8 +167,9 @@ final class ModelWorker {
     }
     Token token = result.token();
     Futures.listen(
-        cluster.call(
-            token.partition(), null, new Call.Report(List.of(result), timeline.chance(0.3))),
+        cluster
+            .partitions()
+            .callHome(token.key(), new Call.Report(List.of(result), timeline.chance(0.3))),
         accepted -> {
           world.model().resultAnswered(token, accepted.get(0));
           held.remove(token);

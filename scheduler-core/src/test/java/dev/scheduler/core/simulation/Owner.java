@@ -1,5 +1,6 @@
 package dev.scheduler.core.simulation;
 
+import dev.scheduler.core.growth.GrowthBook;
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.NameLimits;
@@ -7,6 +8,7 @@ import dev.scheduler.core.partition.Observer;
 import dev.scheduler.core.partition.Outbox;
 import dev.scheduler.core.partition.Partition;
 import dev.scheduler.core.partition.PartitionSettings;
+import dev.scheduler.core.partition.RedrawnException;
 import dev.scheduler.core.partition.tables.Rejection;
 import dev.scheduler.core.pool.PoolRequest;
 import dev.scheduler.core.pool.Update;
@@ -40,6 +42,7 @@ final class Owner implements Outbox, Observer {
 
   final int id;
   final History.Tenure tenure;
+  final GrowthBook growth;
 
   private final World world;
   private final Timeline timeline;
@@ -65,6 +68,8 @@ final class Owner implements Outbox, Observer {
     this.id = id;
     timeline = world.timeline();
     tenure = world.history().begin(id);
+    growth = new GrowthBook(world.partitions());
+    var unused = growth.refresh(world.store());
     store = new FaultyStore(world, tenure);
     skewMs = world.faults().strikes(Kind.CLOCK_BEHIND) ? -30_000 : 0;
     if (world.faults().strikes(Kind.CLOCK_AHEAD)) {
@@ -85,9 +90,15 @@ final class Owner implements Outbox, Observer {
             new TenantBook());
     Partition.Ports ports =
         new Partition.Ports(
-            store, world.topic(), cluster, this, this, this::input, timeline.random);
+            store,
+            world.topic(),
+            () -> cluster.partitions(growth.count()),
+            this,
+            this,
+            this::input,
+            timeline.random);
     partition = new Partition(id, settings, ports, clockMs());
-    feed = new Feed(world, id, settings.budget(), this::input, partition::receive);
+    feed = new Feed(world, id, settings.budget(growth.count()), this::input, partition::receive);
   }
 
   long clockMs() {
@@ -120,8 +131,7 @@ final class Owner implements Outbox, Observer {
   }
 
   void moved(int other) {
-    later(
-        0, () -> new TreeMap<>(pools).values().forEach(host -> host.pool.moved(other, clockMs())));
+    later(0, () -> new TreeMap<>(pools).values().forEach(host -> host.moved(other)));
   }
 
   void topicChanged() {
@@ -134,10 +144,12 @@ final class Owner implements Outbox, Observer {
     input(() -> partition.receive(request));
   }
 
-  <R> void call(@Nullable TopicPosition after, Call<R> call, Consumer<R> reply, Runnable refuse) {
+  <R> void call(
+      @Nullable TopicPosition after, Call<R> call, int count, Consumer<R> reply, Runnable refuse) {
     input(
         () -> {
-          if (partition.available()) {
+          growth.heardOf(count);
+          if (partition.available() && partition.answers(call, count)) {
             CompletableFuture<R> answer = new CompletableFuture<>();
             Futures.listen(answer, reply, gone -> {});
             timeline.after(
@@ -170,6 +182,7 @@ final class Owner implements Outbox, Observer {
   public void running(long epoch, TopicPosition position) {
     timeline.trace(this, "runs from " + position + " with a skew of " + skewMs);
     running = true;
+    growth.heardOf(partition.count());
     committed(position);
     world.limits().unsettle();
     // The jump counts as time that has passed.
@@ -285,6 +298,7 @@ final class Owner implements Outbox, Observer {
   }
 
   private void sweep() {
+    var unused = growth.refresh(world.store());
     input(partition::audit);
     if (world.faults().sweepsFlows) {
       input(partition::sweep);
@@ -353,6 +367,11 @@ final class Owner implements Outbox, Observer {
     partition.setTime(clockMs());
     try {
       partition.step();
+    } catch (RedrawnException e) {
+      die();
+      world.faults().redrawn();
+      cluster.assign(id);
+      return;
     } catch (RuntimeException e) {
       if (!tenure.superseded()) {
         timeline.fail(this + " fails with " + e, e);

@@ -31,6 +31,7 @@ final class PoolHost implements Pool.Outbox {
   private final Cluster cluster;
   private final Owner owner;
   private final String name;
+  private final int partitions;
   private final Map<String, Slave> slaves = new HashMap<>();
 
   PoolHost(World world, Cluster cluster, Owner owner, String name) {
@@ -39,15 +40,22 @@ final class PoolHost implements Pool.Outbox {
     this.owner = owner;
     this.name = name;
     timeline = world.timeline();
+    partitions = owner.growth.count();
     pool =
         new Pool(
-            world.partitions(),
+            partitions,
             this,
             new PayloadBudget(PAYLOAD_BYTES).open(this::allocate),
             owner.clockMs());
     pool.dispatch().configure(world.limits().settings(name), world.limits().policy(name));
     tick();
     sweep();
+  }
+
+  void moved(int partition) {
+    if (partition < partitions) {
+      pool.moved(partition, owner.clockMs());
+    }
   }
 
   void update(Update update) {
@@ -132,7 +140,7 @@ final class PoolHost implements Pool.Outbox {
 
     Slave(String worker) {
       this.worker = worker;
-      session = new WorkerSession(worker, LEASE_MS, this, timeline.nowMs());
+      session = new WorkerSession(worker, partitions, LEASE_MS, this, timeline.nowMs());
     }
 
     @Override
@@ -188,7 +196,7 @@ final class PoolHost implements Pool.Outbox {
       } else if (session.silent(nowMs) && !fencing) {
         fencing = true;
         Futures.listen(
-            cluster.call(world.home(name), null, new Call.Epoch()),
+            cluster.partitions().call(world.home(name), null, new Call.Epoch()),
             epoch -> input(() -> fenced(epoch == owner.tenure.epoch())),
             error -> input(() -> fenced(false)));
       }

@@ -76,12 +76,20 @@ final class Readback {
   private void list(Filter filter, int limit) {
     List<Task> listed = new ArrayList<>();
     for (ListCursor at = ListCursor.START; at != null; ) {
-      Listing listing = new Listing(cluster, filter, Map.of());
+      Listing listing = new Listing(cluster.partitions(), filter, Map.of());
       Listing.Page page = timeline.await(listing.page(ListCursor.read(at.bytes()), limit));
       timeline.check(
           page.tasks().size() <= limit && !at.equals(page.next()), "a page is wrong: %s", page);
       listed.addAll(page.tasks());
       at = page.next();
+    }
+    if (world.setup().doublings() > 0) {
+      // Of two tasks that ended at one serial, the one comes first whose partition was lower then.
+      timeline.check(
+          listed.equals(listed.stream().sorted(byTime()).toList()),
+          "a list is out of order, with %s",
+          filter);
+      listed.sort(listOrder());
     }
     List<Task> actual = listed.stream().map(task -> task.placed(Task.Placement.DUE)).toList();
     List<Task> expected = tasks.stream().filter(filter::matches).map(Task::summary).toList();
@@ -114,7 +122,8 @@ final class Readback {
           default -> new Answer.Ambiguous(matches.stream().map(Task::key).sorted().toList());
         };
     Answer answer =
-        timeline.await(Lookup.act(cluster, key.id(), tenant, orderingKey, Action.READ, Map.of()));
+        timeline.await(
+            Lookup.act(cluster.partitions(), key.id(), tenant, orderingKey, Action.READ, Map.of()));
     if (answer instanceof Answer.Found found) {
       answer = new Answer.Found(Model.plain(found.task()), found.applied());
     }
@@ -127,10 +136,14 @@ final class Readback {
     new Reports(world, stored).check();
   }
 
-  private Comparator<Task> listOrder() {
+  private static Comparator<Task> byTime() {
     return Comparator.comparing((Task task) -> !task.open())
-        .thenComparingLong(task -> task.open() ? task.spec().runAtMs() : -task.serial())
-        .thenComparingInt(task -> world.home(task.key().routingKey()))
+        .thenComparingLong(task -> task.open() ? task.spec().runAtMs() : -task.serial());
+  }
+
+  private Comparator<Task> listOrder() {
+    return byTime()
+        .thenComparingInt(task -> world.grownHome(task.key()))
         .thenComparingLong(Task::serial);
   }
 

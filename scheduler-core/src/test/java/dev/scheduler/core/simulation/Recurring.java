@@ -105,7 +105,8 @@ final class Recurring {
     }
     List<Task> listed =
         timeline
-            .await(new ScheduleQueries(cluster).list(new ScheduleKey("", ""), false, 10))
+            .await(
+                new ScheduleQueries(cluster.partitions()).list(new ScheduleKey("", ""), false, 10))
             .timers();
     timeline.check(listed.size() == plans.size(), "the list of schedules is %s", listed);
   }
@@ -124,20 +125,18 @@ final class Recurring {
             null,
             null);
     Futures.orElse(
-        cluster.call(
-            cluster.homeOf(key.timer()),
-            null,
-            new ScheduleCall.Save(key, plans.get(key), spec, null, false)),
+        cluster
+            .partitions()
+            .callHome(key.timer(), new ScheduleCall.Save(key, plans.get(key), spec, null, false)),
         error -> timeline.after(500, () -> save(key)));
   }
 
   private Schedule read(ScheduleKey key) {
     Answer answer =
         timeline.await(
-            cluster.call(
-                cluster.homeOf(key.timer()),
-                null,
-                new ScheduleCall.Steer(key, ScheduleCall.Verb.READ, 0)));
+            cluster
+                .partitions()
+                .callHome(key.timer(), new ScheduleCall.Steer(key, ScheduleCall.Verb.READ, 0)));
     return Timer.read(((Answer.Found) answer).task());
   }
 }

@@ -10,7 +10,7 @@ record Reports(World world, List<Rejection> stored) {
   private static final String EXPIRED = "records-expired";
 
   void check() {
-    for (int partition = 0; partition < world.partitions(); partition++) {
+    for (int partition = 0; partition < world.topic().partitions(); partition++) {
       check(partition, world.topic().log(partition));
     }
   }

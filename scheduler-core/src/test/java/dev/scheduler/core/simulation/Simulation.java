@@ -59,9 +59,12 @@ final class Simulation {
     recurring.start(FAULTS_MS);
     FlowWorkload flows = new FlowWorkload(world, cluster);
     flows.start(FAULTS_MS);
+    Growing growing = new Growing(world, cluster);
+    growing.start();
     timeline.runFor(FAULTS_MS);
     world.faults().end();
     timeline.runFor(FaultyStore.LATEST_LANDING_MS + 10_000);
+    growing.finish();
     bulk.finish();
     flows.finish();
     drain();
@@ -91,13 +94,15 @@ final class Simulation {
   }
 
   private Optional<String> unfinished() {
-    for (int partition = 0; partition < world.partitions(); partition++) {
-      if (!world.model().settled(partition)) {
-        return Optional.of(
-            "the records of partition " + partition + ": " + world.topic().log(partition).order);
-      }
-    }
-    return world.model().tasks().stream().filter(this::unfinished).findFirst().map(Task::toString);
+    return world
+        .model()
+        .unsettled()
+        .or(
+            () ->
+                world.model().tasks().stream()
+                    .filter(this::unfinished)
+                    .findFirst()
+                    .map(Task::toString));
   }
 
   private boolean unfinished(Task task) {
@@ -145,7 +150,7 @@ final class Simulation {
         .filter(task -> !Limits.floods(task.key()) && world.model().hasItsKey(task))
         .collect(
             Collectors.toMap(
-                task -> List.of(world.home(task.key().routingKey()), task.queue()),
+                task -> List.of(world.grownHome(task.key()), task.queue()),
                 Task::dueAtMs,
                 Math::min))
         .values()

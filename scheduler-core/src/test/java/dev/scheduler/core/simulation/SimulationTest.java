@@ -8,6 +8,8 @@ import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.simulation.Faults.Kind;
 import java.io.IOException;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
   private static final int FIXED_SEEDS = 12;
   private static final int COMMIT_SEEDS = 3;
+  private static final int GROWING_SEEDS = 3;
 
   @Test
   void theGuaranteesHoldWithAmpleMemory() {
@@ -34,6 +37,19 @@ class SimulationTest {
   @Test
   void theGuaranteesHoldWithMemoryForThreeTasks() {
     runSeeds(Setup.THREE_TASKS);
+  }
+
+  @Test
+  void theGuaranteesHoldWhileThePartitionsDoubleTwice() {
+    int redrawn = 0;
+    for (Setup setup : List.of(Setup.AMPLE_MEMORY, Setup.SOME_MEMORY, Setup.THREE_TASKS)) {
+      for (long seed :
+          chosenSeeds().orElseGet(() -> LongStream.range(0, GROWING_SEEDS)).toArray()) {
+        redrawn += Simulation.run(setup.growing(), seed).faults().redrawnAmidFaults;
+      }
+    }
+
+    assertThat(redrawn).as("splits and inheritances before the faults ended").isPositive();
   }
 
   @Test
@@ -53,13 +69,18 @@ class SimulationTest {
     assertThat(second.model().tasks()).isEqualTo(first.model().tasks());
   }
 
-  private static void runSeeds(Setup setup) {
+  private static Optional<LongStream> chosenSeeds() {
     Long chosen = Long.getLong("simulation.seed");
     Integer count = Integer.getInteger("simulation.seeds");
-    if (chosen != null || count != null) {
-      long first = chosen == null ? 0 : chosen;
-      LongStream.range(first, first + (count == null ? 1 : count))
-          .forEach(seed -> Simulation.run(setup, seed));
+    long first = chosen == null ? 0 : chosen;
+    return chosen == null && count == null
+        ? Optional.empty()
+        : Optional.of(LongStream.range(first, first + (count == null ? 1 : count)));
+  }
+
+  private static void runSeeds(Setup setup) {
+    if (chosenSeeds().isPresent()) {
+      chosenSeeds().get().forEach(seed -> Simulation.run(setup, seed));
       return;
     }
     Set<Event> events = EnumSet.noneOf(Event.class);

@@ -5,6 +5,7 @@ import dev.scheduler.core.model.record.TaskRecord.Op;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.partition.tables.TaskTables;
 import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
 import dev.scheduler.core.query.Lookup;
@@ -225,7 +226,12 @@ final class Workload {
                 revision,
                 payload,
                 fields);
-    int partition = timeline.chance(0.6) ? world.home(key.routingKey()) : anyPartition();
+    // Some producers never hear that the topic has grown.
+    int count =
+        world.topic().partitions() > world.partitions() && timeline.chance(0.5)
+            ? world.topic().partitions()
+            : world.partitions();
+    int partition = timeline.chance(0.6) ? Routing.home(key.routingKey(), count) : anyPartition();
     keys.add(key);
     world
         .topic()
@@ -244,7 +250,13 @@ final class Workload {
             .ends()
             .thenCompose(
                 ends ->
-                    Lookup.act(cluster, key.id(), key.tenant(), key.orderingKey(), action, ends)),
+                    Lookup.act(
+                        cluster.partitions(),
+                        key.id(),
+                        key.tenant(),
+                        key.orderingKey(),
+                        action,
+                        ends)),
         answer -> {
           if (answer instanceof Answer.Found found) {
             model.taskAnswered(found.task(), version);
@@ -260,6 +272,6 @@ final class Workload {
   }
 
   private int anyPartition() {
-    return timeline.upTo(world.partitions() - 1);
+    return timeline.upTo(world.topic().partitions() - 1);
   }
 }

@@ -8,6 +8,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "cluster",
+    subcommands = GrowCommand.class,
     description = "Shows the instances, and the partitions that are not running or are behind.")
 final class ClusterCommand extends ReplyCommand {
   @Option(names = "--all", description = "Shows every partition.")
@@ -40,6 +41,11 @@ final class ClusterCommand extends ReplyCommand {
     // An instance of the first release says nothing of the format.
     if (!cluster.json("format").isEmpty()) {
       printFormat(cluster.object("format"), out);
+    }
+    if (!cluster.text("growingTo").isEmpty()) {
+      out.println(
+          "It is growing. To follow that, run: scheduler cluster grow --partitions "
+              + cluster.text("growingTo"));
     }
     List<JsonObject> shown =
         partitions.stream()

@@ -7,6 +7,7 @@ import akka.actor.typed.Behavior;
 import akka.actor.typed.Props;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.cluster.typed.Cluster;
+import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.actor.routing.Network;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.wire.Message;
@@ -27,12 +28,14 @@ final class Gateway implements Network {
   private final Cluster cluster;
   private final ActorRefResolver resolver;
   private final String self;
+  private final Meters meters;
   private final Map<String, ActorRef<byte[]>> gateways = new HashMap<>();
   private final Frames frames = new Frames();
   private volatile BiConsumer<String, Message> receiver = (sender, message) -> {};
   private long sent;
 
-  Gateway(ActorSystem<?> system) {
+  Gateway(ActorSystem<?> system, Meters meters) {
+    this.meters = meters;
     cluster = Cluster.get(system);
     resolver = ActorRefResolver.get(system);
     self = cluster.selfMember().address().toString();
@@ -55,6 +58,7 @@ final class Gateway implements Network {
   @Override
   public void send(String address, Message message) {
     Bytes bytes = Wire.write(message);
+    meters.sentBytes.increment(bytes.length());
     synchronized (gateways) {
       if (!gateways.containsKey(address)) {
         gateways.keySet().retainAll(members());
@@ -72,6 +76,7 @@ final class Gateway implements Network {
   }
 
   private Behavior<byte[]> receive(byte[] frame) {
+    meters.receivedBytes.increment(frame.length);
     try {
       frames
           .join(frame)

@@ -4,6 +4,7 @@ import dev.scheduler.cassandra.CassandraSettings;
 import dev.scheduler.cassandra.CassandraStore;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Environment;
+import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.actor.routing.Network;
 import dev.scheduler.core.port.Futures;
 import java.time.Duration;
@@ -30,6 +31,7 @@ public final class Membership implements AutoCloseable {
   private record Start(Function<Network, Environment> environment, Consumer<Actors> started) {}
 
   private final CassandraSettings cassandra;
+  private final Meters meters;
   private final CompletableFuture<CassandraStore> store = new CompletableFuture<>();
   private final CompletableFuture<Start> start = new CompletableFuture<>();
   private final CompletableFuture<Boolean> closing = new CompletableFuture<>();
@@ -37,7 +39,8 @@ public final class Membership implements AutoCloseable {
   private Endpoint endpoint;
   private Set<String> cutFrom = Set.of();
 
-  private Membership(Endpoint endpoint, CassandraSettings cassandra) {
+  private Membership(Endpoint endpoint, CassandraSettings cassandra, Meters meters) {
+    this.meters = meters;
     this.endpoint = endpoint;
     this.cassandra = cassandra;
   }
@@ -45,8 +48,8 @@ public final class Membership implements AutoCloseable {
   /**
    * Begins to make the first actor system, which takes about as long as connecting to the servers.
    */
-  public static Membership prepare(Endpoint endpoint, CassandraSettings cassandra) {
-    Membership membership = new Membership(endpoint, cassandra);
+  public static Membership prepare(Endpoint endpoint, CassandraSettings cassandra, Meters meters) {
+    Membership membership = new Membership(endpoint, cassandra, meters);
     Futures.relay(
         CompletableFuture.runAsync(membership::run, work -> new Thread(work, "membership").start()),
         membership.ended);
@@ -74,7 +77,7 @@ public final class Membership implements AutoCloseable {
 
   private void run() {
     while (!closing.isDone()) {
-      Node node = new Node(endpoint, cassandra, store);
+      Node node = new Node(endpoint, cassandra, store, meters);
       // Coming back at the same address tells the others at once that the former member is gone.
       endpoint = endpoint.onPort(node.port());
       try {

@@ -26,6 +26,7 @@ import dev.scheduler.cassandra.JournalSetup;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Environment;
 import dev.scheduler.core.actor.Guardian;
+import dev.scheduler.core.actor.metrics.Meters;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,11 @@ final class Node {
   private final ActorSystem<Guardian.Command> system;
   private final Cluster cluster;
 
-  Node(Endpoint endpoint, CassandraSettings cassandra, CompletableFuture<CassandraStore> store) {
+  Node(
+      Endpoint endpoint,
+      CassandraSettings cassandra,
+      CompletableFuture<CassandraStore> store,
+      Meters meters) {
     Config config =
         ConfigFactory.parseMap(
                 Map.of(
@@ -85,7 +90,7 @@ final class Node {
                 SSLEngineProviderSetup.create(
                     any -> new MutualTls(requireNonNull(endpoint.tls())))));
     cluster = Cluster.get(system);
-    gateway = new Gateway(system);
+    gateway = new Gateway(system, meters);
   }
 
   String address() {

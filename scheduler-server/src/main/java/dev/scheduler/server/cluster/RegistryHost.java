@@ -114,9 +114,7 @@ final class RegistryHost extends AbstractBehavior<RegistryHost.Command> {
   private void host(long epoch) {
     ActorRef<SlaveRegistry.Ask> registry =
         getContext()
-            .spawn(
-                new SlaveRegistry(environment.clock(), environment.meters().timeline()),
-                "epoch-" + epoch);
+            .spawn(new SlaveRegistry(environment.clock(), environment.meters()), "epoch-" + epoch);
     getContext().watchWith(registry, new Ended(registry, false));
     hosted = new Hosted(epoch, registry, getContext().getSelf());
     actors.host(hosted);

@@ -12,6 +12,8 @@ import akka.persistence.typed.javadsl.Effect;
 import akka.persistence.typed.javadsl.EventHandler;
 import akka.persistence.typed.javadsl.EventSourcedBehavior;
 import akka.persistence.typed.javadsl.RetentionCriteria;
+import dev.scheduler.core.actor.metrics.ActorLog;
+import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.actor.metrics.Timeline;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
@@ -32,6 +34,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -46,13 +49,30 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
 
   record Ask(Question.OfRegistry<?> question, CompletableFuture<Object> reply) {}
 
+  /** A question, with the state that it is asked of. */
+  private record Turn(Registry registry, Ask ask) implements ActorLog.Envelope {
+    @Override
+    public Object content() {
+      return ask.question();
+    }
+  }
+
   private final Clock clock;
   private final Timeline timeline;
+  private final Function<Turn, Effect<Object, Registry>> recorded;
   private final KnownPools pools = new KnownPools();
 
-  SlaveRegistry(Clock clock, Timeline timeline) {
+  SlaveRegistry(Clock clock, Meters meters) {
     super(PersistenceId.ofUniqueId("SlaveRegistry"));
-    this.timeline = timeline;
+    timeline = meters.timeline();
+    recorded =
+        meters
+            .actorLog()
+            .recording(
+                "SlaveRegistry",
+                turn -> handle(turn.registry(), turn.ask()),
+                turn -> List.of(),
+                () -> "");
     this.clock = clock;
   }
 
@@ -63,7 +83,7 @@ final class SlaveRegistry extends EventSourcedBehavior<SlaveRegistry.Ask, Object
 
   @Override
   public CommandHandler<Ask, Object, Registry> commandHandler() {
-    return this::handle;
+    return (registry, ask) -> recorded.apply(new Turn(registry, ask));
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.PoolSetup;
 import dev.scheduler.core.actor.metrics.Timeline;
+import dev.scheduler.core.growth.Grower;
 import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.port.store.Store;
 import dev.scheduler.server.oncall.MeteredTopic;
@@ -34,6 +35,7 @@ public final class Api {
       MeteredTopic topic,
       Store store,
       Monitor monitor,
+      Grower grower,
       Timeline timeline,
       Clock clock) {
     Directory directory = actors.directory();
@@ -60,6 +62,7 @@ public final class Api {
             new PoolRoutes(directory, gate, new PoolGate(directory, pools, clock), pools).routes(),
             new RosterRoutes(directory).routes(),
             new BackupRoutes(directory, store, deeds).routes(),
+            new GrowthRoutes(directory, grower, topic.untimed()::grow, deeds, clock).routes(),
             new ClusterRoute(actors, topic).routes())
         .flatMap(List::stream)
         .toList();

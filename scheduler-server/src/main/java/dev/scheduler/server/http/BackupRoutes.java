@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Settings are stored twice, by the registry and in {@code settings}, and a hold stops neither.
  * A change could so reach only one table of the copy. The hold's id therefore ends with the
- * settings' versions, which must be the same at its end.
+ * settings' versions and the number of partitions, which must be the same at its end.
  */
 record BackupRoutes(Directory directory, Store store, Deeds deeds) {
   private static final String PATH = "/v1/backup/hold";
@@ -61,7 +61,7 @@ record BackupRoutes(Directory directory, Store store, Deeds deeds) {
                 versions()
                     .thenCompose(
                         versions ->
-                            new Backups(directory)
+                            new Backups(directory.partitions())
                                 .hold(
                                     prefix + versions,
                                     other -> other.startsWith(name),
@@ -82,14 +82,14 @@ record BackupRoutes(Directory directory, Store store, Deeds deeds) {
     return versions()
         .thenCompose(
             versions ->
-                new Backups(directory)
+                new Backups(directory.partitions())
                     .end(id)
                     .thenApply(
                         hold -> {
                           if (!hold.endsWith(versions)) {
                             throw new Problem(
                                 409,
-                                "a pool's or a tenant's settings changed during the hold, so a copy is not safe; make another");
+                                "a pool's or a tenant's settings, or the number of partitions, changed during the hold, so a copy is not safe; make another");
                           }
                           return hold;
                         }))
@@ -104,7 +104,15 @@ record BackupRoutes(Directory directory, Store store, Deeds deeds) {
         .tenants()
         .refresh(store)
         .thenCompose(done -> PoolTables.sumOfVersions(store))
-        .thenApply(pools -> "~" + (pools + directory.tenants().rules().version()));
+        .thenCombine(
+            directory.growth().refresh(store),
+            (pools, growth) -> {
+              if (growth.switching()) {
+                throw new Problem(
+                    503, "the partitions are being split, which takes a moment; try again");
+              }
+              return "~" + (pools + directory.tenants().rules().version() + growth.count());
+            });
   }
 
   private static Reply refusal(Throwable error) {

@@ -35,8 +35,7 @@ final class CaughtUp {
     if (exchange.flag("stale")) {
       return completedFuture(Map.of());
     }
-    return ends(directory.catchUp(), PATIENCE_MS / ASK_AGAIN_MS - 1)
-        .orTimeout(PATIENCE_MS, TimeUnit.MILLISECONDS)
+    return patiently(directory)
         .exceptionally(
             error -> {
               throw new Problem(
@@ -44,6 +43,12 @@ final class CaughtUp {
                   "the service cannot catch up with its topic: %s; try again, or use ?stale=true to go by what is stored"
                       .formatted(cause(directory, Futures.cause(error))));
             });
+  }
+
+  /** How far each partition must read. It fails if that is not known within 5 s. */
+  static CompletableFuture<Map<Integer, TopicPosition>> patiently(Directory directory) {
+    return ends(directory.catchUp(), PATIENCE_MS / ASK_AGAIN_MS - 1)
+        .orTimeout(PATIENCE_MS, TimeUnit.MILLISECONDS);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.scheduler.server.http;
 import dev.scheduler.core.actor.Actors;
 import dev.scheduler.core.actor.routing.ClusterView;
 import dev.scheduler.core.actor.routing.FormatView;
+import dev.scheduler.core.growth.Growth;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Topic;
 import dev.scheduler.core.port.topic.TopicPosition;
@@ -23,7 +24,10 @@ record ClusterRoute(Actors actors, Topic topic) {
   private static final long LAG_WAIT_MS = 1_000;
 
   record ClusterJson(
-      List<InstanceJson> instances, List<PartitionJson> partitions, FormatJson format) {}
+      List<InstanceJson> instances,
+      List<PartitionJson> partitions,
+      FormatJson format,
+      @Nullable Integer growingTo) {}
 
   record HoldoutJson(String name, String reason) {}
 
@@ -67,6 +71,7 @@ record ClusterRoute(Actors actors, Topic topic) {
 
   private CompletableFuture<Reply> show() {
     ClusterView view = actors.cluster();
+    Growth growth = actors.directory().growth().current();
     CompletableFuture<Map<Integer, TopicPosition>> ends = topic.ends();
     List<InstanceJson> instances = view.instances().stream().map(InstanceJson::of).toList();
     return Futures.each(
@@ -76,7 +81,12 @@ record ClusterRoute(Actors actors, Topic topic) {
         .thenApply(
             partitions ->
                 Reply.json(
-                    200, new ClusterJson(instances, partitions, FormatJson.of(actors.format()))));
+                    200,
+                    new ClusterJson(
+                        instances,
+                        partitions,
+                        FormatJson.of(actors.format()),
+                        growth.steady() ? null : growth.order().target())));
   }
 
   private CompletableFuture<Optional<Long>> lag(
@@ -85,6 +95,7 @@ record ClusterRoute(Actors actors, Topic topic) {
             all ->
                 actors
                     .directory()
+                    .partitions()
                     .call(partition, null, new Call.Reach())
                     .thenApply(
                         read -> Optional.ofNullable(all.get(partition)).map(read::recordsUntil)))

@@ -82,7 +82,8 @@ record InputsRoute(Directory directory, Clock clock) {
 
   /** The token names the task, so this needs no search, and works while Kafka is away. */
   private CompletableFuture<Task> ofAttempt(Exchange exchange, @Nullable String text) {
-    Token token = text == null ? null : WorkerBodies.token(text.strip(), directory.count());
+    Token token =
+        text == null ? null : WorkerBodies.token(text.strip(), directory.growth().founding());
     Problem refusal =
         new Problem(
             403, "the header Scheduler-Attempt must have the token of a live attempt of this task");
@@ -94,7 +95,8 @@ record InputsRoute(Directory directory, Clock clock) {
       caller.requireTenant(token.key().tenant());
     }
     return directory
-        .call(directory.homeOf(token.key()), null, new Call.Act(token.key(), Action.READ))
+        .partitions()
+        .callHome(token.key(), new Call.Act(token.key(), Action.READ))
         .thenApply(
             answer -> {
               if (!(answer instanceof Answer.Found found)
@@ -121,9 +123,9 @@ record InputsRoute(Directory directory, Clock clock) {
       throw Paging.foreignCursor();
     }
     return directory
-        .call(
-            directory.homeOf(task.key()),
-            null,
+        .partitions()
+        .callHome(
+            task.key(),
             new FlowCall.Roll(task.key(), gathering.step(), from.index(), Paging.limit(exchange)))
         .thenCompose(
             page -> {
@@ -143,7 +145,7 @@ record InputsRoute(Directory directory, Clock clock) {
                   page.next() < gathering.size()
                       ? Paging.text(new Place(from.gathering(), page.next()).bytes())
                       : null;
-              return FlowCall.Glimpses.of(directory, open)
+              return FlowCall.Glimpses.of(directory.partitions(), open)
                   .thenApply(
                       tasks ->
                           Reply.json(

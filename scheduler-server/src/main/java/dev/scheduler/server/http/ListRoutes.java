@@ -69,7 +69,7 @@ record ListRoutes(Directory directory, Deeds deeds, Clock clock) {
             ends -> {
               // Read again, so that a task published as due now is ready by the filter's clock.
               Filter filter = filter(exchange.query(), exchange);
-              return new Listing(directory, filter, ends)
+              return new Listing(directory.partitions(), filter, ends)
                   .page(from, limit)
                   .thenApply(
                       page ->
@@ -95,7 +95,7 @@ record ListRoutes(Directory directory, Deeds deeds, Clock clock) {
         .thenCompose(
             ends ->
                 new BulkAction(
-                        new SignedCalls(directory, exchange.caller().name()),
+                        new SignedCalls(directory.partitions(), exchange.caller().name()),
                         filter,
                         bulk.action(),
                         ends)

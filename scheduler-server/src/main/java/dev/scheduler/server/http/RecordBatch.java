@@ -6,12 +6,14 @@ import dev.scheduler.core.actor.Directory;
 import dev.scheduler.core.actor.routing.UnavailableException;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.FormatGate;
+import dev.scheduler.core.growth.Growth;
 import dev.scheduler.core.model.record.TaskRecord;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Outgoing;
 import dev.scheduler.core.port.topic.RefusedException;
 import dev.scheduler.core.port.topic.TopicRecord;
+import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.task.QueueKey;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -28,6 +30,7 @@ final class RecordBatch {
 
   private final SubmitRoute route;
   private final Exchange exchange;
+  private final Partitions partitions;
   private final List<String> ids = new ArrayList<>();
   private final List<Outgoing> records = new ArrayList<>();
   private final Set<QueueKey> queues = new LinkedHashSet<>();
@@ -36,6 +39,7 @@ final class RecordBatch {
   RecordBatch(SubmitRoute route, Exchange exchange) {
     this.route = route;
     this.exchange = exchange;
+    partitions = route.directory().partitions();
   }
 
   /**
@@ -63,7 +67,7 @@ final class RecordBatch {
     ids.add(id);
     records.add(
         new Outgoing.ToHome(
-            directory.homeOf(key),
+            partitions.homeOf(key),
             key.routingKey(),
             new TopicRecord(
                 -1,
@@ -95,7 +99,8 @@ final class RecordBatch {
     // The time starts before publishing does, since that may block.
     CompletableFuture<Void> acknowledged =
         new CompletableFuture<Void>().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
-    Futures.relay(route.publisher().apply(records), acknowledged);
+    Futures.relay(
+        route.publisher().apply(records).thenCompose(published -> arrived()), acknowledged);
     return acknowledged.handle(
         (done, error) -> {
           if (error != null) {
@@ -105,7 +110,28 @@ final class RecordBatch {
         });
   }
 
+  /**
+   * While keys change homes, the caller's next record may go another way than these. It must not
+   * pass them (G5), so these are acknowledged only once they are at their homes.
+   */
+  private CompletableFuture<Void> arrived() {
+    Growth growth = route.directory().growth().current();
+    return growth.switching() || growth.count() != partitions.count()
+        ? CaughtUp.patiently(route.directory())
+            .thenRun(() -> {})
+            .exceptionally(
+                error -> {
+                  throw new Problem(
+                      503,
+                      "the records are published, but their partitions are being split and have not confirmed their order; send them again with the same ids");
+                })
+        : Futures.done();
+  }
+
   private static Problem failure(Throwable cause) {
+    if (cause instanceof Problem known) {
+      return known;
+    }
     if (cause instanceof RefusedException refused) {
       return new Problem(
           413,

@@ -21,7 +21,6 @@ import dev.scheduler.core.query.Backfill;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.ScheduleCall;
 import dev.scheduler.core.query.ScheduleQueries;
-import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Caller;
 import dev.scheduler.server.access.Need;
 import java.time.Clock;
@@ -134,7 +133,7 @@ record ScheduleRoutes(
     if (oneTenant && !after.tenant().equals(tenant)) {
       throw Problem.badRequest("cursor is from the list of another tenant");
     }
-    return new ScheduleQueries(directory)
+    return new ScheduleQueries(directory.partitions())
         .list(after, oneTenant, Paging.limit(exchange))
         .thenApply(
             page ->
@@ -213,7 +212,7 @@ record ScheduleRoutes(
         .thenComposeAsync(
             timer -> {
               requireMayRun(timer, exchange.caller());
-              Backfill backfill = new Backfill(directory, timer, dryRun);
+              Backfill backfill = new Backfill(directory.partitions(), timer, dryRun);
               List<Long> times = backfill.times(fromMs, toMs);
               if (times.size() > Backfill.MOST_RUNS) {
                 throw Problem.badRequest(
@@ -304,7 +303,7 @@ record ScheduleRoutes(
   /** Shows a schedule. If its runs' partitions are slow to answer, their states are left out. */
   private CompletableFuture<Reply> show(Task timer, Caller caller, Map<String, String> more) {
     Schedule schedule = Timer.read(timer);
-    return new ScheduleQueries(directory)
+    return new ScheduleQueries(directory.partitions())
         .statuses(
             schedule.recent().stream()
                 .filter(run -> run.fate().made())
@@ -317,7 +316,7 @@ record ScheduleRoutes(
   }
 
   private <R> CompletableFuture<R> atHome(TaskKey key, Call<R> call) {
-    return directory.askPatiently(new Question.OfPartition<>(directory.homeOf(key), null, call));
+    return directory.patientPartitions().callHome(key, call);
   }
 
   private static ScheduleKey key(Exchange exchange) {

@@ -37,7 +37,9 @@ record TaskQuery(String id, @Nullable String tenant, @Nullable String orderingKe
   CompletableFuture<Answer> act(
       Directory directory, Action action, Map<Integer, TopicPosition> ends) {
     return Lookup.act(
-        by.isEmpty() || action == Action.READ ? directory : new SignedCalls(directory, by),
+        by.isEmpty() || action == Action.READ
+            ? directory.partitions()
+            : new SignedCalls(directory.partitions(), by),
         id,
         tenant,
         orderingKey,

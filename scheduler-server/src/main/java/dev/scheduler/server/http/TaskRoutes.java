@@ -13,7 +13,6 @@ import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.port.Futures;
-import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.query.Action;
 import dev.scheduler.core.query.Answer;
@@ -97,12 +96,13 @@ record TaskRoutes(Directory directory, Clock clock) {
       return completedFuture(answer);
     }
     TaskKey key = found.task().key();
-    int home = directory.homeOf(key);
+
     // An instance of the first release cannot be asked to wait, and is read again and again.
     CompletableFuture<Answer> ended =
         directory.format().allows(2)
             ? directory
-                .call(home, null, new FlowCall.AwaitEnd(key, leftMs))
+                .partitions()
+                .callHome(key, new FlowCall.AwaitEnd(key, leftMs))
                 .orTimeout(leftMs, TimeUnit.MILLISECONDS)
             : failedFuture(new UnavailableException(FormatGate.NO_FLOWS));
     return ended.exceptionallyCompose(
@@ -114,7 +114,8 @@ record TaskRoutes(Directory directory, Clock clock) {
                   Runnable::run);
           return Futures.done()
               .thenComposeAsync(
-                  then -> directory.call(home, null, new Call.Act(key, Action.READ)), later)
+                  then -> directory.partitions().callHome(key, new Call.Act(key, Action.READ)),
+                  later)
               .exceptionally(away -> answer)
               .thenCompose(latest -> awaitEnd(latest, untilMs));
         });
@@ -124,8 +125,9 @@ record TaskRoutes(Directory directory, Clock clock) {
     Gathering latest = task.flowOrNone().latestChildren();
     return latest == null
         ? completedFuture(FlowCall.Members.NONE)
-        : directory.call(
-            directory.homeOf(task.key()), null, new FlowCall.Roll(task.key(), latest.step(), 0, 0));
+        : directory
+            .partitions()
+            .callHome(task.key(), new FlowCall.Roll(task.key(), latest.step(), 0, 0));
   }
 
   private CompletableFuture<Answer> retryInOwnPool(
@@ -162,7 +164,7 @@ record TaskRoutes(Directory directory, Clock clock) {
                   why),
           Map.of("state", state));
     }
-    int partition = Routing.home(task.key().routingKey(), directory.count());
+    int partition = directory.partitions().homeOf(task.key());
     return Reply.json(
         action == Action.CANCEL && task.open() ? 202 : 200,
         TaskJson.Whole.of(task, children, partition, nowMs, caller));

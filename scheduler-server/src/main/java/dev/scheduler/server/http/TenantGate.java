@@ -61,8 +61,9 @@ record TenantGate(Directory directory, Clock clock) {
     }
     // While the partition that keeps the rate is away, the tenant's records pass.
     return directory
+        .partitions()
         .call(
-            Routing.home(tenant, directory.count()),
+            Routing.home(tenant, directory.growth().founding()),
             null,
             new TenantCall.Spend(tenant, records.size()))
         .completeOnTimeout(0L, 1, TimeUnit.SECONDS)
@@ -99,7 +100,7 @@ record TenantGate(Directory directory, Clock clock) {
   }
 
   private CompletableFuture<Boolean> allOpen(List<TaskKey> keys) {
-    return FlowCall.Glimpses.of(directory, keys)
+    return FlowCall.Glimpses.of(directory.partitions(), keys)
         .thenApply(
             tasks -> keys.stream().map(tasks::get).allMatch(task -> task != null && task.open()));
   }

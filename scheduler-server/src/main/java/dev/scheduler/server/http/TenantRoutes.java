@@ -11,6 +11,7 @@ import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.model.record.Names;
 import dev.scheduler.core.model.record.Times;
 import dev.scheduler.core.port.Futures;
+import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.query.TenantCall;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Edits;
@@ -20,7 +21,6 @@ import dev.scheduler.core.settings.SettingsChange;
 import dev.scheduler.core.settings.StoredSettings;
 import dev.scheduler.core.settings.TenantRules;
 import dev.scheduler.core.settings.TenantSettings;
-import dev.scheduler.core.wire.Question;
 import dev.scheduler.server.access.Need;
 import dev.scheduler.server.tenant.TenantChanges;
 import java.time.Clock;
@@ -36,7 +36,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -214,11 +213,9 @@ record TenantRoutes(
 
   private CompletableFuture<Map<String, TenantCall.Counts>> count(String from, int tenants) {
     Problem.requireFormatTwo(directory.format(), "the counts of tenants");
+    Partitions partitions = directory.patientPartitions();
     return Futures.each(
-            IntStream.range(0, directory.count()).boxed().toList(),
-            id ->
-                directory.askPatiently(
-                    new Question.OfPartition<>(id, null, new TenantCall.Count(from, tenants))))
+            partitions.all(), id -> partitions.call(id, null, new TenantCall.Count(from, tenants)))
         .thenApply(
             all ->
                 all.stream()

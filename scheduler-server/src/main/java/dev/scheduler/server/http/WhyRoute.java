@@ -86,7 +86,7 @@ record WhyRoute(Directory directory, Clock clock) {
   private CompletableFuture<List<Task>> cancelsThatMissed(Task task) {
     return task.unmatchedCancel()
         ? completedFuture(List.of())
-        : Lookup.cancelsThatMissed(directory, task.key())
+        : Lookup.cancelsThatMissed(directory.partitions(), task.key())
             .orTimeout(1, TimeUnit.SECONDS)
             .exceptionally(error -> List.of());
   }
@@ -101,7 +101,8 @@ record WhyRoute(Directory directory, Clock clock) {
     }
     // The task may have got its ordering key since it was read, so ask which task holds it now.
     return directory
-        .call(directory.homeOf(task.key()), null, new Call.Head(task.key()))
+        .partitions()
+        .callHome(task.key(), new Call.Head(task.key()))
         .thenCompose(
             answer ->
                 answer instanceof Answer.Found head && !head.task().key().equals(task.key())
@@ -114,14 +115,12 @@ record WhyRoute(Directory directory, Clock clock) {
    * answer.
    */
   private CompletableFuture<Why> follow(Task task, Why own) {
-    return ChainSearch.ofSuspended(directory, task.key())
+    return ChainSearch.ofSuspended(directory.partitions(), task.key())
         .thenCompose(
             chain ->
                 directory
-                    .call(
-                        directory.homeOf(chain.last()),
-                        null,
-                        new Call.Act(chain.last(), Action.READ))
+                    .partitions()
+                    .callHome(chain.last(), new Call.Act(chain.last(), Action.READ))
                     .thenCompose(
                         answer -> {
                           if (chain.tasks().size() == 1

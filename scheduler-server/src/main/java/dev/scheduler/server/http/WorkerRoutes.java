@@ -19,6 +19,8 @@ import dev.scheduler.core.pool.Poll;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.query.Call;
 import dev.scheduler.core.query.FlowCall;
+import dev.scheduler.core.query.Partitions;
+import dev.scheduler.core.query.Payloads;
 import dev.scheduler.core.settings.Section;
 import dev.scheduler.core.settings.Stops;
 import dev.scheduler.core.wire.Question;
@@ -90,7 +92,8 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
 
   private CompletableFuture<Reply> poll(Exchange exchange) {
     String pool = exchange.caller().requirePool(exchange.pool());
-    WorkerBodies.PollBody body = WorkerBodies.readPoll(exchange.body(), directory.count());
+    WorkerBodies.PollBody body =
+        WorkerBodies.readPoll(exchange.body(), directory.growth().founding());
     Poll poll = body.poll().by(exchange.caller().name());
     Problem overload = exchange.overload();
     if (overload != null && !poll.leaving()) {
@@ -98,6 +101,12 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
     }
     return gate.admit(Set.of(pool))
         .thenCompose(room -> directory.askPatiently(new Question.Polled(pool, poll)))
+        .thenCompose(
+            reply ->
+                reply instanceof Poll.Work work
+                    ? Payloads.collect(directory.partitions(), work)
+                        .<Poll.Reply>thenApply(whole -> whole)
+                    : completedFuture(reply))
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
@@ -148,7 +157,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
 
   private CompletableFuture<Reply> results(Exchange exchange) {
     WorkerBodies.Results body =
-        WorkerBodies.readResults(exchange.body(), directory.count(), exchange.caller());
+        WorkerBodies.readResults(exchange.body(), directory.growth().founding(), exchange.caller());
     List<WorkerBodies.Reported> holding =
         body.results().stream().filter(one -> one.hold() != null).toList();
     // A hold comes first, or the slot that its result frees would go to the next such task.
@@ -171,7 +180,8 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
       return completedFuture(false);
     }
     return directory
-        .call(token.partition(), null, new FlowCall.Glimpses(List.of(token.key())))
+        .partitions()
+        .callHome(token.key(), new FlowCall.Glimpses(List.of(token.key())))
         .thenCompose(
             found -> {
               Task task = found.isEmpty() ? null : found.get(0);
@@ -196,6 +206,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
   private CompletableFuture<Reply> report(WorkerBodies.Results body, Set<String> putOff) {
     List<WorkerBodies.Reported> results = body.results();
     String[] statuses = new String[results.size()];
+    Partitions partitions = directory.partitions();
     Map<Integer, Share> shares = new HashMap<>();
     int early = 0;
     for (int i = 0; i < statuses.length; i++) {
@@ -212,14 +223,16 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
       } else if (result != null && (putOff.isEmpty() || !putOff.contains(results.get(i).token()))) {
         Share share =
             shares.computeIfAbsent(
-                result.token().partition(), any -> new Share(new ArrayList<>(), new ArrayList<>()));
+                partitions.homeOf(result.token().key()),
+                any -> new Share(new ArrayList<>(), new ArrayList<>()));
         share.indexes().add(i);
         share.results().add(result);
       }
     }
     return Futures.each(
             shares.entrySet(),
-            share -> report(share.getKey(), share.getValue(), body.unhurried(), statuses))
+            share ->
+                report(partitions, share.getKey(), share.getValue(), body.unhurried(), statuses))
         .thenApply(done -> Reply.json(200, Map.of("results", receipts(results, statuses))));
   }
 
@@ -228,8 +241,8 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
 
   /** Reports one partition's results. If it does not answer, only those stay unavailable. */
   private CompletableFuture<Void> report(
-      int partition, Share share, boolean unhurried, String[] statuses) {
-    return directory
+      Partitions partitions, int partition, Share share, boolean unhurried, String[] statuses) {
+    return partitions
         .call(partition, null, new Call.Report(share.results(), unhurried))
         .exceptionally(error -> List.of())
         .thenAccept(

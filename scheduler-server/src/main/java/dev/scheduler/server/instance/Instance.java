@@ -9,6 +9,8 @@ import dev.scheduler.core.actor.Environment;
 import dev.scheduler.core.actor.Supervision;
 import dev.scheduler.core.actor.metrics.MeteredStore;
 import dev.scheduler.core.actor.metrics.Meters;
+import dev.scheduler.core.growth.Growth;
+import dev.scheduler.core.growth.GrowthBook;
 import dev.scheduler.core.partition.NameLimits;
 import dev.scheduler.core.partition.PartitionSettings;
 import dev.scheduler.core.port.Futures;
@@ -18,6 +20,7 @@ import dev.scheduler.core.tenant.TenantBook;
 import dev.scheduler.kafka.KafkaTopic;
 import dev.scheduler.server.cluster.DeadInstances;
 import dev.scheduler.server.cluster.Endpoint;
+import dev.scheduler.server.cluster.GrowthKeeper;
 import dev.scheduler.server.cluster.Membership;
 import dev.scheduler.server.http.Api;
 import dev.scheduler.server.http.HealthRoutes;
@@ -85,13 +88,14 @@ public final class Instance implements AutoCloseable {
             settings.http(),
             new HealthRoutes(this::notReady, registry::scrape).routes());
     own(new Renewal(settings)).start();
-    membership = Membership.prepare(endpoint, settings.cassandra());
+
     URI collector = settings.onCall().collector();
     Meters.Spans spans =
         collector == null
             ? (partition, event, task) -> {}
             : own(new OtlpSpans(collector, settings.onCall().headers(), settings.name(), name()));
     meters = new Meters(name(), registry, spans, clock);
+    membership = Membership.prepare(endpoint, settings.cassandra(), meters);
     monitor = new Monitor(name(), settings.onCall().pace(), meters, tenants, registry, clock);
     http.serveEarly(Api.earlyRoutes(monitor, clock));
     List.of(
@@ -134,6 +138,8 @@ public final class Instance implements AutoCloseable {
     } catch (CompletionException e) {
       throw e.getCause() instanceof StartException refusal ? refusal : e;
     }
+    GrowthBook growth = new GrowthBook(partitions);
+    checkPartitions(patiently("Cassandra", () -> growth.refresh(store).join()), partitions, topic);
     PartitionSettings forPartitions =
         new PartitionSettings(
             name(),
@@ -149,12 +155,14 @@ public final class Instance implements AutoCloseable {
     TenantKeeper keeper = own(new TenantKeeper(tenants, metered, meters, registry, clock));
     MeteredTopic timed = new MeteredTopic(topic, registry);
     monitor.opened(timed);
+    GrowthKeeper grower = own(new GrowthKeeper(growth, metered, timed, meters.timeline(), clock));
     own(new DeadInstances(this::overdue, topic::removeReader)).start();
     membership.start(
         store,
         network ->
             new Environment(
                 forPartitions,
+                growth,
                 settings.site(),
                 Duration.ofMillis(settings.sweepEveryMs()),
                 Supervision.DEFAULT,
@@ -168,8 +176,16 @@ public final class Instance implements AutoCloseable {
         started -> {
           http.serve(
               Api.routes(
-                  started, settings.pools(), timed, store, monitor, meters.timeline(), clock));
+                  started,
+                  settings.pools(),
+                  timed,
+                  store,
+                  monitor,
+                  grower.grower(started.directory()),
+                  meters.timeline(),
+                  clock));
           keeper.joined(started.directory());
+          grower.joined(started.directory());
           monitor.joined(started);
           actors = started;
         });
@@ -212,12 +228,35 @@ public final class Instance implements AutoCloseable {
   }
 
   private KafkaTopic openTopic(int partitions) {
-    if (settings.partitions() != null && settings.partitions() != partitions) {
-      throw new StartException(
-          "%s was created with %d partitions, so it cannot run with %d"
-              .formatted(settings.name(), partitions, settings.partitions()));
-    }
+
     return own(patiently("Kafka", () -> KafkaTopic.open(settings.kafka(), partitions)));
+  }
+
+  /** The setting may name any count that the service has had, or is growing to. */
+  private void checkPartitions(Growth growth, int founding, KafkaTopic topic) {
+    int target = growth.order().target();
+    Integer given = settings.partitions();
+    if (given != null && !(given % founding == 0 && target % given == 0)) {
+      throw new StartException(
+          "%s was created with %d partitions%s, so it cannot run with %d; scheduler cluster grow adds partitions"
+              .formatted(
+                  settings.name(),
+                  founding,
+                  target > founding ? " and has grown to " + target : "",
+                  given));
+    }
+    if (target > founding) {
+      // The topic may have been made anew, as after a restore.
+      patiently("Kafka", () -> awaitSetup(topic.grow(target)));
+    }
+  }
+
+  private static Void awaitSetup(CompletableFuture<Void> setup) {
+    try {
+      return setup.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof SetupException refusal ? refusal : e;
+    }
   }
 
   private String name() {

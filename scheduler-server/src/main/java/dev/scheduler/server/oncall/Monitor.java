@@ -358,6 +358,13 @@ public final class Monitor implements AutoCloseable {
         .sorted(Comparator.comparingLong(holdUp -> -holdUp.ready()))
         .forEachOrdered(holdUp -> tasks.of(holdUp).ifPresent(found::add));
     found.addAll(partitions.strandedFlows());
+    Actors current = actors;
+    // An instance of the first release could not read a report with this cause.
+    if (current != null && current.directory().format().allows(2)) {
+      partitions
+          .largestShelves(service, current.directory().growth().count())
+          .ifPresent(found::add);
+    }
     tenants.refusals.since(atMs - pace.windowMs()).stream()
         .sorted(Comparator.comparingLong(streak -> -streak.records()))
         .filter(streak -> tenants.rules().of(streak.tenant()).has(streak.quota()))

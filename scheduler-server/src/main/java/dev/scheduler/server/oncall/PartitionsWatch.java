@@ -22,6 +22,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -86,7 +87,7 @@ final class PartitionsWatch {
       own.forEach(
           id ->
               Futures.listen(
-                  directory.call(id, null, new Call.Check(pace.windowMs())),
+                  directory.partitions().call(id, null, new Call.Check(pace.windowMs())),
                   checkup -> checkups.put(id, checkup),
                   error -> {}));
     }
@@ -134,6 +135,13 @@ final class PartitionsWatch {
             Collectors.toMap(
                 Finding::key, finding -> finding, (first, second) -> first, TreeMap::new))
         .values();
+  }
+
+  Optional<Finding> largestShelves(ServiceFindings rules, int partitions) {
+    return checkups.entrySet().stream()
+        .max(Comparator.comparingLong(checkup -> checkup.getValue().shelfRows()))
+        .flatMap(
+            largest -> rules.shelves(largest.getKey(), largest.getValue().shelfRows(), partitions));
   }
 
   private long sum(ToLongFunction<Checkup> figure) {

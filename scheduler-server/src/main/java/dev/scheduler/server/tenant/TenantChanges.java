@@ -18,7 +18,6 @@ import dev.scheduler.core.wire.Question;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 
 /** Reads and changes the tenants' settings at the registry. */
 public record TenantChanges(Directory directory, Store store) {
@@ -57,8 +56,8 @@ public record TenantChanges(Directory directory, Store store) {
         .thenCompose(
             told ->
                 Futures.each(
-                    IntStream.range(0, caps ? directory.count() : 0).boxed().toList(),
-                    id -> directory.call(id, null, new Call.Epoch())))
+                    caps ? directory.partitions().all() : List.<Integer>of(),
+                    id -> directory.partitions().call(id, null, new Call.Epoch())))
         .orTimeout(SPREAD_SECONDS, TimeUnit.SECONDS)
         .handle((counted, error) -> null);
   }

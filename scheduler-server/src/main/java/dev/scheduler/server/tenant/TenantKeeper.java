@@ -8,6 +8,7 @@ import dev.scheduler.core.partition.tables.RejectionTable;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.store.Store;
 import dev.scheduler.core.query.Call;
+import dev.scheduler.core.query.Partitions;
 import dev.scheduler.core.query.TenantCall;
 import dev.scheduler.core.settings.Edit;
 import dev.scheduler.core.settings.Field;
@@ -27,7 +28,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -113,7 +113,9 @@ public final class TenantKeeper implements AutoCloseable {
       meters.actorLog().forget(rules::erased);
       // A partition that is idle would not look at the new settings for some seconds.
       var unused =
-          Futures.each(book.counts.partitions(), id -> current.call(id, null, new Call.Epoch()));
+          Futures.each(
+              book.counts.partitions(),
+              id -> current.partitions().call(id, null, new Call.Epoch()));
     }
     if (rules.anyCapped() && counting.isDone()) {
       counting = current.askOthers(new Question.Tenants(version)).thenAccept(book.counts::hear);
@@ -129,6 +131,7 @@ public final class TenantKeeper implements AutoCloseable {
   }
 
   private CompletableFuture<?> finish(Directory current, Map<String, Long> erasing) {
+    Partitions partitions = current.partitions();
     // Records that still wait in Kafka must be dropped before the tenant can be opened again.
     return current
         .stableCatchUp()
@@ -136,8 +139,8 @@ public final class TenantKeeper implements AutoCloseable {
         .thenCompose(
             ends ->
                 Futures.each(
-                    IntStream.range(0, current.count()).boxed().toList(),
-                    id -> current.call(id, ends.get(id), new TenantCall.Erased())))
+                    partitions.all(),
+                    id -> partitions.call(id, ends.get(id), new TenantCall.Erased())))
         .thenCompose(
             answers -> {
               Map<String, Long> done = new TreeMap<>(erasing);

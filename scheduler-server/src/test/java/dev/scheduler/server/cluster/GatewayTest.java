@@ -7,7 +7,10 @@ import akka.actor.typed.javadsl.Behaviors;
 import akka.cluster.typed.Cluster;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
+import dev.scheduler.core.actor.metrics.Meters;
 import dev.scheduler.core.wire.Message;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,14 +32,18 @@ class GatewayTest {
   /** The others go on sending to an instance that restarts, also before its gateway exists. */
   @Test
   void messagesThatCameTooEarlyDoNotCostTheLaterOnes() {
-    Gateway from = new Gateway(sender);
+    Meters meters =
+        new Meters(
+            "here", new SimpleMeterRegistry(), (partition, event, task) -> {}, Clock.systemUTC());
+    Gateway from = new Gateway(sender, meters);
     String address = Cluster.get(receiver).selfMember().address().toString();
     Set<Long> received = ConcurrentHashMap.newKeySet();
     AtomicLong sent = new AtomicLong();
     Runnable send = () -> from.send(address, new Message.Refusal(sent.incrementAndGet(), ""));
     sendUntil(send, () -> sent.get() > 50);
 
-    new Gateway(receiver).listen((peer, message) -> received.add(((Message.Refusal) message).id()));
+    new Gateway(receiver, meters)
+        .listen((peer, message) -> received.add(((Message.Refusal) message).id()));
 
     // By then Akka has had several turns to advertise short names for the actors.
     sendUntil(send, () -> received.stream().anyMatch(id -> id > 300));

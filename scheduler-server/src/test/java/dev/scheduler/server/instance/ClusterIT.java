@@ -21,6 +21,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -58,6 +59,49 @@ class ClusterIT {
   static void stop() {
     instances.forEach(TestService::close);
     AkkaLinks.uninstall();
+  }
+
+  @Test
+  void largePayloadsGoFromTheirPartitionsToThePollsAndNotThroughThePool() {
+    String pool = unique("pool");
+    int each = 60;
+    int payloadBytes = 100_000;
+    http(0).patch("/v1/pools/" + pool, "{'paused':true}").expect(200);
+    for (int task = 0; task < each * instances.size(); task++) {
+      new PlainWorker(http(0), pool, "w")
+          .submit("'payload':'" + "x".repeat(payloadBytes - 2) + "'");
+    }
+    http(0).patch("/v1/pools/" + pool, "{'paused':false}").expect(200);
+    List<Double> before = bytesCarried();
+
+    for (int task = 0; task < each * instances.size(); task++) {
+      PlainWorker worker = new PlainWorker(http(task), pool, "w" + task % instances.size());
+      JsonNode taken = worker.take();
+      assertThat(taken.path("payload").asText()).hasSize(payloadBytes - 2);
+      // It asks for nothing more, so that its slot is given no task that it does not take.
+      worker.poll("'slots':0,'wait':'0'," + PlainWorker.running(taken)).expect(200);
+      worker.finish(taken, "succeeded");
+    }
+
+    // An instance sends two thirds of its partition's payloads, and gets two thirds of its
+    // worker's:
+    // 4/3 of a share. If they went through it, the pool's would carry 4 shares.
+    List<Double> after = bytesCarried();
+    List<Double> shares =
+        IntStream.range(0, instances.size())
+            .mapToObj(index -> (after.get(index) - before.get(index)) / each / payloadBytes)
+            .toList();
+    System.out.println("Each instance carried so many shares of the payloads: " + shares);
+    assertThat(shares).allSatisfy(share -> assertThat(share).isBetween(0.5, 2.3));
+  }
+
+  @Test
+  void theRegistryIsAmongTheActorsOfOneInstance() {
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(Http.each(http(0).get("/v1/actors").expect(200).path("actors"), "path"))
+                    .containsOnlyOnce("SlaveRegistry"));
   }
 
   @Test
@@ -241,6 +285,16 @@ class ClusterIT {
 
   private static String name(TestService instance) {
     return instance.url().substring("http://".length());
+  }
+
+  private static List<Double> bytesCarried() {
+    return instances.stream()
+        .map(TestService::http)
+        .map(
+            http ->
+                http.metric("scheduler_cluster_bytes_total{direction=\"sent\"}")
+                    + http.metric("scheduler_cluster_bytes_total{direction=\"received\"}"))
+        .toList();
   }
 
   private static double repairs() {

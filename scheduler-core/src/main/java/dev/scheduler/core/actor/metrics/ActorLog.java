@@ -122,6 +122,15 @@ public final class ActorLog {
       Function<T, Behavior<T>> handler,
       Function<T, @Nullable List<TaskKey>> tasks,
       Supplier<String> detail) {
+    return recording(path, handler, tasks, detail)::apply;
+  }
+
+  /** The same for a handler that gives something other than a behavior. */
+  public <T, R> Function<T, R> recording(
+      String path,
+      Function<T, R> handler,
+      Function<T, @Nullable List<TaskKey>> tasks,
+      Supplier<String> detail) {
     Resident resident = new Resident(path);
     residents.put(path, resident);
     String name = path.substring(path.lastIndexOf('/') + 1);
@@ -130,7 +139,7 @@ public final class ActorLog {
       resident.mailbox = mailbox;
       long beganNanos = System.nanoTime();
       long waitMicros = mailbox == null ? 0 : (beganNanos - mailbox.enqueuedAtNanos) / 1_000;
-      Behavior<T> next = handler.apply(command);
+      R next = handler.apply(command);
       List<TaskKey> keys = tasks.apply(command);
       if (keys != null) {
         long micros = (System.nanoTime() - beganNanos) / 1_000;

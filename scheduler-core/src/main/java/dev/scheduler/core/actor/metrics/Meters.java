@@ -37,6 +37,8 @@ public final class Meters {
   }
 
   public final TaskMeters tasks;
+  public final Counter sentBytes;
+  public final Counter receivedBytes;
   final Spans spans;
   final Counter retries;
 
@@ -70,6 +72,11 @@ public final class Meters {
     lostRecords =
         tasks.counter(
             "records.losses", "Times that Kafka was found to have lost acknowledged records");
+    sentBytes =
+        tasks.counter("cluster.bytes", "Bytes of messages between instances", "direction", "sent");
+    receivedBytes =
+        tasks.counter(
+            "cluster.bytes", "Bytes of messages between instances", "direction", "received");
     unmatchedCancels = tasks.counter("cancels.unmatched", "Cancel records that matched no task");
     escalations =
         tasks.counter("actor.escalations", "Actors that failed past their limit of restarts");

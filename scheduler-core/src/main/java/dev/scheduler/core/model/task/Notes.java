@@ -3,6 +3,7 @@ package dev.scheduler.core.model.task;
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
+import dev.scheduler.core.port.topic.Routing;
 import java.util.List;
 import java.util.UUID;
 
@@ -22,14 +23,34 @@ public final class Notes {
   /** Names the note that says how far the partition has come with erasures. */
   public static final TaskKey ERASURE = new TaskKey("", "", "\6");
 
+  /** What {@link #homeHash} gives for a note of the partition itself. */
+  public static final int NO_HOME = -1;
+
+  /** The id of a note that belongs to a task has that task's hash, in so many digits. */
+  private static final int HASH_DIGITS = 6;
+
   private Notes() {}
+
+  /**
+   * The hash that says where a task, a timer or a note is at home. A task's notes have its hash, so
+   * they go with it when its partition is split.
+   */
+  public static int homeHash(TaskKey key) {
+    String id = key.id();
+    if (!key.hidden() || key.timer()) {
+      return Routing.hash(key.routingKey());
+    }
+    return id.startsWith(WATCHER) || id.startsWith(OF_GATHERING) || id.startsWith(CANCEL_ALL)
+        ? Integer.parseInt(id, 1, 1 + HASH_DIGITS, Character.MAX_RADIX)
+        : NO_HOME;
+  }
 
   /** Names what stays of a cancel-all that has an id. */
   public static TaskKey cancelAll(TaskKey record) {
-    return new TaskKey(
-        record.tenant(),
-        "",
-        CANCEL_ALL + UUID.nameUUIDFromBytes(record.write(new ByteWriter()).toBytes().array()));
+    return ofTask(
+        CANCEL_ALL,
+        record,
+        UUID.nameUUIDFromBytes(record.write(new ByteWriter()).toBytes().array()).toString());
   }
 
   /** A note that only says that something was done, and expires as a final task does. */
@@ -94,7 +115,7 @@ public final class Notes {
 
   public static TaskKey watcherKey(TaskKey watched, Watch watch) {
     byte[] both = watch.write(watched.write(new ByteWriter())).toBytes().array();
-    return new TaskKey(watched.tenant(), "", WATCHER + UUID.nameUUIDFromBytes(both));
+    return ofTask(WATCHER, watched, UUID.nameUUIDFromBytes(both).toString());
   }
 
   public static boolean isWatcher(TaskKey key) {
@@ -136,7 +157,13 @@ public final class Notes {
   }
 
   private static TaskKey ofGathering(TaskKey waiter, long gathering, String part) {
-    return new TaskKey(waiter.tenant(), "", OF_GATHERING + digits(gathering) + part);
+    return ofTask(OF_GATHERING, waiter, digits(gathering) + part);
+  }
+
+  private static TaskKey ofTask(String kind, TaskKey task, String name) {
+    String hash = digits(Routing.hash(task.routingKey()));
+    return new TaskKey(
+        task.tenant(), "", kind + "0".repeat(HASH_DIGITS - hash.length()) + hash + name);
   }
 
   private static String digits(long number) {

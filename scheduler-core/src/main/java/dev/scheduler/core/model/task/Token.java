@@ -4,10 +4,16 @@ import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.MalformedException;
+import dev.scheduler.core.port.topic.Routing;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** Names one attempt. Workers see it as opaque text. */
+/**
+ * Names one attempt. Workers see it as opaque text.
+ *
+ * @param partition the task's home among the partitions that the service was created with. No
+ *     growth changes that, so an attempt keeps its token when its task moves.
+ */
 public record Token(int partition, TaskKey key, long secret) {
   private static final int VERSION = 1;
 
@@ -23,6 +29,11 @@ public record Token(int partition, TaskKey key, long secret) {
     } catch (IllegalArgumentException | MalformedException e) {
       return null;
     }
+  }
+
+  /** The partition that has its task, of so many. */
+  public int home(int partitions) {
+    return Routing.home(key.routingKey(), partitions);
   }
 
   public String text() {

@@ -22,12 +22,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the rules of flows can reach of their partition.
  *
- * @param partitions answers on the partition's own thread
+ * @param reach gives the partitions, which answer on the partition's own thread
  * @param publish the same, for the topic of outcomes
  */
 public record FlowContext(
@@ -37,7 +38,7 @@ public record FlowContext(
     Budget budget,
     Layout layout,
     Lifecycle lifecycle,
-    Partitions partitions,
+    Supplier<Partitions> reach,
     Function<List<Outgoing>, CompletableFuture<Void>> publish,
     Host host) {
   /** What the partition's other rules do for flows. */
@@ -62,6 +63,10 @@ public record FlowContext(
     void repaired(String what);
 
     void retrying(Throwable cause);
+  }
+
+  Partitions partitions() {
+    return reach.get();
   }
 
   Memory memory() {

@@ -15,7 +15,9 @@ import dev.scheduler.core.partition.memory.Lane;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.port.Futures;
 import dev.scheduler.core.port.topic.Outgoing;
+import dev.scheduler.core.port.topic.Routing;
 import dev.scheduler.core.query.FlowCall;
+import dev.scheduler.core.query.Partitions;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -34,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  * partition gets two trays of letters, one for floods and one for the rest, and the topic of
  * outcomes gets one. A tray has one call in flight, so its letters arrive in order, and a receiver
  * that is away holds up no other.
+ *
+ * <p>Trays are for the partitions that the service was created with. After a growth, a tray's call
+ * goes to each partition that has come from that one, so a split changes the order of no errand.
  */
 public final class Post {
   private static final int OUTCOMES = -1;
@@ -249,11 +254,26 @@ public final class Post {
     long counted = bulk(tray) ? bytes : 0;
     bulkBytesInFlight += counted;
     CompletableFuture<?> call =
-        tray == OUTCOMES
-            ? context.publish().apply(outcomes(letters))
-            : context.partitions().call(tray / 2, null, new FlowCall.Deliver(letters));
+        tray == OUTCOMES ? context.publish().apply(outcomes(letters)) : deliver(tray / 2, letters);
     Futures.listen(
         call, done -> answered(round, counted, null), error -> answered(round, counted, error));
+  }
+
+  private CompletableFuture<?> deliver(int root, List<Bytes> letters) {
+    Partitions partitions = context.partitions();
+    if (partitions.count() == context.state().territory().founding()) {
+      return partitions.call(root, null, new FlowCall.Deliver(letters));
+    }
+    Map<Integer, ByteWriter> shares = new TreeMap<>();
+    for (Errand errand : open(letters, Errand::read)) {
+      errand.write(
+          shares.computeIfAbsent(partitions.homeOf(errand.task()), any -> new ByteWriter()));
+    }
+    return Futures.each(
+        shares.entrySet(),
+        share ->
+            partitions.call(
+                share.getKey(), null, new FlowCall.Deliver(List.of(share.getValue().toBytes()))));
   }
 
   private void answered(Round round, long counted, @Nullable Throwable error) {
@@ -288,7 +308,8 @@ public final class Post {
   }
 
   private int tray(TaskKey task, boolean bulk) {
-    return 2 * context.partitions().homeOf(task) + (bulk ? 1 : 0);
+    return 2 * Routing.home(task.routingKey(), context.state().territory().founding())
+        + (bulk ? 1 : 0);
   }
 
   private static boolean bulk(int tray) {

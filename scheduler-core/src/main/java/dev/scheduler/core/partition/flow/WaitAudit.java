@@ -156,7 +156,7 @@ public final class WaitAudit {
     private CompletableFuture<Void> ask(TaskKey waiter, int from, int limit) {
       return context
           .partitions()
-          .call(context.state().partition(), null, new FlowCall.Roll(waiter, null, from, limit))
+          .callHome(waiter, new FlowCall.Roll(waiter, null, from, limit))
           .thenCompose(
               open -> {
                 Gathering gathering = open.gathering();

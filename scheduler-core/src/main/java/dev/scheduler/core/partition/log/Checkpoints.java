@@ -39,6 +39,7 @@ final class Checkpoints {
   private long dueAtSteadyMs = NEVER;
   private boolean inFlight;
   private boolean held;
+  private boolean stopped;
 
   /** Those that wait for the next checkpoint. */
   private final List<Runnable> waiters = new ArrayList<>();
@@ -80,6 +81,17 @@ final class Checkpoints {
     held = on;
   }
 
+  /** Starts no further one, and returns whether the last has ended. */
+  boolean stop() {
+    stopped = true;
+    return !inFlight;
+  }
+
+  /** The tasks that ended up to this serial are in the pages of finished ones. */
+  long cutSerial() {
+    return cutSerial;
+  }
+
   boolean logNearlyFull() {
     return logBytesSinceCut + logBytesBeforeCut >= budget.logBytes() / 4 * 3;
   }
@@ -89,13 +101,14 @@ final class Checkpoints {
   }
 
   long nextSteadyMs() {
-    return inFlight || held ? NEVER : dueAtSteadyMs;
+    return inFlight || held || stopped ? NEVER : dueAtSteadyMs;
   }
 
   boolean due() {
     long bytes = Math.max(state.memory().unsaved().bytes(), logBytesSinceCut);
     return !inFlight
         && !held
+        && !stopped
         && (state.clock().steadyMs() >= dueAtSteadyMs
             || !waiters.isEmpty()
             || bytes >= budget.checkpointBytes()
@@ -109,9 +122,16 @@ final class Checkpoints {
         state
             .memory()
             .unsaved()
-            .cut(state.memory(), state.tasks(), state.lanes(), nowMs, budget.carryBytes());
+            .cut(
+                state.memory(),
+                state.territory(),
+                state.tasks(),
+                state.lanes(),
+                nowMs,
+                budget.carryBytes());
     state.finished().put(cut.puts, cut.tasks, cutSerial, nowMs, state.format().allows(2));
     state.schedules().put(cut.puts, cut.tasks);
+    state.schedules().of(state.territory().heir()).put(cut.puts, cut.copied);
     state.fingerprints().put(cut.puts);
     Snapshot snapshot = new Snapshot(stamp, next, garbage, LogCodec.snapshot(state, cut));
     Stream.concat(leftover.stream(), garbage.stream())

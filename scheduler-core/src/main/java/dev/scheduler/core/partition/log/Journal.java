@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Appends a partition's commits, and holds back every effect until its commit is durable and fenced
@@ -42,6 +43,7 @@ public final class Journal {
 
   private LogPosition next;
   private long stamp;
+  private @Nullable Bytes inheritance;
   private List<Runnable> effects = new ArrayList<>();
   private boolean urgent = true;
   private long lingerUntilMs = NEVER;
@@ -86,6 +88,24 @@ public final class Journal {
   /** Starts no checkpoint while this is on, however one is asked for. */
   public void holdCheckpoints(boolean on) {
     checkpoints.hold(on);
+  }
+
+  /**
+   * Makes no checkpoint for the rest of this epoch, and returns whether the last has ended. A split
+   * or an inheritance needs that, since memory does not show what its commit does.
+   */
+  public boolean stopCheckpoints() {
+    return checkpoints.stop();
+  }
+
+  /** All that the heir needs beside its tables, as things stand. */
+  public Bytes bequest() {
+    return LogCodec.bequest(state, stamp, checkpoints.cutSerial());
+  }
+
+  /** Puts a parent's bequest into the next commit. It takes effect when the log is replayed. */
+  public void inherit(Bytes bequest) {
+    inheritance = bequest;
   }
 
   /** Whether changes must wait, or soon will have to, until a checkpoint has been made. */
@@ -155,6 +175,7 @@ public final class Journal {
     // A checkpoint needs a stamp above the last one's, and so a commit of its own.
     return state.memory().unsaved().anyUncommitted()
         || state.intake().changed()
+        || (state.territory().changed() && state.format().allows(2))
         || state.fingerprints().changed()
         || next.index() == 0
         || checkpoints.due();
@@ -187,7 +208,7 @@ public final class Journal {
 
   private CompletableFuture<Void> append() {
     stamp = Math.max(stamp + 1, state.clock().nowMs() * 1000);
-    Bytes commit = LogCodec.commit(state, stamp);
+    Bytes commit = LogCodec.commit(state, stamp, inheritance);
     List<CompletableFuture<Void>> writes = new ArrayList<>();
     for (Bytes row : state.format().allows(2) ? Pieces.cut(commit) : List.of(commit)) {
       LogPosition position = next;

@@ -2,26 +2,23 @@ package dev.scheduler.core.partition.log;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
 import dev.scheduler.core.bytes.FormatGate;
 import dev.scheduler.core.model.task.RunningAttempt;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskCodec;
-import dev.scheduler.core.model.task.TaskKey;
-import dev.scheduler.core.model.task.TaskSpec;
 import dev.scheduler.core.partition.memory.Lane;
+import dev.scheduler.core.partition.memory.Memory;
 import dev.scheduler.core.partition.memory.Unsaved;
-import dev.scheduler.core.partition.tables.Entry;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneState;
-import dev.scheduler.core.port.store.Writes;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored form of commits and snapshots. Both hold resulting state, never a difference, so
@@ -29,10 +26,14 @@ import java.util.stream.Stream;
  */
 final class LogCodec {
 
+  // The bits of the byte that follows a task's key. Format 1 has only the first.
+  static final int WITH_SPEC = 1;
+  static final int COPIED = 2;
+
   private LogCodec() {}
 
   /** Takes what changed since the last commit. */
-  static Bytes commit(PartitionState state, long stamp) {
+  static Bytes commit(PartitionState state, long stamp, @Nullable Bytes inheritance) {
     Unsaved unsaved = state.memory().unsaved();
     ByteWriter out = new ByteWriter((int) unsaved.uncommittedBytes() + 256);
     int version = state.format().version();
@@ -51,6 +52,13 @@ final class LogCodec {
     changes.tasks().forEach(changed -> write(out, changed, version));
     if (version >= 2) {
       state.fingerprints().writeChanges(out);
+      state.memory().copied().writeChanges(out);
+      out.flag(state.territory().changed());
+      if (state.territory().changed()) {
+        state.territory().write(out);
+        state.territory().committed();
+        out.optionalBytes(inheritance);
+      }
     }
     return out.toBytes();
   }
@@ -82,13 +90,47 @@ final class LogCodec {
       state.fingerprints().writeNewest(out);
       cut.deletes.writeDeletes(out);
       out.number(state.finished().byDue.afterSerial());
+      state.finished().census.write(out);
+      state.memory().copied().writeAll(out);
+      state.territory().write(out);
     }
+    return out.toBytes();
+  }
+
+  /**
+   * The heir's half of all that is not in the tables.
+   *
+   * @param stamp no write to the heir's tables has a higher one
+   * @param cutSerial the tasks that ended after it are not yet in any page of finished ones
+   */
+  static Bytes bequest(PartitionState state, long stamp, long cutSerial) {
+    Memory memory = state.memory();
+    ByteWriter out = new ByteWriter(1024).tag(FormatGate.NEWEST).number(stamp).number(cutSerial);
+    out.number(state.clock().lastSerial()).number(state.intake().lastImmediateMs());
+    Map<LaneKey, LaneState> lanes = new LinkedHashMap<>();
+    memory
+        .lanes()
+        .forEach(
+            lane -> lanes.put(lane.key(), memory.copied().heirsPart(lane.key(), lane.state())));
+    lanes.values().removeIf(LaneState::empty);
+    memory.linesOfHeir().forEach(line -> lanes.put(line.key(), line.state()));
+    out.number(lanes.size());
+    lanes.forEach((key, lane) -> lane.write(key.write(out)));
+    out.list(
+        memory.running().all().stream()
+            .filter(attempt -> state.territory().bequeaths(attempt.token().key()))
+            .toList(),
+        RunningAttempt::write);
+    out.list(memory.unsavedOfHeir(), (changed, to) -> write(to, changed, FormatGate.NEWEST));
+    state.finished().census.write(out);
     return out.toBytes();
   }
 
   private static void write(ByteWriter out, Unsaved.ChangedTask changed, int version) {
     Task task = changed.task();
-    task.key().write(out).flag(!changed.specKnown());
+    task.key()
+        .write(out)
+        .tag((changed.specKnown() ? 0 : WITH_SPEC) | (changed.copied() ? COPIED : 0));
     if (!changed.specKnown()) {
       TaskCodec.writeSpec(out, task.spec());
       if (version >= 2) {
@@ -97,103 +139,5 @@ final class LogCodec {
       }
     }
     TaskCodec.writeProgress(out, task);
-  }
-
-  /** Rebuilds a partition from a snapshot and the commits after it. */
-  static final class Replay {
-    private final PartitionState state;
-    private final Map<LaneKey, LaneState> lanes = new LinkedHashMap<>();
-    private final Map<TaskKey, Unsaved.ChangedTask> tasks = new LinkedHashMap<>();
-    long stamp;
-    long snapshotSerial;
-    long logBytes;
-
-    /** The deletes that were to follow the snapshot, and may not have been made. */
-    Writes deletes = new Writes();
-
-    Replay(PartitionState state) {
-      this.state = state;
-    }
-
-    void snapshot(Bytes bytes, long snapshotStamp) {
-      ByteReader in = new ByteReader(bytes);
-      int version = version(in);
-      stamp = snapshotStamp;
-      snapshotSerial = in.number();
-      state.clock().resumeAfter(snapshotSerial);
-      state.intake().read(in, version);
-      readLanes(in);
-      for (int left = in.smallNumber(); left > 0; left--) {
-        state.memory().running().put(RunningAttempt.read(state.partition(), in));
-      }
-      state.finished().readDirectory(in);
-      readTasks(in, version);
-      if (version >= 2) {
-        state.fingerprints().read(in);
-        deletes = Writes.readDeletes(state.partition(), in);
-        state.finished().byDue.coversAfter(in.number());
-      }
-    }
-
-    void commit(Bytes bytes) {
-      ByteReader in = new ByteReader(bytes);
-      int version = version(in);
-      logBytes += bytes.length();
-      stamp = in.number();
-      state.clock().resumeAfter(in.number());
-      if (in.flag()) {
-        state.intake().read(in, version);
-      }
-      readLanes(in);
-      readTasks(in, version);
-      if (version >= 2) {
-        state.fingerprints().read(in);
-      }
-    }
-
-    /**
-     * Reads a format version and raises the gate to it. This owner may write any version that an
-     * earlier owner has written.
-     */
-    private int version(ByteReader in) {
-      int version = in.versionUpTo(FormatGate.NEWEST);
-      state.format().raiseTo(version);
-      return version;
-    }
-
-    private void readTasks(ByteReader in, int version) {
-      for (int left = in.smallNumber(); left > 0; left--) {
-        TaskKey key = TaskKey.read(in);
-        Unsaved.ChangedTask earlier = tasks.get(key);
-        Unsaved.Stored stored = earlier == null ? Unsaved.Stored.NOTHING : earlier.stored();
-        TaskSpec spec;
-        if (in.flag()) {
-          spec = TaskCodec.readSpec(in);
-          stored = version >= 2 ? stored.and(readStored(in)) : stored;
-        } else {
-          spec = requireNonNull(earlier, "the log lacks a task's spec").task().spec();
-        }
-        tasks.put(
-            key,
-            new Unsaved.ChangedTask(
-                TaskCodec.readProgress(in, key, spec), /* specKnown= */ false, stored));
-      }
-    }
-
-    private static Unsaved.Stored readStored(ByteReader in) {
-      boolean large = in.flag();
-      return new Unsaved.Stored(
-          Stream.generate(() -> Entry.read(in)).limit(in.smallNumber()).toList(), large);
-    }
-
-    void finish() {
-      state.memory().restore(lanes, tasks.values());
-    }
-
-    private void readLanes(ByteReader in) {
-      for (int left = in.smallNumber(); left > 0; left--) {
-        lanes.put(LaneKey.read(in), LaneState.read(in));
-      }
-    }
   }
 }

@@ -39,7 +39,7 @@ public final class Takeover {
   private final Store store;
   private final int partition;
   private final long epoch;
-  private final LogCodec.Replay replay;
+  private final Replay replay;
   private final List<Shelf> garbage = new ArrayList<>();
   private final List<Shelf> leftover = new ArrayList<>();
 
@@ -49,7 +49,7 @@ public final class Takeover {
     this.store = store;
     this.partition = state.partition();
     this.epoch = epoch;
-    this.replay = new LogCodec.Replay(state);
+    this.replay = new Replay(state);
   }
 
   /** Fills an empty state. The owner may serve only after its first fenced commit. */

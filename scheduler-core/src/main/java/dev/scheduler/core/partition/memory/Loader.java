@@ -299,7 +299,9 @@ public final class Loader {
         memory.install(key, null);
       } else if (found instanceof TaskTables.Found.Present present) {
         mendLine(present.task());
-        memory.install(key, present.task()).storedLarge = present.large();
+        Slot slot = memory.install(key, present.task());
+        slot.storedLarge = present.large();
+        slot.copied = present.copied();
       } else if (found instanceof TaskTables.Found.Unreadable unreadable) {
         memory.install(key, damage.unreadable(key, unreadable.cause()));
       } else {

@@ -11,6 +11,7 @@ import dev.scheduler.core.partition.tables.Entry;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneState;
 import dev.scheduler.core.partition.tables.TaskTables;
+import dev.scheduler.core.partition.tables.Territory;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,7 +40,8 @@ public final class Memory {
 
   final Unsaved unsaved = new Unsaved();
 
-  private final int partition;
+  private final Territory territory;
+  private final CopiedCounts copied = new CopiedCounts();
   private final PartitionClock clock;
   private final RunningAttempts running = new RunningAttempts();
 
@@ -52,9 +54,10 @@ public final class Memory {
   private List<Lane> unreviewed = new ArrayList<>();
   private Consumer<TaskKey> newIdentity = key -> {};
   private long bytes;
+  private long changes;
 
-  public Memory(int partition, PartitionClock clock) {
-    this.partition = partition;
+  public Memory(Territory territory, PartitionClock clock) {
+    this.territory = territory;
     this.clock = clock;
   }
 
@@ -64,6 +67,15 @@ public final class Memory {
 
   public Unsaved unsaved() {
     return unsaved;
+  }
+
+  public CopiedCounts copied() {
+    return copied;
+  }
+
+  /** A number that goes up whenever a task or a lane changes. */
+  public long changes() {
+    return changes;
   }
 
   public boolean caches(TaskKey key) {
@@ -122,16 +134,52 @@ public final class Memory {
       newIdentity.accept(task.key());
     }
     boolean wasRunning = slot.task != null && slot.task.attempt() != null;
+    if (territory.bequeaths(task.key())) {
+      if (slot.copied && slot.task != null) {
+        copied.add(slot.task, -1);
+      }
+      copied.add(task, 1);
+      slot.copied = true;
+    }
+    changes++;
     change(slot, task);
     unsaved.uncommitted(slot);
     for (Entry entry : Entry.of(task)) {
       changing(entry.lane()).add(entry.position(), slot);
     }
     if (task.attempt() != null) {
-      running.put(RunningAttempt.of(partition, task));
+      running.put(RunningAttempt.of(territory.root(), task));
     } else if (wasRunning || !task.spec().known()) {
       running.remove(task.key());
     }
+  }
+
+  /** Has a loaded task written to the heir's tables, unless it has been. */
+  public void copy(TaskKey key) {
+    Slot slot = requireNonNull(slots.get(key), "the task is not loaded");
+    if (slot.task != null && !slot.copied) {
+      apply(slot.task);
+    }
+  }
+
+  /** Has a loaded line written to the heir's tables. */
+  public void copy(Lane line) {
+    changed(line);
+  }
+
+  /** The heir's tasks that no checkpoint has written as they now are. */
+  public List<Unsaved.ChangedTask> unsavedOfHeir() {
+    return slots.values().stream()
+        .filter(slot -> !slot.saved() && territory.bequeaths(slot.key))
+        .map(slot -> slot.changed(/* specKnown= */ false))
+        .toList();
+  }
+
+  /** The heir's lines that are in memory. */
+  public List<Lane> linesOfHeir() {
+    return lines.values().stream()
+        .filter(line -> territory.bequeaths((LaneKey.Line) line.key()))
+        .toList();
   }
 
   /** Stores a note whose identity has never been used, and so needs no read. */
@@ -217,9 +265,10 @@ public final class Memory {
       // A checkpoint that did not finish may have written its present entries and large row.
       slot.storedEntries = changed.stored().and(slot.stored()).entries();
       slot.storedLarge = changed.stored().large() || TaskTables.isLarge(task);
+      slot.copied = changed.copied();
       unsaved.changed(slot);
       if (task.attempt() != null) {
-        running.put(RunningAttempt.of(partition, task));
+        running.put(RunningAttempt.of(territory.root(), task));
       } else {
         running.remove(task.key());
       }
@@ -289,6 +338,7 @@ public final class Memory {
   }
 
   void changed(Lane lane) {
+    changes++;
     unsaved.uncommitted(lane);
     review(lane);
   }

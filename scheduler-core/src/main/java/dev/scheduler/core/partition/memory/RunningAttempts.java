@@ -47,7 +47,7 @@ public final class RunningAttempts {
     byDeadline.add(attempt);
   }
 
-  void remove(TaskKey key) {
+  public void remove(TaskKey key) {
     RunningAttempt attempt = byTask.remove(key);
     if (attempt != null) {
       byDeadline.remove(attempt);

@@ -1,5 +1,7 @@
 package dev.scheduler.core.partition.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.model.task.TaskKey;
 import dev.scheduler.core.model.task.TaskSpec;
@@ -31,6 +33,9 @@ public final class Slot {
 
   boolean storedLarge;
 
+  /** Whether checkpoints write it to the heir's tables too, and {@link CopiedCounts} counts it. */
+  boolean copied;
+
   /** The last pass in which a job needed it. */
   long pass;
 
@@ -43,6 +48,11 @@ public final class Slot {
   void set(@Nullable Task value) {
     task = value;
     bytes = value == null ? OVERHEAD_BYTES / 2 : OVERHEAD_BYTES + value.contentBytes();
+  }
+
+  /** It as the log or a snapshot takes it. */
+  Unsaved.ChangedTask changed(boolean specKnown) {
+    return new Unsaved.ChangedTask(requireNonNull(task), specKnown, stored(), copied);
   }
 
   Unsaved.Stored stored() {

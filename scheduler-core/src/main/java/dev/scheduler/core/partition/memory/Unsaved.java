@@ -2,15 +2,13 @@ package dev.scheduler.core.partition.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.model.task.Notes;
-import dev.scheduler.core.model.task.Position;
-import dev.scheduler.core.model.task.State;
 import dev.scheduler.core.model.task.Task;
 import dev.scheduler.core.partition.tables.Entry;
 import dev.scheduler.core.partition.tables.LaneKey;
 import dev.scheduler.core.partition.tables.LaneState;
 import dev.scheduler.core.partition.tables.LaneTables;
 import dev.scheduler.core.partition.tables.TaskTables;
+import dev.scheduler.core.partition.tables.Territory;
 import dev.scheduler.core.port.store.Writes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,23 +16,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Tracks the changes that the next commit and the next checkpoint must take. */
 public final class Unsaved {
-  /**
-   * From this many obsolete entries at a lane's start, one range delete is cheaper than a delete
-   * each.
-   */
-  private static final int RANGE_DELETE_ENTRIES = 8;
-
   /**
    * A changed task for the log or a snapshot.
    *
    * @param specKnown whether the log has had its spec since the last cut
    * @param stored what the tables have of it, which whoever checkpoints it must remove
+   * @param copied whether it goes to the heir's tables too
    */
-  public record ChangedTask(Task task, boolean specKnown, Stored stored) {}
+  public record ChangedTask(Task task, boolean specKnown, Stored stored, boolean copied) {}
 
   /**
    * The entries that the tables have for a task, and whether it has a row in {@code large_tasks}.
@@ -80,9 +72,7 @@ public final class Unsaved {
     }
     for (Slot slot : uncommittedSlots) {
       Task task = requireNonNull(slot.task);
-      changes
-          .tasks()
-          .add(new ChangedTask(task, task.spec().equals(slot.loggedSpec), slot.stored()));
+      changes.tasks().add(slot.changed(task.spec().equals(slot.loggedSpec)));
       slot.loggedSpec = task.spec();
       slot.uncommitted = false;
     }
@@ -99,7 +89,12 @@ public final class Unsaved {
    * the snapshot carries it instead, once, up to {@code carryBytes}.
    */
   public Cut cut(
-      Memory memory, TaskTables taskTables, LaneTables laneTables, long nowMs, long carryBytes) {
+      Memory memory,
+      Territory territory,
+      TaskTables taskTables,
+      LaneTables laneTables,
+      long nowMs,
+      long carryBytes) {
     Cut cut = new Cut(changedLines);
     List<Slot> changed = changedSlots;
     changedSlots = new ArrayList<>();
@@ -112,44 +107,37 @@ public final class Unsaved {
       if (slot.carried) {
         room -= slot.bytes;
         changedSlots.add(slot);
-        cut.carried.add(new ChangedTask(task, /* specKnown= */ false, slot.stored()));
+        cut.carried.add(slot.changed(/* specKnown= */ false));
       } else {
         cut.slots.add(slot);
       }
     }
-    Map<LaneKey, List<Position>> obsolete = new LinkedHashMap<>();
+    TableWrites own = new TableWrites(taskTables, laneTables, cut);
+    TableWrites heirs = new TableWrites(taskTables.ofHeir(), laneTables.of(territory.heir()), cut);
     for (Slot slot : cut.slots) {
       Task task = requireNonNull(slot.task);
       cut.tasks.add(task);
-      boolean gone = task.state() == State.ABSENT && task.flow() == null;
-      boolean large = !gone && taskTables.put(cut.puts, task, nowMs);
-      // Most letters come and go between two checkpoints, and need leave no tombstone.
-      if (gone && !(Notes.isLetter(slot.key) && slot.storedEntries.isEmpty())) {
-        taskTables.delete(cut.puts, slot.key);
-      }
-      if (slot.storedLarge && !large) {
-        taskTables.deleteLarge(cut.deletes, slot.key);
-      }
       List<Entry> entries = Entry.of(task);
-      entries.forEach(entry -> laneTables.put(cut.puts, entry, task));
-      for (Entry entry : slot.storedEntries) {
-        if (!entries.contains(entry)) {
-          obsolete.computeIfAbsent(entry.lane(), lane -> new ArrayList<>()).add(entry.position());
-        }
+      if (slot.copied) {
+        cut.copied.add(task);
+        heirs.put(slot, entries, nowMs);
       }
+      slot.storedLarge = own.put(slot, entries, nowMs);
       slot.storedEntries = entries;
-      slot.storedLarge = large;
       slot.loggedSpec = null;
       slot.changedSinceCut = false;
       slot.inCheckpoint = true;
     }
     for (Lane line : cut.lines) {
-      laneTables.putLine(cut.puts, (LaneKey.Line) line.key(), line.state());
+      own.put(line);
+      if (territory.bequeaths((LaneKey.Line) line.key())) {
+        heirs.put(line);
+      }
       line.changedSinceCut = false;
       line.inCheckpoint = true;
     }
-    obsolete.forEach(
-        (lane, positions) -> delete(cut.deletes, laneTables, lane, memory.lane(lane), positions));
+    own.deleteObsolete(memory);
+    heirs.deleteObsolete(memory);
     return cut;
   }
 
@@ -204,31 +192,13 @@ public final class Unsaved {
     }
   }
 
-  private static void delete(
-      Writes deletes,
-      LaneTables tables,
-      LaneKey key,
-      @Nullable Lane lane,
-      List<Position> positions) {
-    // A lane that memory lacks is empty, unless it is a line, of which nothing is known then.
-    Position floor =
-        lane != null ? lane.floor() : key instanceof LaneKey.Line ? Position.START : Position.END;
-    boolean range =
-        positions.stream().filter(position -> position.before(floor)).count()
-            >= RANGE_DELETE_ENTRIES;
-    if (range) {
-      tables.deleteBefore(deletes, key, floor);
-    }
-    for (Position position : positions) {
-      if (!range || !position.before(floor)) {
-        tables.delete(deletes, key, position);
-      }
-    }
-  }
-
   /** The table writes that bring the tables up to one commit. */
   public static final class Cut {
     public final List<Task> tasks = new ArrayList<>();
+
+    /** Those of the tasks that go to the heir's tables too. */
+    public final List<Task> copied = new ArrayList<>();
+
     public final Writes puts = new Writes();
 
     /** To be sent only when the snapshot is fenced. */

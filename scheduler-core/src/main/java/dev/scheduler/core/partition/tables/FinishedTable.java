@@ -55,6 +55,7 @@ public final class FinishedTable {
   private record PageKey(long shelf, long firstSerial, State state) {}
 
   public final DueIndex byDue;
+  public final Census census = new Census();
 
   private final Store store;
   private final Layout layout;
@@ -87,6 +88,7 @@ public final class FinishedTable {
         ByteWriter page = pages.computeIfAbsent(key, any -> new ByteWriter(1024).tag(VERSION));
         write(page, first, Finished.of(task));
         ended.add(task);
+        census.add(task.endedAtMs(), layout.keepMs(task.state()));
       }
     }
     if (indexed) {
@@ -101,6 +103,7 @@ public final class FinishedTable {
               new Change.Put(key(key.firstSerial()), page.toBytes(), ttlSeconds));
         });
     shelves.removeIf(number -> expired(number, nowMs));
+    census.forgetGone(nowMs);
   }
 
   /**

@@ -52,6 +52,11 @@ public final class LaneTables {
     this.damage = damage;
   }
 
+  /** Another partition's tables. */
+  public LaneTables of(int partition) {
+    return new LaneTables(store, layout.of(partition), damage);
+  }
+
   public void put(Writes writes, Entry entry, Task task) {
     Bytes value = task.key().write(new ByteWriter().tag(VERSION).tag(task.state().code)).toBytes();
     writes.add(shelf(entry.lane()), new Change.Put(key(entry.lane(), entry.position()), value));

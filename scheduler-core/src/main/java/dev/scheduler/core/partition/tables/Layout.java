@@ -16,6 +16,11 @@ public record Layout(int partition, int buckets, long keepFinishedMs, long keepD
     return Shelf.hashed(table, partition, name, buckets);
   }
 
+  /** The same for another partition. */
+  Layout of(int other) {
+    return new Layout(other, buckets, keepFinishedMs, keepDeadMs);
+  }
+
   public long keepMs(State state) {
     return state == State.DEAD ? keepDeadMs : keepFinishedMs;
   }

@@ -21,6 +21,11 @@ public record ScheduleTable(Store store, Layout layout) {
 
   private static final Bytes VERSION = Bytes.wrap(new byte[] {1});
 
+  /** Another partition's table. */
+  public ScheduleTable of(int partition) {
+    return new ScheduleTable(store, layout.of(partition));
+  }
+
   /** Adds or removes the name of each timer among the tasks. */
   public void put(Writes writes, List<Task> tasks) {
     for (Task task : tasks) {

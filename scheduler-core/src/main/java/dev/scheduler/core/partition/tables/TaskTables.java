@@ -1,5 +1,7 @@
 package dev.scheduler.core.partition.tables;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.scheduler.core.bytes.ByteReader;
 import dev.scheduler.core.bytes.ByteWriter;
 import dev.scheduler.core.bytes.Bytes;
@@ -38,9 +40,21 @@ public final class TaskTables {
   /** A row of {@code large_tasks} outlives the row that points to it by this long. */
   private static final int LARGE_ROW_EXTRA_SECONDS = 3600;
 
+  // What follows the version in a row: only a large task's size and summary, a whole task, or a
+  // whole
+  // task that the heir has too. The last goes up with each doubling, so it is of one split only.
+  private static final int STUB = 0;
+  private static final int WHOLE = 1;
+  private static final int COPIED = 2;
+
   /** What a read found under a key. */
   public sealed interface Found {
-    record Present(Task task, boolean large) implements Found {}
+    /**
+     * A whole task.
+     *
+     * @param copied whether the heir's tables have it too
+     */
+    record Present(Task task, boolean large, boolean copied) implements Found {}
 
     record Unreadable(String cause) implements Found {}
 
@@ -66,24 +80,31 @@ public final class TaskTables {
   private final Store store;
   private final FormatGate format;
   private final Layout layout;
+  private final Territory territory;
 
-  public TaskTables(Store store, Layout layout, FormatGate format) {
+  public TaskTables(Store store, Layout layout, Territory territory, FormatGate format) {
+    this.territory = territory;
     this.format = format;
     this.store = store;
     this.layout = layout;
   }
 
+  /** The heir's tables, for writing. */
+  public TaskTables ofHeir() {
+    return new TaskTables(store, layout.of(territory.heir()), territory, format);
+  }
+
   /** Writes the whole task, and returns whether it is a large one. */
-  public boolean put(Writes writes, Task task, long nowMs) {
+  public boolean put(Writes writes, Task task, boolean copied, long nowMs) {
     int version = format.version();
     Bytes key = key(task.key());
-    Bytes value = encode(task, version);
+    Bytes value = encode(task, version, copied ? COPIED + territory.doublings() : WHOLE);
     int ttlSeconds = layout.ttlSeconds(task, nowMs);
     boolean large = value.length() > INLINE_BYTES;
     if (large) {
       int largeTtl = task.open() ? Change.FOREVER : ttlSeconds + LARGE_ROW_EXTRA_SECONDS;
       writes.add(largeShelf(task.key()), new Change.Put(key, value, largeTtl));
-      ByteWriter stub = new ByteWriter().tag(version).flag(false).number(value.length());
+      ByteWriter stub = new ByteWriter().tag(version).tag(STUB).number(value.length());
       if (version >= 2) {
         Task summary = task.summary();
         TaskCodec.writeSpec(stub, summary.spec());
@@ -97,7 +118,7 @@ public final class TaskTables {
 
   /** Whether {@link #put} gives this task a row in {@code large_tasks}. */
   public static boolean isLarge(Task task) {
-    return encode(task, FormatGate.NEWEST).length() > INLINE_BYTES;
+    return encode(task, FormatGate.NEWEST, WHOLE).length() > INLINE_BYTES;
   }
 
   public void delete(Writes writes, TaskKey key) {
@@ -110,6 +131,11 @@ public final class TaskTables {
 
   /** Reads tasks. Absent ones are left out, and large ones with no room are deferred. */
   public CompletableFuture<Map<TaskKey, Found>> get(Collection<TaskKey> keys, LargeRoom room) {
+    return getRows(keys.stream().filter(territory::has).toList(), room);
+  }
+
+  /** As {@link #get}, but it also reads what a split has left behind of others' tasks. */
+  public CompletableFuture<Map<TaskKey, Found>> getRows(Collection<TaskKey> keys, LargeRoom room) {
     Map<Shelf, List<Bytes>> shelves = new LinkedHashMap<>();
     for (TaskKey key : keys) {
       shelves
@@ -135,11 +161,23 @@ public final class TaskTables {
   public CompletableFuture<List<TaskKey>> find(String id, @Nullable String tenant, int limit) {
     ByteWriter prefix = new ByteWriter().text(id);
     Bytes from = (tenant == null ? prefix : prefix.text(tenant)).toBytes();
-    Bytes to = pastLengths(prefix);
+    return find(layout.shelf(Table.TASKS, id), from, pastLengths(prefix), limit, new ArrayList<>());
+  }
+
+  private CompletableFuture<List<TaskKey>> find(
+      Shelf shelf, Bytes from, Bytes to, int limit, List<TaskKey> found) {
     return store
-        .scan(layout.shelf(Table.TASKS, id), from, to, limit)
-        .thenApply(
-            rows -> rows.stream().map(row -> TaskKey.read(new ByteReader(row.key()))).toList());
+        .scan(shelf, from, to, limit)
+        .thenCompose(
+            rows -> {
+              rows.stream()
+                  .map(row -> TaskKey.read(new ByteReader(row.key())))
+                  .filter(territory::has)
+                  .forEach(found::add);
+              return rows.size() < limit || found.size() >= limit
+                  ? completedFuture(found)
+                  : find(shelf, rows.get(limit - 1).key().successor(), to, limit, found);
+            });
   }
 
   public int buckets() {
@@ -180,23 +218,26 @@ public final class TaskTables {
                         : decode(key, rows.get(0).value())));
   }
 
-  private static Bytes encode(Task task, int version) {
-    ByteWriter out = new ByteWriter(task.contentBytes() + 128).tag(version).flag(true);
+  private static Bytes encode(Task task, int version, int form) {
+    ByteWriter out = new ByteWriter(task.contentBytes() + 128).tag(version).tag(form);
     TaskCodec.writeSpec(out, task.spec());
     TaskCodec.writeProgress(out, task);
     return out.toBytes();
   }
 
-  private static Found decode(TaskKey key, Bytes value) {
+  private Found decode(TaskKey key, Bytes value) {
     try {
       ByteReader in = new ByteReader(value).storedVersion(FormatGate.NEWEST);
-      if (!in.flag()) {
+      int form = in.tag();
+      if (form == STUB) {
         return new Found.Deferred(
             in.smallNumber(),
             in.hasMore() ? TaskCodec.readProgress(in, key, TaskCodec.readSpec(in)) : null);
       }
       return new Found.Present(
-          TaskCodec.readProgress(in, key, TaskCodec.readSpec(in)), value.length() > INLINE_BYTES);
+          TaskCodec.readProgress(in, key, TaskCodec.readSpec(in)),
+          value.length() > INLINE_BYTES,
+          form == COPIED + territory.doublings());
     } catch (MalformedException e) {
       return new Found.Unreadable(String.valueOf(e.getMessage()));
     }

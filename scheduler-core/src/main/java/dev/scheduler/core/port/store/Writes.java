@@ -40,6 +40,7 @@ public final class Writes {
     out.number(batches.size());
     for (Batch batch : batches) {
       out.text(batch.shelf.table().name())
+          .number(batch.shelf.partition())
           .number(batch.shelf.number())
           .number(batch.changes.size());
       for (Change change : batch.changes) {
@@ -52,10 +53,10 @@ public final class Writes {
     }
   }
 
-  public static Writes readDeletes(int partition, ByteReader in) {
+  public static Writes readDeletes(ByteReader in) {
     Writes writes = new Writes();
     for (int batches = in.smallNumber(); batches > 0; batches--) {
-      Shelf shelf = new Shelf(Table.valueOf(in.text()), partition, in.number());
+      Shelf shelf = new Shelf(Table.valueOf(in.text()), in.smallNumber(), in.number());
       for (int changes = in.smallNumber(); changes > 0; changes--) {
         Bytes from = in.bytes();
         Bytes to = in.optionalBytes();

@@ -139,6 +139,16 @@ public final class IntakeState {
         || Objects.equals(retaken.get(origin.partition()), origin.previousOffset());
   }
 
+  /** Whether a forward can only be a repeat, since a later one of its origin has been taken. */
+  public boolean hasPassed(Origin origin) {
+    long known = generations.getOrDefault(origin.partition(), 0L);
+    long last =
+        Math.max(
+            taken.getOrDefault(origin.partition(), -1L),
+            settled.getOrDefault(origin.partition(), -1L));
+    return origin.generation() < known || (origin.generation() == known && origin.offset() <= last);
+  }
+
   /**
    * Whether a forward skips only others that Kafka had acknowledged. Those would have come before
    * it, so Kafka has lost them, and nobody will send them again.
@@ -171,6 +181,10 @@ public final class IntakeState {
   /** The runAt of a task that names no time. It never goes back, so such tasks keep their order. */
   public long immediateMs(long publishedMs, long nowMs) {
     return Math.max(lastImmediateMs, Math.min(publishedMs, nowMs));
+  }
+
+  public long lastImmediateMs() {
+    return lastImmediateMs;
   }
 
   public void tookImmediate(long runAtMs) {

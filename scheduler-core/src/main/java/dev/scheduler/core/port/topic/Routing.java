@@ -14,7 +14,12 @@ public final class Routing {
 
   /** The home of a task's routing key, or of a pool's name. */
   public static int home(String key, int partitions) {
-    return (murmur2(key.getBytes(UTF_8)) & Integer.MAX_VALUE) % partitions;
+    return hash(key) % partitions;
+  }
+
+  /** The number, never negative, from which a key's home follows for any count of partitions. */
+  public static int hash(String key) {
+    return murmur2(key.getBytes(UTF_8)) & Integer.MAX_VALUE;
   }
 
   /** MurmurHash2, here because the rules may not depend on Kafka's client. */
