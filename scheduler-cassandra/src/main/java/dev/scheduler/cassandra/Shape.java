@@ -1,4 +1,7 @@
 package dev.scheduler.cassandra;
 
-/** The numbers that decide where tasks are stored. The first instance fixes them for good. */
+/**
+ * The numbers that the first instance has created the service with. A growth leaves them as they
+ * are.
+ */
 public record Shape(int partitions, int buckets) {}

@@ -75,7 +75,7 @@ class ClusterIT {
     List<Double> before = bytesCarried();
 
     for (int task = 0; task < each * instances.size(); task++) {
-      PlainWorker worker = new PlainWorker(http(task), pool, "w" + task % instances.size());
+      PlainWorker worker = new PlainWorker(http(task / each), pool, "w" + task / each);
       JsonNode taken = worker.take();
       assertThat(taken.path("payload").asText()).hasSize(payloadBytes - 2);
       // It asks for nothing more, so that its slot is given no task that it does not take.

@@ -113,18 +113,18 @@ class GrowthIT {
       second.close();
       first.restart(() -> {});
       Http again = first.http();
-      Set<Integer> homes = new TreeSet<>();
+      Set<String> homes = new TreeSet<>();
       for (int n = 0; n < KEYS; n++) {
         again.submit("{'type':'other','id':'later-%d'}".formatted(n));
         JsonNode later = again.task("later-" + n);
         assertThat(later.path("payload").asText()).hasSize(n * 1_000);
         assertThat(Http.each(later.path("history"), "event"))
             .containsExactly("scheduled", "duplicate");
-        homes.add(later.path("partition").asInt());
+        homes.add(later.at("/history/1/actor").asText());
         assertThat(again.list("state=succeeded&orderingKey=old-" + n)).containsExactly("done-" + n);
         again.submit("{'op':'signal','id':'flow-%d','signal':'go'}".formatted(n));
       }
-      assertThat(homes).anyMatch(home -> home >= 4);
+      assertThat(homes).anyMatch(home -> home.matches("Partition-[4-7]"));
       assertThat(again.list("type=later")).hasSize(KEYS);
       assertThat(again.list("type=part&state=succeeded")).hasSize(7 * KEYS);
       assertThat(again.all("/v1/schedules?limit=5", "schedules")).hasSize(KEYS);
