@@ -45,8 +45,8 @@ final class RecordHeaders {
           new ByteWriter().tag(ORIGIN_VERSION).text(origin.topicId()).number(origin.partition());
       out.number(origin.offset()).number(origin.previousOffset()).number(record.timestampMs());
       // Format 2 adds these at the end, where a reader of format 1 does not look.
-      if (origin.generation() > 0 || origin.acknowledgedOffset() >= 0) {
-        out.number(origin.generation()).number(origin.acknowledgedOffset());
+      if (origin.generation() > 0 || origin.acknowledgedOffset() >= 0 || origin.count() > 0) {
+        out.number(origin.generation()).number(origin.acknowledgedOffset()).number(origin.count());
       }
       headers.add(ORIGIN, out.toBytes().array());
     }
@@ -81,7 +81,8 @@ final class RecordHeaders {
                 origin.offset(),
                 origin.previousOffset(),
                 in.number(),
-                in.number());
+                in.number(),
+                in.smallNumber());
       }
       return new Forward(origin, timestampMs);
     } catch (MalformedException e) {

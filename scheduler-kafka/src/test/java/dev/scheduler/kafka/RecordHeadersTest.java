@@ -28,7 +28,7 @@ class RecordHeadersTest {
 
   @Test
   void anOriginOfFormat2ComesBackAsItWas() {
-    Origin origin = new Origin("topic", 3, 9, 8, 2, 7);
+    Origin origin = new Origin("topic", 3, 9, 8, 2, 7, 64);
     ConsumerRecord<byte[], byte[]> read = new ConsumerRecord<>("tasks", 0, 0, null, null);
     RecordHeaders.write(new TopicRecord(0, 5, null, null, null, origin), read.headers());
 

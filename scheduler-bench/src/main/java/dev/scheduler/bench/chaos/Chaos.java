@@ -216,7 +216,7 @@ public final class Chaos implements Callable<Integer> {
     List<String> failures = new ArrayList<>();
     try {
       Storm storm = new Storm(rig, readBack, lateness, patience, out);
-      strike(storm, new Doubling(deployment, api, storm, new Random(seed)), backup, kinds);
+      strike(storm, new Doubling(deployment, api, storm, new Random(seed), out), backup, kinds);
     } catch (BenchException e) {
       // What the tasks' histories show may well explain it, so they are still checked.
       out.println("chaos: " + e.getMessage());

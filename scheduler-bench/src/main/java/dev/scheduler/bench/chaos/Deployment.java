@@ -39,6 +39,13 @@ final class Deployment {
 
   private static final int FORMING_LIMIT_SECONDS = 180;
 
+  /**
+   * The optimizing compiler takes half a core for minutes after each start, and instances here
+   * seldom live long enough to gain from it. On a small machine that alone would make tasks late.
+   */
+  private static final String INSTANCE_OPTIONS =
+      "-Xmx512m -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=1";
+
   final List<Part> instances = new ArrayList<>();
 
   /** Kafka and then Cassandra, or else each site's two. */
@@ -210,7 +217,7 @@ final class Deployment {
 
   private Part instance(int index, String service) {
     boolean linked = sites == 1 && service.equals(NAME);
-    String options = "-Xmx512m" + (linked ? " -Djdk.net.hosts.file=" + linkUp(index) : "");
+    String options = INSTANCE_OPTIONS + (linked ? " -Djdk.net.hosts.file=" + linkUp(index) : "");
     ProcessBuilder command =
         Site.scheduler(
             options + " " + jvmOptions,

@@ -96,7 +96,9 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   private Holding holding;
   private boolean stepQueued;
 
-  /** Whether the takeover only follows its own split or inheritance, so that it was not away. */
+  /**
+   * Whether the takeover only follows its own split or inheritance, before which it had caught up.
+   */
   private boolean redrawn;
 
   private long wakeAtMs = Long.MAX_VALUE;
@@ -278,11 +280,10 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   }
 
   private <R> void call(Partition current, Ask<R> ask) {
-    if (!current.available()) {
-      refuse(ask, "is waiting for Cassandra");
-    } else if (!current.answers(
-        ask.call(), Math.max(ask.count(), environment.growth().founding()))) {
+    if (!current.answers(ask.call(), Math.max(ask.count(), environment.growth().founding()))) {
       refuse(ask, "is changing its keys, since the service is growing");
+    } else if (!current.available()) {
+      refuse(ask, "is waiting for Cassandra");
     } else {
       current.call(ask.after(), ask.call(), ask.reply());
     }
@@ -312,8 +313,9 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
       current.step();
     } catch (RedrawnException e) {
       // Its fence has just held, so it need not wait for Kafka's word as a fenced owner must.
+      boolean caughtUp = !current.catchingUp();
       close();
-      redrawn = true;
+      redrawn = caughtUp;
       awaitOwnership(new Confirmed());
       return;
     } catch (FencedException e) {

@@ -32,6 +32,9 @@ public record Grower(GrowthBook book, Store store, Topic topic, Cluster cluster)
   /** A partition that has split or inherited answers again once it has been taken over. */
   private static final int TRIES = 40;
 
+  private static final int CATCH_UPS = 3;
+  private static final long CATCH_UPS_MS = 3_000;
+
   /** What a grower needs of the instances. */
   public interface Cluster {
     Partitions partitions();
@@ -120,9 +123,11 @@ public record Grower(GrowthBook book, Store store, Topic topic, Cluster cluster)
                   parts ->
                       obstacle(growth, parts) != Obstacle.NONE
                           ? completedFuture(false)
-                          // The heirs' records will wait for every partition, so none may be
-                          // behind.
-                          : cluster.catchUp().thenApply(ends -> ends.size() >= 2 * growth.from()));
+                          : cluster
+                              .tellAll(growth)
+                              .thenCompose(
+                                  told ->
+                                      keepsUp(growth, CATCH_UPS, cluster.nowMs() + CATCH_UPS_MS)));
       case WARNING -> cluster.tellAll(growth).thenApply(told -> true);
       case TURNING -> turn(growth).thenApply(turned -> true);
       case SPLITTING ->
@@ -132,6 +137,22 @@ public record Grower(GrowthBook book, Store store, Topic topic, Cluster cluster)
           parents(growth, GrowthCall.Verb.TIDY)
               .thenApply(parts -> obstacle(growth, parts) == Obstacle.NONE);
     };
+  }
+
+  /**
+   * The heirs' records will wait for every partition, so all must catch up quickly, and several
+   * times in a row. A producer with long transactions lets them do so once, when it commits.
+   */
+  private CompletableFuture<Boolean> keepsUp(Growth growth, int times, long byMs) {
+    return cluster
+        .catchUp()
+        .thenCompose(
+            ends ->
+                ends.size() < 2 * growth.from() || cluster.nowMs() > byMs
+                    ? completedFuture(false)
+                    : times == 1
+                        ? completedFuture(true)
+                        : cluster.pause().thenCompose(paused -> keepsUp(growth, times - 1, byMs)));
   }
 
   private Obstacle obstacle(Growth growth, List<GrowthCall.Part> parts) {
@@ -155,8 +176,10 @@ public record Grower(GrowthBook book, Store store, Topic topic, Cluster cluster)
     int from = growth.from();
     GrowthCall turn = call(growth, GrowthCall.Verb.TURN, Bytes.EMPTY);
     GrowthCall look = call(growth, GrowthCall.Verb.LOOK, Bytes.EMPTY);
+    GrowthCall await = call(growth, GrowthCall.Verb.AWAIT, Bytes.EMPTY);
     return Futures.each(
-            range(from, 2 * from), heir -> insist(heir, null, turn, part -> true, TRIES))
+            range(0, 2 * from),
+            id -> insist(id, null, id < from ? await : turn, part -> true, TRIES))
         .thenCompose(heirs -> topic.ends())
         .thenCompose(
             ends ->

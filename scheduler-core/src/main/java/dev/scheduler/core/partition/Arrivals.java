@@ -70,7 +70,10 @@ final class Arrivals {
   record Sent(TopicPosition next, Publisher.Item item, @Nullable Origin origin)
       implements Arrival {}
 
-  /** A late copy of a forward that was taken before a split gave its key away. */
+  /**
+   * A forward that counts elsewhere: a late copy of one that was taken before a split gave its key
+   * away, or one from a growth that a restore has undone.
+   */
   record Repeat(TopicPosition next) implements Arrival {}
 
   /** An invalid record of an erased tenant. */
@@ -206,6 +209,9 @@ final class Arrivals {
     // here.
     Origin origin =
         raw.origin() != null && raw.origin().topicId().equals(topicId) ? raw.origin() : null;
+    if (origin != null && !territory.takesForwardsBy(origin.count())) {
+      return new Repeat(next);
+    }
     TenantRules rules = context.tenants().rules();
     TaskRecord record;
     try {
@@ -225,7 +231,7 @@ final class Arrivals {
       if (origin != null && context.state().intake().hasPassed(origin)) {
         return new Repeat(next);
       }
-      int home = hash % (turned ? territory.turnsTo() : territory.turnsTo() / 2);
+      int count = turned ? territory.turnsTo() : territory.turnsTo() / 2;
       TopicRecord forward =
           new TopicRecord(
               raw.offset(),
@@ -237,7 +243,8 @@ final class Arrivals {
               raw.sender());
       return new Sent(
           next,
-          publisher.forward(topicId, new Outgoing.ToHome(home, key.routingKey(), forward)),
+          publisher.forward(
+              topicId, new Outgoing.ToHome(hash % count, key.routingKey(), forward), count),
           origin);
     }
     if (origin == null

@@ -52,6 +52,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   final Audit audit;
   final Quotas quotas;
   final Flows flows;
+  final Splitter splitter;
 
   private final PartitionContext context;
   private final Outbox outbox;
@@ -65,7 +66,7 @@ final class OwnedPartition implements Journal.Listener, Loader.Damage, Call.Hand
   private final Timers timers;
   private final Eraser eraser;
   private final BackupHold backup;
-  private final Splitter splitter;
+
   private final ScheduleCommands schedules;
   private long readSinceSteadyMs;
 

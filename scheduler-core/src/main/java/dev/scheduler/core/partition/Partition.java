@@ -94,12 +94,13 @@ public final class Partition {
   }
 
   /**
-   * Whether it can answer a call from a caller that counts so many partitions (rule 30). One who
-   * counts more asks it only about keys that it has now and will keep.
+   * Whether its keys let it answer a call from a caller that counts so many partitions (rule 30).
+   * One who counts more asks it only about keys that it has now and will keep.
    */
   public boolean answers(Call<?> call, int count) {
     int own = count();
-    return !call.aboutTasks() || (own > 0 && count >= own);
+    return ownership == null
+        || (!ownership.splitter.stopped() && (!call.aboutTasks() || (own > 0 && count >= own)));
   }
 
   /** The count of partitions by which it has its tasks, or 0 if it has none or is not loaded. */

@@ -46,6 +46,7 @@ final class Publisher {
     private Outgoing.@Nullable ToHome forward;
     private @Nullable Rejection rejection;
     private boolean published;
+    private int count;
 
     private Item(Numbering numbering, @Nullable TopicRecord record) {
       this.numbering = numbering;
@@ -88,9 +89,11 @@ final class Publisher {
     numbering = new Numbering(state.position().topicId(), state.generation());
   }
 
-  Item forward(String topicId, Outgoing.ToHome forward) {
+  /** Sends a record to its home among so many partitions. */
+  Item forward(String topicId, Outgoing.ToHome forward, int count) {
     Item item = add(topicId, forward.record());
     item.forward = forward;
+    item.count = count == context.territory().founding() ? 0 : count;
     return item;
   }
 
@@ -199,7 +202,8 @@ final class Publisher {
             record.offset(),
             requireNonNullElse(sent.put(home, record.offset()), -1L),
             numbering.generation(),
-            context.state().format().allows(2) ? acknowledged.getOrDefault(home, -1L) : -1);
+            context.state().format().allows(2) ? acknowledged.getOrDefault(home, -1L) : -1,
+            item.count);
     return new Outgoing.ToHome(
         home,
         item.forward.routingKey(),

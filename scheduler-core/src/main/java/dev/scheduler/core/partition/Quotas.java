@@ -48,7 +48,7 @@ final class Quotas {
     this.book = book;
     memory = state.memory();
     clock = state.clock();
-    share = book.counts.join(state.partition());
+    share = book.counts.join(state.partition(), state.territory().count());
   }
 
   /**

@@ -81,6 +81,7 @@ final class Splitter {
     switch (call.verb()) {
       case LOOK -> {}
       case COPY -> copy(call.from());
+      case AWAIT -> territory.await(2 * call.from());
       case TURN -> {
         turn(2 * call.from(), () -> answer(reply));
         return;
@@ -146,11 +147,11 @@ final class Splitter {
             return;
           }
           IntakeState state = context.state().intake();
+          TopicPosition tail = intake.arrivals.tail();
           if (territory.turnsTo() < count
               || (territory.turnsTo() == count
-                  && !territory.turnAt().topicId().equals(end.topicId())
-                  && territory.count() < count)) {
-            TopicPosition tail = intake.arrivals.tail();
+                  && territory.count() < count
+                  && turnIsGone(tail, end))) {
             territory.turn(count, tail.reaches(end) ? tail : end, state.generation());
           }
           boolean passed =
@@ -165,6 +166,14 @@ final class Splitter {
           }
         },
         context.observer()::retrying);
+  }
+
+  /** Whether the topic is another now, or Kafka has lost the unread records before the turn. */
+  private boolean turnIsGone(TopicPosition tail, TopicPosition end) {
+    TopicPosition turn = territory.turnAt();
+    return !turn.topicId().equals(end.topicId())
+        || (end.offset() < turn.offset()
+            && !territory.turned(tail, context.state().intake().generation()));
   }
 
   private void storeBequest() {

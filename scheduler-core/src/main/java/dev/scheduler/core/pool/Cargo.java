@@ -6,7 +6,7 @@ import java.util.Map;
 
 /**
  * Keeps one pool's account with the {@link PayloadBudget}. A payload counts from its grant until
- * the worker's session has handed it out or given it up.
+ * the worker has it, or its session has given it up.
  */
 final class Cargo {
   /**

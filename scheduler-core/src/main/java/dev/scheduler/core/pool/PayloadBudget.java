@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Bounds the payload bytes that all pools of an instance have granted and not yet handed to
- * workers. Pools that find it full get their turns in the order that they asked.
+ * Bounds the payload bytes that all pools of an instance have granted and that have yet to reach
+ * workers, whichever way they go. Pools that find it full get their turns in the order that they
+ * asked.
  *
  * <p>Small payloads are not counted. Medium and large ones have a window each, so that a backlog of
  * large ones delays no other. The last grant that enters a window may overshoot it.

@@ -22,6 +22,9 @@ public final class WorkerSession {
   /** A payload that takes room in the {@link PayloadBudget} waits this long for a poll. */
   static final long COLLECT_WITHIN_MS = 3_000;
 
+  /** After its reply, a withheld payload has this long to get from its partition to the poll. */
+  public static final long TRANSFER_WITHIN_MS = 2_000;
+
   /** For how long after the first renewal since a worker's last poll further ones have effect. */
   public static final long LONGEST_RENEWAL_MS = 60_000;
 
@@ -346,7 +349,7 @@ public final class WorkerSession {
    */
   private void settle(long nowMs) {
     if (open != null) {
-      List<Assignment> tasks = handOut(requireNonNull(last));
+      List<Assignment> tasks = handOut(requireNonNull(last), nowMs);
       if (!tasks.isEmpty() || newStop || nowMs >= answerByMs) {
         answer(tasks);
       }
@@ -374,7 +377,9 @@ public final class WorkerSession {
         (token, sinceMs) -> {
           Held attempt = held.get(token);
           if (attempt == null || attempt.phase != Phase.QUEUED) {
-            gone.add(token);
+            if (attempt == null || !attempt.inTransfer(nowMs)) {
+              gone.add(token);
+            }
           } else if (nowMs - sinceMs >= COLLECT_WITHIN_MS) {
             abandon(attempt, NOT_TAKEN);
             gone.add(token);
@@ -399,7 +404,7 @@ public final class WorkerSession {
         poll.leaving() || retire ? 0 : poll.capacity() - occupied, poll.types(), lingering);
   }
 
-  private List<Assignment> handOut(Poll poll) {
+  private List<Assignment> handOut(Poll poll, long nowMs) {
     queued.removeIf(attempt -> attempt.phase != Phase.QUEUED);
     if (queued.isEmpty()) {
       return List.of();
@@ -415,6 +420,8 @@ public final class WorkerSession {
       } else if (bytes < REPLY_BYTES) {
         bytes += work.bytes();
         tasks.add(work);
+        attempt.transferEndsMs =
+            work.withheldBytes() > 0 ? nowMs + TRANSFER_WITHIN_MS : Long.MIN_VALUE;
         attempt.phase = Phase.UNCONFIRMED;
         attempt.work = null;
         if (attempt.handouts++ == 0) {
@@ -448,12 +455,18 @@ public final class WorkerSession {
     Phase phase;
     int handouts;
     boolean cancelled;
+    long transferEndsMs = Long.MIN_VALUE;
     @Nullable Assignment work;
     @Nullable Outcome outcome;
 
     Held(Token token, Phase phase) {
       this.token = token;
       this.phase = phase;
+    }
+
+    /** Whether its payload may still be on its way, and so keeps its room in the budget. */
+    boolean inTransfer(long nowMs) {
+      return phase == Phase.UNCONFIRMED && nowMs < transferEndsMs;
     }
 
     boolean withWorker() {

@@ -18,6 +18,8 @@ public record GrowthCall(Verb verb, int from, int rate, Bytes bequest)
     LOOK,
     /** A parent copies its heir's tasks to the heir's tables. */
     COPY,
+    /** A parent makes ready for forwards that go by the new count. */
+    AWAIT,
     /**
      * Any partition stops forwarding by the old count, and answers once Kafka has the last such
      * forward. An heir then takes no record until it has inherited.

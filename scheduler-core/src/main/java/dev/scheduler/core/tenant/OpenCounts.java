@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,21 +15,30 @@ import org.jspecify.annotations.Nullable;
  * count exactly. The other instances' counts are up to a second old.
  */
 public final class OpenCounts {
-  /** One instance's counts, and the partitions that they cover. */
-  public record Report(Set<Integer> partitions, Map<String, Long> open) {}
+  /**
+   * One instance's counts, and the partitions that they cover.
+   *
+   * @param leastHomes the lowest count of partitions by which one of those has its tasks, or 0
+   */
+  public record Report(Set<Integer> partitions, Map<String, Long> open, int leastHomes) {}
 
-  private final Set<Integer> partitions = ConcurrentHashMap.newKeySet();
+  /** This instance's partitions, each with the count by which it has its tasks. */
+  private final Map<Integer, Integer> partitions = new ConcurrentHashMap<>();
+
+  private final AtomicInteger mostHomes = new AtomicInteger();
   private final Map<String, Long> own = new ConcurrentHashMap<>();
   private volatile List<Report> others = List.of();
 
   /**
-   * A partition that has just moved is counted once or not at all, so no record is wrongly refused.
+   * A partition that has just moved or split is counted once or not at all, so no record is wrongly
+   * refused.
    */
   public long open(String tenant) {
     long open = own.getOrDefault(tenant, 0L);
     for (Report other : others) {
       open +=
-          Collections.disjoint(other.partitions(), partitions)
+          other.leastHomes() >= mostHomes.get()
+                  && Collections.disjoint(other.partitions(), partitions.keySet())
               ? other.open().getOrDefault(tenant, 0L)
               : 0;
     }
@@ -36,15 +46,19 @@ public final class OpenCounts {
   }
 
   public Report report() {
-    return new Report(partitions(), Map.copyOf(own));
+    return new Report(
+        partitions(),
+        Map.copyOf(own),
+        partitions.values().stream().filter(homes -> homes > 0).min(Integer::compare).orElse(0));
   }
 
   /** Those that run on this instance. */
   public Set<Integer> partitions() {
-    return Set.copyOf(partitions);
+    return Set.copyOf(partitions.keySet());
   }
 
   public void hear(List<Report> reports) {
+    reports.forEach(report -> mostHomes.accumulateAndGet(report.leastHomes(), Math::max));
     Set<Integer> covered = new HashSet<>();
     others =
         reports.stream()
@@ -55,8 +69,9 @@ public final class OpenCounts {
             .toList();
   }
 
-  public Share join(int partition) {
-    partitions.add(partition);
+  public Share join(int partition, int homes) {
+    partitions.put(partition, homes);
+    mostHomes.accumulateAndGet(homes, Math::max);
     return new Share(partition);
   }
 

@@ -64,6 +64,17 @@ class ForwardsAfterLossTest {
     assertThat(rig.runAll()).containsExactly("b");
   }
 
+  @Test
+  void afterARestoreAForwardFromAnUndoneGrowthDoesNotHideTheRecordsBeforeIt() {
+    Rig restored = new Rig();
+    // As an heir, partition 1 had applied its offset 4 itself, and forwarded only offset 5.
+    restored.forward(Rig.record("fifth"), new Origin("topic", 1, 5, -1, 0, -1, 2));
+    restored.forward(Rig.record("fourth"), 4, -1);
+    restored.forward(Rig.record("fifth"), 5, 4);
+
+    assertThat(restored.runAll()).containsExactly("fourth", "fifth");
+  }
+
   private static Origin origin(long offset, long previous, long acknowledged) {
     return new Origin("topic", 1, offset, previous, 0, acknowledged);
   }

@@ -251,6 +251,18 @@ class WorkerSessionTest implements WorkerSession.Outbox {
   }
 
   @Test
+  void aWithheldPayloadKeepsItsRoomUntilTheWorkerListsIt() {
+    poll();
+    live(large().withheld(), false);
+    assertThat(reply().tasks()).hasSize(1);
+    assertThat(unloaded).isEmpty();
+
+    poll(TOKEN);
+
+    assertThat(unloaded).containsExactly(TOKEN);
+  }
+
+  @Test
   void g8ALargePayloadThatNoPollCollectsIsHandedBack() {
     live(large(), false);
 

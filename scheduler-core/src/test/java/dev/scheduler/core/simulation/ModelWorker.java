@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +86,12 @@ final class ModelWorker {
               name);
           if (answer instanceof Poll.Work work && !world.faults().strikes(Kind.REPLY_LOST)) {
             var unused =
-                Payloads.collect(cluster.partitions(), work)
+                Payloads.collect(
+                        cluster.partitions(),
+                        work,
+                        (call, ms) ->
+                            timeline.after(
+                                ms, () -> call.completeExceptionally(new TimeoutException())))
                     .thenAccept(
                         whole -> timeline.after(1, () -> ifAwaited(number, () -> take(whole))));
           }

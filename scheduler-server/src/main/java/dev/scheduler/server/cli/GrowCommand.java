@@ -102,7 +102,7 @@ final class GrowCommand implements Callable<Integer> {
           case "producers" ->
               ", done; waiting for producers that still hash by %d, until %s at most (--settle shortens that)"
                   .formatted(count, growth.text("settledAt"));
-          default -> "; waiting for all partitions and instances to answer";
+          default -> "; waiting for all instances to answer, and all partitions to keep up";
         };
     return "From %d to %d partitions: %s%s".formatted(to / 2, to, work, state);
   }

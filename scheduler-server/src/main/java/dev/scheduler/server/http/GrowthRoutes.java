@@ -35,7 +35,7 @@ record GrowthRoutes(
   private static final int MOST_RATE = 1_000_000;
 
   /** Kafka's clients look for new partitions every five minutes by default. */
-  private static final String DEFAULT_SETTLE = "5m10s";
+  private static final long DEFAULT_SETTLE_MS = Duration.ofSeconds(310).toMillis();
 
   private static final long LONGEST_SETTLE_MS = Duration.ofDays(7).toMillis();
 
@@ -77,12 +77,15 @@ record GrowthRoutes(
     Asked asked = JsonBody.read(exchange.body(), Asked.class);
     Problem.expect(asked.partitions() != null, "partitions", "given");
     int target = requireNonNull(asked.partitions());
-    int rate = requireNonNullElse(asked.rate(), DEFAULT_RATE);
-    Problem.expect(rate > 0 && rate <= MOST_RATE, "rate", "from 1 to 1,000,000 tasks a second");
-    String settle =
-        asked.settle() == null || asked.settle().isEmpty() ? DEFAULT_SETTLE : asked.settle();
-    long settleMs = Problem.checking("settle", () -> Durations.parseMs(settle));
-    Problem.expect(settleMs <= LONGEST_SETTLE_MS, "settle", "at most 7d");
+    Integer rate = asked.rate();
+    Problem.expect(
+        rate == null || (rate > 0 && rate <= MOST_RATE),
+        "rate",
+        "from 1 to 1,000,000 tasks a second");
+    String settle = requireNonNullElse(asked.settle(), "");
+    Long settleMs =
+        settle.isEmpty() ? null : Problem.checking("settle", () -> Durations.parseMs(settle));
+    Problem.expect(settleMs == null || settleMs <= LONGEST_SETTLE_MS, "settle", "at most 7d");
     GrowthBook book = grower.book();
     return book.refresh(grower.store())
         .thenCompose(
@@ -110,12 +113,18 @@ record GrowthRoutes(
             });
   }
 
-  /** A repeated order may shorten the producers' time, and does not begin it again. */
-  private Growth.Order order(Growth.Order last, int target, int rate, long settleMs) {
+  /** A repeated order keeps what it does not name. */
+  private Growth.Order order(
+      Growth.Order last, int target, @Nullable Integer rate, @Nullable Long settleMs) {
     long nowMs = clock.millis();
-    long settledAtMs =
-        last.target() == target ? Math.min(last.settledAtMs(), nowMs + settleMs) : nowMs + settleMs;
-    return new Growth.Order(target, rate, settledAtMs, Math.max(nowMs, last.givenAtMs() + 1));
+    boolean repeat = last.target() == target;
+    return new Growth.Order(
+        target,
+        requireNonNullElse(rate, repeat ? last.rate() : DEFAULT_RATE),
+        settleMs != null
+            ? nowMs + settleMs
+            : repeat ? last.settledAtMs() : nowMs + DEFAULT_SETTLE_MS,
+        Math.max(nowMs, last.givenAtMs() + 1));
   }
 
   private static void check(Growth growth, int target) {

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -101,12 +102,7 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
     }
     return gate.admit(Set.of(pool))
         .thenCompose(room -> directory.askPatiently(new Question.Polled(pool, poll)))
-        .thenCompose(
-            reply ->
-                reply instanceof Poll.Work work
-                    ? Payloads.collect(directory.partitions(), work)
-                        .<Poll.Reply>thenApply(whole -> whole)
-                    : completedFuture(reply))
+        .thenCompose(this::withPayloads)
         .thenApply(
             reply -> {
               if (reply instanceof Poll.Work work) {
@@ -128,6 +124,18 @@ record WorkerRoutes(Directory directory, PoolGate gate) {
                       + ((Poll.Outdated) reply).latestSequence()
                       + " has been seen from this worker");
             });
+  }
+
+  private CompletableFuture<Poll.Reply> withPayloads(Poll.Reply reply) {
+    return reply instanceof Poll.Work work
+        ? Payloads.collect(
+                directory.partitions(),
+                work,
+                (answer, ms) -> {
+                  var unused = answer.orTimeout(ms, TimeUnit.MILLISECONDS);
+                })
+            .thenApply(whole -> whole)
+        : completedFuture(reply);
   }
 
   /**

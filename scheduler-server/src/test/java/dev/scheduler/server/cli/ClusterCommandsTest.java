@@ -74,6 +74,26 @@ class ClusterCommandsTest {
   }
 
   @Test
+  void aGrowthShowsEachChangeOnceUntilItIsOver() {
+    String copying = "{'partitions':8,'stage':'copying','waitingFor':'tasks','percent':25}";
+    service.answer(202, Http.json(copying));
+    service.answer(200, Http.json(copying));
+    service.answer(200, Http.json("{'partitions':16,'stage':'tidying','waitingFor':'backup'}"));
+    service.answer(200, Http.json("{'partitions':16,'stage':'steady'}"));
+
+    assertThat(service.run("cluster", "grow", "--partitions", "16", "--rate", "50"))
+        .isEqualTo(
+            new ScriptedService.Run(
+                0,
+                "The service has 16 partitions.\n",
+                """
+                From 8 to 16 partitions: copying the tasks that move, 25%
+                From 8 to 16 partitions: deleting their old rows, paused by a backup
+                """));
+    assertThat(service.calls.get(0).body()).contains("\"partitions\":16", "\"rate\":50");
+  }
+
+  @Test
   void allPagesOfWorkersAreListed() {
     service.answer(200, Http.json("{'workers':[{'name':'one'}],'cursor':'next'}"));
     service.answer(200, Http.json("{'workers':[{'name':'two'}],'cursor':null}"));

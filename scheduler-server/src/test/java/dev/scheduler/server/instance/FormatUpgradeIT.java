@@ -36,6 +36,10 @@ class FormatUpgradeIT {
               .formatted(held.url().substring("http://".length()));
       eventually().until(() -> format(free).path("heldBackBy").toString(), holdout::equals);
       assertThat(storedVersion(cassandra)).isEqualTo(1);
+      assertThat(free.http().post("/v1/cluster/growth", "{'partitions':6}").problem(503))
+          .contains("format 2");
+      assertThat(free.http().get("/v1/cluster").expect(200).path("partitions"))
+          .hasSize(TestService.PARTITIONS);
       String cluster = clusterOfTheFirstRelease(cassandra);
       assertThat(bystander.members().cluster().join().id()).isEqualTo(cluster);
       PlainWorker worker = PlainWorker.inNewPool(free.http());

@@ -1,8 +1,10 @@
 package dev.scheduler.server.instance;
 
 import static dev.scheduler.server.rig.TestService.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.datastax.oss.driver.api.core.CqlSession;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.scheduler.client.Schedule;
 import dev.scheduler.client.SchedulerClient;
@@ -15,6 +17,7 @@ import dev.scheduler.server.rig.TestService;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,7 +68,9 @@ class GrowthIT {
                 .start()) {
       Http http = first.http();
       SchedulerClient client = SchedulerClient.builder(first.url()).build();
+      awaitOwners(http, 2);
       PlainWorker slow = PlainWorker.inNewPool(http);
+      http.patch("/v1/pools/" + slow.pool(), "{'lease':'5m'}").expect(200);
       List<JsonNode> held = new ArrayList<>();
       for (int n = 0; n < KEYS; n++) {
         http.submit(
@@ -75,23 +80,34 @@ class GrowthIT {
             "{'type':'part','id':'done-%d','orderingKey':'old-%d','payload':1}".formatted(n, n));
         http.submit("{'type':'flow','id':'flow-%d'}".formatted(n));
         client.schedules().put(Schedule.every("daily-" + n, Duration.ofDays(1), PART.task(0)));
+        http.submit(
+            "{'type':'t','tenant':'leaver','id':'secret-%d','orderingKey':'secret-%d','delay':'1d'}"
+                .formatted(n, n / 2));
+        http.submit(
+            "{'type':'part','tenant':'leaver','id':'secret-done-%d','payload':1}".formatted(n));
         slow.submit();
         held.add(slow.take(held.toArray(JsonNode[]::new)));
       }
-      http.patch("/v1/pools/" + slow.pool(), "{'lease':'5m'}").expect(200);
       eventually()
           .untilAsserted(
-              () -> assertThat(http.list("type=part&state=succeeded")).hasSize(7 * KEYS));
+              () ->
+                  assertThat(http.list("tenant=default&type=part&state=succeeded"))
+                      .hasSize(7 * KEYS));
 
       assertThat(http.post(GROWTH, "{'partitions':6}").problem(400)).contains("such as 4 or 8");
       assertThat(http.post(GROWTH, "{'partitions':1}").problem(409)).contains("cannot shrink");
       http.post(GROWTH, "{'partitions':8}").expect(202);
       // One caller sends each key's steps in turn, through both instances and all of the growth.
       int steps = 0;
+      boolean erasing = false;
       for (Instant limit = Instant.now().plusSeconds(120); !grown(http); steps++) {
         assertThat(Instant.now()).isBefore(limit);
         if (steps == 3) {
           http.post(GROWTH, "{'partitions':8,'settle':'0'}").expect(202);
+        } else if (steps > 3
+            && !erasing
+            && http.get(GROWTH).expect(200).path("partitions").asInt() > 2) {
+          erasing = http.delete("/v1/tenants/leaver").status() == 202;
         }
         submitSteps((steps % 2 == 0 ? first : second), steps);
       }
@@ -110,9 +126,23 @@ class GrowthIT {
           .isEmpty();
       assertThat(slow.report(held, "'outcome':'succeeded'")).containsOnly("accepted");
 
+      eventually()
+          .until(
+              () ->
+                  http.get("/v1/tenants/leaver")
+                      .expect(200)
+                      .at("/erasure/state")
+                      .asText()
+                      .equals("done"));
+      try (CqlSession cassandra = PlainCassandra.connect()) {
+        String secret = HexFormat.of().formatHex("secret-".getBytes(UTF_8));
+        assertThat(Dump.rows(cassandra, NAME)).isNotEmpty().noneMatch(row -> row.contains(secret));
+      }
+
       second.close();
       first.restart(() -> {});
       Http again = first.http();
+      awaitOwners(again, 1);
       Set<String> homes = new TreeSet<>();
       for (int n = 0; n < KEYS; n++) {
         again.submit("{'type':'other','id':'later-%d'}".formatted(n));
@@ -126,7 +156,7 @@ class GrowthIT {
       }
       assertThat(homes).anyMatch(home -> home.matches("Partition-[4-7]"));
       assertThat(again.list("type=later")).hasSize(KEYS);
-      assertThat(again.list("type=part&state=succeeded")).hasSize(7 * KEYS);
+      assertThat(again.list("tenant=default&type=part&state=succeeded")).hasSize(7 * KEYS);
       assertThat(again.all("/v1/schedules?limit=5", "schedules")).hasSize(KEYS);
       try (Worker another = Worker.builder(first.url()).handle(FLOW, PART).start()) {
         for (int n = 0; n < KEYS; n++) {
@@ -155,6 +185,16 @@ class GrowthIT {
                             .payload(step)
                             .build())
                 .toList());
+  }
+
+  private static void awaitOwners(Http http, int instances) {
+    eventually()
+        .untilAsserted(
+            () -> {
+              JsonNode partitions = http.get("/v1/cluster").expect(200).path("partitions");
+              assertThat(Http.each(partitions, "state")).containsOnly("running");
+              assertThat(Set.copyOf(Http.each(partitions, "owner"))).hasSize(instances);
+            });
   }
 
   private static boolean grown(Http http) {

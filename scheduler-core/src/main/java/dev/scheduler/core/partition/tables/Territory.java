@@ -33,6 +33,7 @@ public final class Territory {
   private int bucket;
   private Bytes from = IdScanner.START;
   private Bytes bequest = Bytes.EMPTY;
+  private int awaitedCount;
   private int turnsTo;
   private TopicPosition turnAt = TopicPosition.NONE;
   private long turnGeneration;
@@ -147,6 +148,21 @@ public final class Territory {
     changed = true;
   }
 
+  /** From now on, forwards may come that go by this count. */
+  public void await(int grownCount) {
+    changed |= grownCount > awaitedCount;
+    awaitedCount = Math.max(awaitedCount, grownCount);
+  }
+
+  /**
+   * Whether a forward that went by this count is to be taken. One by a count that it has not been
+   * told of is from a growth that a restore has undone, and its origin sends it again by the
+   * restored count.
+   */
+  public boolean takesForwardsBy(int forwardsCount) {
+    return forwardsCount <= Math.max(awaitedCount, turnsTo);
+  }
+
   /** The count that it forwards by, or will once it has passed {@link #turnAt}. */
   public int turnsTo() {
     return turnsTo;
@@ -189,7 +205,11 @@ public final class Territory {
 
   public void write(ByteWriter out) {
     out.number(count).text(stage.name()).number(bucket).bytes(from).bytes(bequest);
-    out.number(turnsTo).text(turnAt.topicId()).number(turnAt.offset()).number(turnGeneration);
+    out.number(awaitedCount)
+        .number(turnsTo)
+        .text(turnAt.topicId())
+        .number(turnAt.offset())
+        .number(turnGeneration);
   }
 
   public void read(ByteReader in) {
@@ -198,6 +218,7 @@ public final class Territory {
     bucket = in.smallNumber();
     from = in.bytes();
     bequest = in.bytes();
+    awaitedCount = in.smallNumber();
     turnsTo = in.smallNumber();
     turnAt = new TopicPosition(in.text(), in.number());
     turnGeneration = in.number();

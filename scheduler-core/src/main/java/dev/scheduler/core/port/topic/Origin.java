@@ -7,6 +7,8 @@ package dev.scheduler.core.port.topic;
  * @param generation how often the origin's log has been cut (rule 20)
  * @param acknowledgedOffset that of the last such forward that Kafka had acknowledged when this one
  *     was sent, or -1
+ * @param count the count of partitions that it went by, or 0 for the one that the service was
+ *     created with
  */
 public record Origin(
     String topicId,
@@ -14,9 +16,21 @@ public record Origin(
     long offset,
     long previousOffset,
     long generation,
-    long acknowledgedOffset) {
+    long acknowledgedOffset,
+    int count) {
   /** An origin as format 1 has it. */
   public Origin(String topicId, int partition, long offset, long previousOffset) {
     this(topicId, partition, offset, previousOffset, 0, -1);
+  }
+
+  /** An origin in a service that has never grown. */
+  public Origin(
+      String topicId,
+      int partition,
+      long offset,
+      long previousOffset,
+      long generation,
+      long acknowledgedOffset) {
+    this(topicId, partition, offset, previousOffset, generation, acknowledgedOffset, 0);
   }
 }
