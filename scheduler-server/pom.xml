@@ -211,6 +211,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <excludedGroups>${excluded.tags}</excludedGroups>
+          <!-- No test runs long enough to win back what the optimizing compiler costs. -->
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <environmentVariables>
             <!-- A file saved during the tests must not start a second Maven in this checkout. -->
             <SCHEDULER_NO_BUILD>true</SCHEDULER_NO_BUILD>

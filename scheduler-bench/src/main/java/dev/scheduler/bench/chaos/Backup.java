@@ -91,6 +91,10 @@ final class Backup {
         Time.pause(0.5);
       }
       api.require("DELETE", HOLD + Request.query(Map.of("id", id)), "");
+      // The copy runs under another name, which gives it its own topic.
+      cassandra.execute(
+          "UPDATE " + Deployment.RESTORED + ".service SET name = ? WHERE id = 0",
+          Deployment.RESTORED);
     }
   }
 
@@ -170,6 +174,7 @@ final class Backup {
             DriverConfigLoader.programmaticBuilder()
                 .withDuration(DefaultDriverOption.REQUEST_TIMEOUT, Duration.ofSeconds(30))
                 .withBoolean(DefaultDriverOption.METADATA_SCHEMA_ENABLED, false)
+                .withBoolean(DefaultDriverOption.REQUEST_LOG_WARNINGS, false)
                 .build())
         .build();
   }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -22,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class SimulationTest {
   private static final int FIXED_SEEDS = 12;
   private static final int COMMIT_SEEDS = 3;
-  private static final int GROWING_SEEDS = 3;
+  private static final int GROWING_SEEDS = 4;
 
   @Test
   void theGuaranteesHoldWithAmpleMemory() {
@@ -43,10 +44,10 @@ class SimulationTest {
   void theGuaranteesHoldWhileThePartitionsDoubleTwice() {
     int redrawn = 0;
     for (Setup setup : List.of(Setup.AMPLE_MEMORY, Setup.SOME_MEMORY, Setup.THREE_TASKS)) {
-      for (long seed :
-          chosenSeeds().orElseGet(() -> LongStream.range(0, GROWING_SEEDS)).toArray()) {
-        redrawn += Simulation.run(setup.growing(), seed).faults().redrawnAmidFaults;
-      }
+      redrawn +=
+          run(setup.growing(), chosenSeeds().orElseGet(() -> LongStream.range(0, GROWING_SEEDS)))
+              .mapToInt(world -> world.faults().redrawnAmidFaults)
+              .sum();
     }
 
     assertThat(redrawn).as("splits and inheritances before the faults ended").isPositive();
@@ -80,13 +81,12 @@ class SimulationTest {
 
   private static void runSeeds(Setup setup) {
     if (chosenSeeds().isPresent()) {
-      chosenSeeds().get().forEach(seed -> Simulation.run(setup, seed));
+      run(setup, chosenSeeds().get()).forEach(world -> {});
       return;
     }
     Set<Event> events = EnumSet.noneOf(Event.class);
     Set<Kind> faults = EnumSet.noneOf(Kind.class);
-    for (long seed = 0; seed < FIXED_SEEDS; seed++) {
-      World world = Simulation.run(setup, seed);
+    for (World world : run(setup, LongStream.range(0, FIXED_SEEDS)).toList()) {
       events.addAll(world.model().events);
       faults.addAll(world.faults().struck);
     }
@@ -94,7 +94,12 @@ class SimulationTest {
     // DEAD, and none is done here, so that step must not happen.
     assertThat(events).isEqualTo(EnumSet.complementOf(EnumSet.of(Event.DEAD)));
     assertThat(faults).containsExactly(Kind.values());
-    commitSeeds().forEach(seed -> Simulation.run(setup, seed));
+    run(setup, commitSeeds()).forEach(world -> {});
+  }
+
+  /** Runs share nothing, so each core takes some. */
+  private static Stream<World> run(Setup setup, LongStream seeds) {
+    return seeds.parallel().mapToObj(seed -> Simulation.run(setup, seed));
   }
 
   /**
