@@ -10,10 +10,10 @@ import com.datastax.oss.driver.api.core.cql.Row;
 import dev.scheduler.bench.chaos.history.History;
 import dev.scheduler.bench.chaos.history.Sent;
 import dev.scheduler.bench.chaos.history.TaskHistory;
-import dev.scheduler.bench.process.Site;
 import dev.scheduler.bench.process.Time;
 import dev.scheduler.client.transport.Request;
 import java.io.PrintWriter;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -168,7 +168,8 @@ final class Backup {
 
   private CqlSession connect() {
     return CqlSession.builder()
-        .addContactPoint(new InetSocketAddress(Site.HOST, deployment.cassandraPort()))
+        .addContactPoint(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), deployment.cassandraPort()))
         .withLocalDatacenter("datacenter1")
         .withConfigLoader(
             DriverConfigLoader.programmaticBuilder()
