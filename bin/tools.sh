@@ -36,6 +36,23 @@ install_programs() {
     has micromamba || fail "Debian has no Helm; install that, or micromamba to get it"
     micromamba create -qy -p "$tools/helm" --override-channels -c conda-forge kubernetes-helm
   fi
+  JDK_21=${JDK_21:-$(jdk 21)}
+  JDK_25=${JDK_25:-$(jdk 25)}
+  export JDK_21 JDK_25
+}
+
+# Prints the home of a JDK of the given version, for the tests that run bin/scheduler on it.
+jdk() {
+  local home fetched=$tools/jdk-$1
+  for home in /usr/lib/jvm/* "$fetched/lib/jvm"; do
+    if [[ -x $home/bin/java ]] && grep -qs "^JAVA_VERSION=\"$1[.\"]" "$home/release"; then
+      echo "$home"
+      return
+    fi
+  done
+  has micromamba || fail "JDK $1 was not found; set JDK_$1 to its home, or install micromamba to get it"
+  micromamba create -qy -p "$fetched" --override-channels -c conda-forge "openjdk=$1" >&2 || exit
+  echo "$fetched/lib/jvm"
 }
 
 # Debian 12 has promtool only in the server's package, and installing that starts a service.

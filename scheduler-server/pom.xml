@@ -233,7 +233,7 @@
   </build>
 
   <profiles>
-    <!-- The tests that need the SDKs' packages, PostgreSQL or Helm. bin/test provides those. -->
+    <!-- The tests that need the SDKs' packages, PostgreSQL, Helm or other JDKs. bin/test provides those. -->
     <profile>
       <id>sdks</id>
       <properties>
