@@ -110,7 +110,7 @@ public final class CassandraStore implements Store, AutoCloseable {
       return new CassandraStore(session, keyspace, shape, settings.formatLimit());
     } catch (RuntimeException e) {
       session.close();
-      throw Sessions.classify(e);
+      throw SetupFaults.classify(e);
     }
   }
 

@@ -116,9 +116,11 @@ final class Migrations {
    */
   Shape run(CassandraSettings settings, Shape wanted, Consumer<Shape> early) {
     String name = settings.name();
-    ddl(
-        "CREATE KEYSPACE IF NOT EXISTS %s WITH replication = %s"
-            .formatted(keyspace, replication(settings.replication())));
+    if (!exists(settings.keyspace())) {
+      ddl(
+          "CREATE KEYSPACE IF NOT EXISTS %s WITH replication = %s"
+              .formatted(keyspace, replication(settings.replication())));
+    }
     ddl(
         table(
             "service",
@@ -158,6 +160,18 @@ final class Migrations {
           settings.formatLimit());
     }
     return shape;
+  }
+
+  /**
+   * Looking first lets an operator make the keyspace and withhold the right to, and lets an
+   * instance start after a data centre in its {@code keyspace-replication} has been removed.
+   */
+  private boolean exists(String name) {
+    return session
+            .execute(
+                "SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?", name)
+            .one()
+        != null;
   }
 
   /** The keyspace's replication. NetworkTopologyStrategy also puts copies in different racks. */

@@ -1,17 +1,13 @@
 package dev.scheduler.cassandra;
 
-import com.datastax.oss.driver.api.core.AllNodesFailedException;
 import com.datastax.oss.driver.api.core.CqlSession;
 import com.datastax.oss.driver.api.core.CqlSessionBuilder;
-import com.datastax.oss.driver.api.core.auth.AuthenticationException;
 import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
 import com.datastax.oss.driver.api.core.context.DriverContext;
 import com.datastax.oss.driver.api.core.session.ProgrammaticArguments;
 import com.datastax.oss.driver.internal.core.config.typesafe.DefaultDriverConfigLoader;
 import com.typesafe.config.Config;
-import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
-import dev.scheduler.core.port.SetupException;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
@@ -31,27 +27,8 @@ final class Sessions {
     try {
       return connect(settings, new ContactPoints(settings.contactPoints(), resolver));
     } catch (RuntimeException e) {
-      throw classify(e);
+      throw SetupFaults.classify(e);
     }
-  }
-
-  /** Turns a failure that waiting cannot mend into a {@link SetupException}. */
-  static RuntimeException classify(RuntimeException failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      boolean namesUnusableClass =
-          cause instanceof IllegalArgumentException
-              && String.valueOf(cause.getMessage()).contains("(specified by ");
-      if (cause instanceof ConfigException || namesUnusableClass) {
-        return new SetupException("cassandra-driver: " + cause.getMessage(), failure);
-      } else if (cause instanceof AllNodesFailedException failed
-          && failed.getAllErrors().values().stream()
-              .flatMap(List::stream)
-              .anyMatch(AuthenticationException.class::isInstance)) {
-        return new SetupException(
-            "Cassandra refused the credentials: " + cause.getMessage(), failure);
-      }
-    }
-    return failure;
   }
 
   private static CqlSession connect(CassandraSettings settings, ContactPoints contactPoints) {

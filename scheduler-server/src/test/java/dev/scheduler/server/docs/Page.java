@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One Markdown page of the project. */
-record Page(String name, String text) {
+public record Page(String name, String text) {
   static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
   private static final String FENCE = "```";
@@ -23,7 +23,7 @@ record Page(String name, String text) {
    *
    * @param shown the block of text or JSON that directly follows it, as its output; or empty
    */
-  record Example(String heading, String language, String code, String shown) {
+  public record Example(String heading, String language, String code, String shown) {
     /** The output as shown, where "..." stands for anything and spacing is free. */
     Pattern output() {
       return Pattern.compile(
@@ -39,7 +39,7 @@ record Page(String name, String text) {
     }
   }
 
-  static Page read(String name) {
+  public static Page read(String name) {
     try {
       return new Page(name, Files.readString(ROOT.resolve(name)));
     } catch (IOException e) {
@@ -47,7 +47,7 @@ record Page(String name, String text) {
     }
   }
 
-  List<Example> examples(String... languages) {
+  public List<Example> examples(String... languages) {
     List<Example> all = new ArrayList<>();
     String heading = "";
     boolean afterCommand = false;

@@ -1,6 +1,7 @@
 package dev.scheduler.server.instance;
 
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.CqlSessionBuilder;
 import com.datastax.oss.driver.api.core.config.DefaultDriverOption;
 import com.datastax.oss.driver.api.core.config.DriverConfigLoader;
 import dev.scheduler.server.local.SharedServers;
@@ -17,16 +18,19 @@ public final class PlainCassandra {
   }
 
   public static CqlSession connect(int port) {
+    return builder(port, "datacenter1").build();
+  }
+
+  public static CqlSessionBuilder builder(int port, String datacenter) {
     return CqlSession.builder()
         .addContactPoint(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
-        .withLocalDatacenter("datacenter1")
+        .withLocalDatacenter(datacenter)
         .withConfigLoader(
             DriverConfigLoader.programmaticBuilder()
                 .withDuration(DefaultDriverOption.REQUEST_TIMEOUT, TestService.PATIENCE)
                 .withBoolean(DefaultDriverOption.METADATA_SCHEMA_ENABLED, false)
                 .withInt(DefaultDriverOption.NETTY_IO_SHUTDOWN_QUIET_PERIOD, 0)
                 .withInt(DefaultDriverOption.NETTY_ADMIN_SHUTDOWN_QUIET_PERIOD, 0)
-                .build())
-        .build();
+                .build());
   }
 }
