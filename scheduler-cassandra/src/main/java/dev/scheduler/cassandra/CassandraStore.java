@@ -105,6 +105,7 @@ public final class CassandraStore implements Store, AutoCloseable {
     try {
       String keyspace = CqlIdentifier.fromInternal(settings.keyspace()).asCql(false);
       Shape shape = new Migrations(session, keyspace).run(settings, wanted, early);
+      DataCentres.check(session, settings);
       // The driver routes by token only for keyspaces whose metadata it has.
       session.setSchemaMetadataEnabled(true);
       return new CassandraStore(session, keyspace, shape, settings.formatLimit());
