@@ -24,6 +24,13 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
+import org.apache.kafka.common.acl.AccessControlEntry;
+import org.apache.kafka.common.acl.AclBinding;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.acl.AclPermissionType;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -65,6 +72,9 @@ class CredentialsIT {
         listener.name.plaintext.scram-sha-512.sasl.jaas.config=%s;
         ssl.keystore.location=../own.p12
         ssl.keystore.password=server
+        authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+        allow.everyone.if.no.acl.found=true
+        super.users=User:broker;User:ANONYMOUS
         ssl.truststore.type=PEM
         ssl.truststore.location=../servers.pem
         """
@@ -107,6 +117,10 @@ class CredentialsIT {
 
       assertThat(worker.runNext()).isEqualTo(id);
       worker.http().patch("/v1/pools/" + worker.pool(), "{'paused':true}").expect(200);
+      assertThat(worker.http().post("/v1/cluster/growth", "{'partitions':4}").problem(409))
+          .contains("grant the service Alter", "nothing has changed");
+      assertThat(worker.http().get("/v1/cluster/growth").expect(200).path("target").asInt())
+          .isEqualTo(2);
       assertThat(instance.output()).doesNotContain(SECRET);
     }
   }
@@ -162,6 +176,7 @@ class CredentialsIT {
     return authority;
   }
 
+  /** It may do anything but add partitions to the task topic. */
   private static void addKafkaUser() throws Exception {
     try (Admin admin =
         Admin.create(
@@ -182,6 +197,20 @@ class CredentialsIT {
       admin
           .alterUserScramCredentials(
               List.of(new UserScramCredentialUpsertion("scheduler", scram, "kafka-hush")))
+          .all()
+          .get();
+      var topic = new ResourcePattern(ResourceType.TOPIC, "scheduler-tasks", PatternType.LITERAL);
+      admin
+          .createAcls(
+              List.of(
+                  new AclBinding(
+                      topic,
+                      new AccessControlEntry(
+                          "User:scheduler", "*", AclOperation.ALL, AclPermissionType.ALLOW)),
+                  new AclBinding(
+                      topic,
+                      new AccessControlEntry(
+                          "User:scheduler", "*", AclOperation.ALTER, AclPermissionType.DENY))))
           .all()
           .get();
     }
