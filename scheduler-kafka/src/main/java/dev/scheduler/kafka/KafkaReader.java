@@ -2,7 +2,6 @@ package dev.scheduler.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.scheduler.core.port.SetupException;
 import dev.scheduler.core.port.topic.Batch;
 import dev.scheduler.core.port.topic.TopicPosition;
 import dev.scheduler.core.port.topic.TopicReader;
@@ -153,7 +152,7 @@ final class KafkaReader implements TopicReader, ConsumerRebalanceListener {
           .forEach(this::unplace);
       return batches;
     } catch (AuthenticationException e) {
-      throw new SetupException("Kafka refused the credentials: " + e.getMessage(), e);
+      throw KafkaTopic.explain(e);
     }
     if (lostConnection()
         || (readings.values().stream().anyMatch(reading -> reading.placed)

@@ -37,6 +37,7 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
@@ -102,10 +103,20 @@ public final class KafkaTopic implements Topic, AutoCloseable {
       throw classify(e);
     } catch (CompletionException e) {
       if (e.getCause() instanceof AuthenticationException refusal) {
-        throw new SetupException("Kafka refused the credentials: " + refusal.getMessage(), e);
+        throw explain(refusal);
       }
       throw e;
     }
+  }
+
+  /** Kafka counts a certificate that we do not trust as a failure to log in, too. */
+  static SetupException explain(AuthenticationException refusal) {
+    Throwable why = refusal.getCause();
+    return new SetupException(
+        refusal instanceof SslAuthenticationException && why != null
+            ? "cannot connect to Kafka: " + refusal.getMessage() + ": " + why.getMessage()
+            : "Kafka refused the credentials: " + refusal.getMessage(),
+        refusal);
   }
 
   /**
