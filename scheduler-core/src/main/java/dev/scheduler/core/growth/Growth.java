@@ -1,5 +1,6 @@
 package dev.scheduler.core.growth;
 
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -9,6 +10,9 @@ import java.util.Locale;
  */
 public record Growth(int count, Stage stage, Order order) {
   public static final int MOST_PARTITIONS = 4_096;
+
+  /** A stored stamp follows from a stage's place in this list. */
+  private static final List<Stage> STAGES = List.of(Stage.values());
 
   /**
    * The stages that one count goes through, in order. The first two end the doubling that made it,
@@ -64,12 +68,12 @@ public record Growth(int count, Stage stage, Order order) {
   Growth next() {
     return stage == Stage.TURNING
         ? new Growth(2 * count, Stage.SPLITTING, order)
-        : new Growth(count, Stage.values()[stage.ordinal() + 1], order);
+        : new Growth(count, STAGES.get(STAGES.indexOf(stage) + 1), order);
   }
 
   /** Later states have higher ones. */
   long stamp() {
-    return (long) count * Stage.values().length + stage.ordinal();
+    return (long) count * STAGES.size() + STAGES.indexOf(stage);
   }
 
   /** The later state of two, with the later order. */

@@ -10,7 +10,6 @@ import dev.scheduler.core.port.store.Store;
 import dev.scheduler.core.port.store.Table;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * An instance's copy of the service's {@link Growth}, and the two rows that store it. Each row's
@@ -24,11 +23,11 @@ public final class GrowthBook {
   private static final Bytes ORDER = Bytes.utf8("order");
 
   private final int founding;
-  private final AtomicReference<Growth> known;
+  private volatile Growth known;
 
   public GrowthBook(int founding) {
     this.founding = founding;
-    known = new AtomicReference<>(Growth.founded(founding));
+    known = Growth.founded(founding);
   }
 
   /** How many partitions the service was created with. */
@@ -37,7 +36,7 @@ public final class GrowthBook {
   }
 
   public Growth current() {
-    return known.get();
+    return known;
   }
 
   public int count() {
@@ -45,8 +44,10 @@ public final class GrowthBook {
   }
 
   /** Takes note of what another has seen stored. */
-  public Growth adopt(Growth stored) {
-    return known.accumulateAndGet(stored, Growth::merge);
+  public synchronized Growth adopt(Growth stored) {
+    Growth merged = known.merge(stored);
+    known = merged;
+    return merged;
   }
 
   /** Takes note that a caller or a partition goes by this count. */
