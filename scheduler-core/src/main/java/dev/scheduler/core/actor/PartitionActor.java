@@ -280,7 +280,8 @@ final class PartitionActor extends AbstractBehavior<PartitionActor.Command> impl
   }
 
   private <R> void call(Partition current, Ask<R> ask) {
-    if (!current.answers(ask.call(), Math.max(ask.count(), environment.growth().founding()))) {
+    if (!current.answers(
+        ask.after(), ask.call(), Math.max(ask.count(), environment.growth().founding()))) {
       refuse(ask, "is changing its keys, since the service is growing");
     } else if (!current.available()) {
       refuse(ask, "is waiting for Cassandra");

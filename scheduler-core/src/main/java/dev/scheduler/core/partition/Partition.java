@@ -97,10 +97,13 @@ public final class Partition {
    * Whether its keys let it answer a call from a caller that counts so many partitions (rule 30).
    * One who counts more asks it only about keys that it has now and will keep.
    */
-  public boolean answers(Call<?> call, int count) {
-    int own = count();
-    return ownership == null
-        || (!ownership.splitter.stopped() && (!call.aboutTasks() || (own > 0 && count >= own)));
+  public boolean answers(@Nullable TopicPosition after, Call<?> call, int count) {
+    if (ownership == null || ownership.splitter.stopped()) {
+      return ownership == null;
+    }
+    // Once forwards may go to its heir, reading its own log no longer shows it every record.
+    int least = after == null ? count() : Math.max(count(), state.territory().awaitedCount());
+    return !call.aboutTasks() || (count() > 0 && count >= least);
   }
 
   /** The count of partitions by which it has its tasks, or 0 if it has none or is not loaded. */

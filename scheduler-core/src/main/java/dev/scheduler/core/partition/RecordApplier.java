@@ -116,8 +116,11 @@ final class RecordApplier {
     return !over.isEmpty();
   }
 
+  /** Nothing is evicted during a read, so a slow one would let the saved tasks pile up. */
   private boolean hasRoom() {
-    return !context.journal().full() && context.memory().unsaved().bytes() < budget.intakeBytes();
+    return !context.journal().full()
+        && !(context.loader().reading() && context.memory().bytes() >= budget.mostBytes())
+        && context.memory().unsaved().bytes() < budget.intakeBytes();
   }
 
   /** Asks for the tasks that the next records name, so that one round of reads serves many. */

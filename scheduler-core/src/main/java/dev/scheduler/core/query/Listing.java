@@ -82,11 +82,11 @@ public final class Listing {
                 partitions.call(
                     home,
                     ends.get(home),
-                    new Call.Scan(filter, from.open(), from.in(home), each, oldestFirst)))
+                    new Call.Scan(filter, from.open(), start(from, home), each, oldestFirst)))
         .thenCompose(
             scans -> {
               NavigableMap<ListCursor, TaskKey> merged = new TreeMap<>();
-              ListCursor next = merge(from.open(), homes, scans, wanted, merged);
+              ListCursor next = merge(from, homes, scans, wanted, merged);
               return visit(merged).thenCompose(done -> round(next, limit, roundsLeft - 1));
             });
   }
@@ -104,24 +104,36 @@ public final class Listing {
     return List.copyOf(homes);
   }
 
+  /**
+   * A task's place follows from its home. A partition may have final ones of any of its heirs, so
+   * it gives all that ended at the cursor's time.
+   */
+  private static Position start(ListCursor from, int home) {
+    return from.open() ? from.in(home) : Position.at(from.atMs());
+  }
+
   /** Keeps the first candidates that no unread one can precede, and returns where to go on. */
-  private static @Nullable ListCursor merge(
-      boolean open,
+  private @Nullable ListCursor merge(
+      ListCursor from,
       List<Integer> homes,
       List<Candidates> scans,
       int wanted,
       NavigableMap<ListCursor, TaskKey> merged) {
+    boolean open = from.open();
     NavigableSet<ListCursor> bounds = new TreeSet<>();
     for (int i = 0; i < homes.size(); i++) {
       int home = homes.get(i);
       scans
           .get(i)
           .tasks()
-          .forEach((position, key) -> merged.put(ListCursor.of(open, home, position), key));
+          .forEach(
+              (position, key) ->
+                  merged.put(ListCursor.of(open, partitions.homeOf(key), position), key));
       if (!scans.get(i).next().equals(Position.END)) {
-        bounds.add(ListCursor.of(open, home, scans.get(i).next()));
+        bounds.add(ListCursor.of(open, open ? home : 0, scans.get(i).next()));
       }
     }
+    merged.headMap(from).clear();
     merged.keySet().stream().skip(wanted).findFirst().ifPresent(bounds::add);
     if (bounds.isEmpty()) {
       return open ? ListCursor.FINAL_START : null;
@@ -135,7 +147,7 @@ public final class Listing {
     merged.forEach(
         (cursor, key) ->
             byHome
-                .computeIfAbsent(partitions.homeOf(key), home -> new LinkedHashMap<>())
+                .computeIfAbsent(cursor.partition(), home -> new LinkedHashMap<>())
                 .put(cursor.in(cursor.partition()), key));
     return Futures.each(
             byHome.entrySet(),

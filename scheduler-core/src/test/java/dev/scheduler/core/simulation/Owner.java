@@ -149,7 +149,7 @@ final class Owner implements Outbox, Observer {
     input(
         () -> {
           growth.heardOf(count);
-          if (partition.available() && partition.answers(call, count)) {
+          if (partition.available() && partition.answers(after, call, count)) {
             CompletableFuture<R> answer = new CompletableFuture<>();
             Futures.listen(answer, reply, gone -> {});
             timeline.after(

@@ -83,14 +83,6 @@ final class Readback {
       listed.addAll(page.tasks());
       at = page.next();
     }
-    if (world.setup().doublings() > 0) {
-      // Of two tasks that ended at one serial, the one comes first whose partition was lower then.
-      timeline.check(
-          listed.equals(listed.stream().sorted(byTime()).toList()),
-          "a list is out of order, with %s",
-          filter);
-      listed.sort(listOrder());
-    }
     List<Task> actual = listed.stream().map(task -> task.placed(Task.Placement.DUE)).toList();
     List<Task> expected = tasks.stream().filter(filter::matches).map(Task::summary).toList();
     int differs = Arrays.mismatch(actual.toArray(), expected.toArray());
@@ -136,13 +128,9 @@ final class Readback {
     new Reports(world, stored).check();
   }
 
-  private static Comparator<Task> byTime() {
-    return Comparator.comparing((Task task) -> !task.open())
-        .thenComparingLong(task -> task.open() ? task.spec().runAtMs() : -task.serial());
-  }
-
   private Comparator<Task> listOrder() {
-    return byTime()
+    return Comparator.comparing((Task task) -> !task.open())
+        .thenComparingLong(task -> task.open() ? task.spec().runAtMs() : -task.serial())
         .thenComparingInt(task -> world.grownHome(task.key()))
         .thenComparingLong(Task::serial);
   }

@@ -38,6 +38,11 @@ public final class Budget {
     return bytes() * 5 / 8;
   }
 
+  /** What unsaved and saved tasks together come to at most, while eviction keeps up. */
+  public long mostBytes() {
+    return bytes() + evictBytes();
+  }
+
   /** The most log that a takeover may have to replay. */
   public long logBytes() {
     return Math.min(2 * shareBytes, 256 << 20);

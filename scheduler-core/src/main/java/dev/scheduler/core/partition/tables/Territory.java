@@ -71,10 +71,13 @@ public final class Territory {
     return stage;
   }
 
-  /** Whether a key is its own. The tables may have rows of others until it has tidied. */
+  /**
+   * Whether a key is its own. A parent's tables have rows of others until it has tidied, and an
+   * heir's are its parent's until it has inherited.
+   */
   public boolean has(TaskKey key) {
     if (count <= founding) {
-      return true;
+      return count > 0;
     }
     int hash = Notes.homeHash(key);
     return hash == Notes.NO_HOME || hash % count == partition;
@@ -146,6 +149,11 @@ public final class Territory {
   public void inherit(int grownCount) {
     count = grownCount;
     changed = true;
+  }
+
+  /** The highest count that it has been told to expect forwards by, or 0. */
+  public int awaitedCount() {
+    return awaitedCount;
   }
 
   /** From now on, forwards may come that go by this count. */
