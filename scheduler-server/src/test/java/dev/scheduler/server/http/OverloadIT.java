@@ -48,7 +48,7 @@ class OverloadIT {
                 5,
                 "client-timeout",
                 "2s"));
-    http = service.http();
+    http = service.http().withoutKeepAlive();
     List.of("polls", "workers", "slow", "calls")
         .forEach(
             pool -> {

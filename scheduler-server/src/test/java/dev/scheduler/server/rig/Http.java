@@ -19,12 +19,12 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 
 /** Calls the API with no SDK between. To spare escapes, ' stands for " in all but raw bodies. */
-public record Http(Supplier<String> url, HttpClient client, List<String> always) {
+public record Http(Supplier<String> url, Supplier<HttpClient> client, List<String> always) {
   private static final HttpClient CLIENT =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   public Http(Supplier<String> url) {
-    this(url, CLIENT, List.of());
+    this(url, () -> CLIENT, List.of());
   }
 
   /** The same, with a header on every call. */
@@ -33,10 +33,18 @@ public record Http(Supplier<String> url, HttpClient client, List<String> always)
   }
 
   public Http trusting(SSLContext tls) {
+    HttpClient secure =
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(tls).build();
+    return new Http(url, () -> secure, always);
+  }
+
+  /**
+   * The same, with a new connection for each call. A service with a short client-timeout may close
+   * an idle one just as a call begins on it.
+   */
+  public Http withoutKeepAlive() {
     return new Http(
-        url,
-        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(tls).build(),
-        always);
+        url, () -> HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build(), always);
   }
 
   public static String json(String singleQuoted) {
@@ -80,7 +88,7 @@ public record Http(Supplier<String> url, HttpClient client, List<String> always)
       request.headers(always.toArray(String[]::new));
     }
     HttpResponse<String> response =
-        client.sendAsync(request.build(), BodyHandlers.ofString(UTF_8)).join();
+        client.get().sendAsync(request.build(), BodyHandlers.ofString(UTF_8)).join();
     Response reply = new Response(response.statusCode(), response.headers(), response.body());
     OpenApi.check(method, response.uri().getRawPath(), reply);
     return reply;
