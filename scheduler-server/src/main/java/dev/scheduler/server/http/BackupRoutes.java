@@ -89,7 +89,7 @@ record BackupRoutes(Directory directory, Store store, Deeds deeds) {
                           if (!hold.endsWith(versions)) {
                             throw new Problem(
                                 409,
-                                "a pool's or a tenant's settings, or the number of partitions, changed during the hold, so a copy is not safe; make another");
+                                "a pool's or a tenant's settings changed during the hold, or the partitions grew, so a copy is not safe; make another");
                           }
                           return hold;
                         }))
