@@ -238,7 +238,7 @@ public final class Instance implements AutoCloseable {
     Integer given = settings.partitions();
     if (given != null && !(given % founding == 0 && target % given == 0)) {
       throw new StartException(
-          "%s was created with %d partitions%s, so it cannot run with %d; scheduler cluster grow adds partitions"
+          "%s was created with %d partitions%s, so it cannot run with %d"
               .formatted(
                   settings.name(),
                   founding,

@@ -27,19 +27,16 @@ final class Dump {
               .execute("SELECT * FROM " + table + " LIMIT 1")
               .getColumnDefinitions()
               .contains("shelf");
-      List<Row> stamps =
-          shelves ? session.execute("SELECT writetime(value) FROM " + table).all() : List.of();
-      List<Row> rows =
-          table.endsWith(".members")
-              ? List.of()
-              : session.execute("SELECT JSON * FROM " + table).all();
-      for (int i = 0; i < rows.size(); i++) {
+      if (table.endsWith(".members")) {
+        continue;
+      }
+      // One query gives a row with its write time, since a running service may write between two.
+      String columns = shelves ? "part, shelf, key, value, writetime(value) AS stamp" : "*";
+      for (Row row : session.execute("SELECT JSON " + columns + " FROM " + table)) {
+        String[] parts = row.getString(0).split(", \"stamp\": |}$");
         inserts.add(
-            "INSERT INTO %s JSON $$%s$$%s;"
-                .formatted(
-                    table,
-                    rows.get(i).getString(0),
-                    shelves ? " USING TIMESTAMP " + stamps.get(i).getLong(0) : ""));
+            "INSERT INTO %s JSON $$%s}$$%s;"
+                .formatted(table, parts[0], shelves ? " USING TIMESTAMP " + parts[1] : ""));
       }
     }
     return inserts;

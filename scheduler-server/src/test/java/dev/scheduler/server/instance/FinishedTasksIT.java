@@ -96,6 +96,8 @@ class FinishedTasksIT {
           .isNotEmpty()
           // The store's own test crowds its keyspace with tombstones on purpose.
           .filteredOn(line -> !line.contains("store_contract."))
+          // The test of growth reads whole tables, which the service never does.
+          .filteredOn(line -> !line.matches(".* FROM growth\\.\\w+ (LIMIT|WHERE token\\().*"))
           .noneMatch(line -> line.matches(".* (WARN|ERROR) .*[Tt]ombstone.*"));
     }
   }
