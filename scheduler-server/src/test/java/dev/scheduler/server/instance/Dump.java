@@ -33,7 +33,7 @@ final class Dump {
       // One query gives a row with its write time, since a running service may write between two.
       String columns = shelves ? "part, shelf, key, value, writetime(value) AS stamp" : "*";
       for (Row row : session.execute("SELECT JSON " + columns + " FROM " + table)) {
-        String[] parts = row.getString(0).split(", \"stamp\": |}$");
+        String[] parts = row.getString(0).split(", \"stamp\": |}$", -1);
         inserts.add(
             "INSERT INTO %s JSON $$%s}$$%s;"
                 .formatted(table, parts[0], shelves ? " USING TIMESTAMP " + parts[1] : ""));
