@@ -2,6 +2,7 @@ package dev.scheduler.server.cli;
 
 import dev.scheduler.client.transport.Request;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -44,14 +45,25 @@ abstract class ActionCommand implements Runnable {
   /** The action in the past tense. */
   abstract String done();
 
-  /** The filter to act on, after any check that the action needs before it touches many tasks. */
-  Map<String, String> approved(Map<String, String> parameters) {
-    return parameters;
+  /** The tasks that match a filter, but no more than {@code most} of them. */
+  record Selection(Map<String, String> filter, long most) {
+    private static final long ALL = Long.MAX_VALUE;
+
+    static Selection all(Map<String, String> filter) {
+      return new Selection(filter, ALL);
+    }
+  }
+
+  /**
+   * What to act on, in order, after any check that the action needs before it touches many tasks.
+   */
+  List<Selection> approved(Map<String, String> parameters) {
+    return List.of(Selection.all(parameters));
   }
 
   /** How many tasks the action would apply to. */
   final long count(Map<String, String> parameters) {
-    return callBulk(parameters, /* onlyCount= */ true);
+    return callBulk(List.of(Selection.all(parameters)), /* onlyCount= */ true);
   }
 
   @Override
@@ -81,18 +93,23 @@ abstract class ActionCommand implements Runnable {
     return json ? "{\"count\":" + count + ",\"dryRun\":" + dryRun + "}" : summary(count, dryRun);
   }
 
-  /** Follows the cursor to its end, and gives the number of tasks. */
-  private long callBulk(Map<String, String> parameters, boolean onlyCount) {
+  /** Follows each selection's cursor to its end or its limit, and gives the number of tasks. */
+  private long callBulk(List<Selection> selections, boolean onlyCount) {
     Service service = options.service();
     long count = 0;
-    String cursor = "";
     try (Progress progress = new Progress(spec.commandLine().getErr())) {
-      do {
-        progress.show(summary(count, onlyCount) + " so far");
-        JsonObject reply = service.call(bulk(parameters, onlyCount, cursor), Service.LONG_PATIENCE);
-        count += reply.number("count");
-        cursor = reply.text("cursor");
-      } while (!cursor.isEmpty());
+      for (Selection selection : selections) {
+        String cursor = "";
+        long done = 0;
+        do {
+          progress.show(summary(count, onlyCount) + " so far");
+          JsonObject reply =
+              service.call(bulk(selection, done, onlyCount, cursor), Service.LONG_PATIENCE);
+          count += reply.number("count");
+          done += reply.number("count");
+          cursor = reply.text("cursor");
+        } while (!cursor.isEmpty() && done < selection.most());
+      }
     } catch (CommandFailure e) {
       if (onlyCount || count == 0) {
         throw e;
@@ -107,17 +124,20 @@ abstract class ActionCommand implements Runnable {
     return Progress.count(count, "task") + (onlyCount ? " would be " : " ") + done();
   }
 
-  private Request bulk(Map<String, String> parameters, boolean onlyCount, String cursor) {
+  private Request bulk(Selection selection, long done, boolean onlyCount, String cursor) {
     byte[] body =
         JsonObject.write(
             out -> {
               out.writeStringField("action", spec.name());
               out.writeObjectFieldStart("filter");
-              for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+              for (Map.Entry<String, String> parameter : selection.filter().entrySet()) {
                 out.writeStringField(parameter.getKey(), parameter.getValue());
               }
               out.writeEndObject();
               out.writeBooleanField("dryRun", onlyCount);
+              if (selection.most() != Selection.ALL) {
+                out.writeNumberField("limit", selection.most() - done);
+              }
               if (!cursor.isEmpty()) {
                 out.writeStringField("cursor", cursor);
               }

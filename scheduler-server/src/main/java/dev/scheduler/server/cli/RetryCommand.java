@@ -5,6 +5,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -45,27 +46,32 @@ final class RetryCommand extends ActionCommand {
    * cannot be undone, so it needs consent.
    */
   @Override
-  Map<String, String> approved(Map<String, String> parameters) {
+  List<Selection> approved(Map<String, String> parameters) {
     if (fresh) {
       throw new ParameterException(
           spec.commandLine(), "--fresh goes with an id, not with a filter");
     }
     // With lateBy and no state, the service takes only tasks that are due already.
     if (parameters.containsKey("state") || parameters.containsKey("lateBy")) {
-      return parameters;
+      return super.approved(parameters);
     }
-    long future = count(withState(parameters, "scheduled"));
+    Map<String, String> scheduled = withState(parameters, "scheduled");
+    long future = count(scheduled);
+    // Naming the states also spares a task that is scheduled between the count and the retry.
+    Selection others = Selection.all(withState(parameters, NOT_FUTURE));
     if (future == 0) {
-      // Naming the states also spares a task that is scheduled between the count and the retry.
-      return withState(parameters, NOT_FUTURE);
+      return List.of(others);
     }
     String warning =
         "With no --state, this makes " + Progress.count(future, "future task") + " due now.";
     spec.commandLine().getErr().println(warning);
-    if (!yes && !dryRun) {
-      ask();
+    if (yes || dryRun) {
+      return super.approved(parameters);
     }
-    return parameters;
+    ask();
+    // More may have been scheduled while the question was open. The future ones go last, or they
+    // would be counted again as ready.
+    return List.of(others, new Selection(scheduled, future));
   }
 
   private void ask() {

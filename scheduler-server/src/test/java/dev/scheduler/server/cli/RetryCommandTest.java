@@ -50,15 +50,28 @@ class RetryCommandTest {
   }
 
   @Test
-  void aPersonOrTheFlagMayAgree() {
+  void aPersonAgreesToNoMoreFutureTasksThanWereCounted() {
     futureTasksMatch();
+    service.answer(200, "{\"count\":3,\"cursor\":null}");
+    service.answer(200, "{\"count\":10000,\"cursor\":\"c\"}");
+    service.answer(200, "{\"count\":2,\"cursor\":\"more\"}");
+
     assertThat(service.runTyping("Y\n", "retry", "--pool", "p").out())
-        .isEqualTo("7 tasks retried\n");
+        .isEqualTo("10,005 tasks retried\n");
+    assertThat(changes())
+        .satisfiesExactly(
+            body -> assertThat(body).contains("ready,retrying,dead").doesNotContain("limit"),
+            body -> assertThat(body).contains("\"scheduled\"", "\"limit\":10002"),
+            body -> assertThat(body).contains("\"scheduled\"", "\"limit\":2,"));
+  }
+
+  @Test
+  void theFlagAgreesToAllThatMatch() {
     futureTasksMatch();
     assertThat(service.run("retry", "--pool", "p", "--yes"))
         .isEqualTo(new Run(0, "7 tasks retried\n", WARNING));
 
-    assertThat(changes()).hasSize(2).allMatch(body -> body.contains("{\"pool\":\"p\"}"));
+    assertThat(changes()).hasSize(1).allMatch(body -> body.contains("{\"pool\":\"p\"}"));
   }
 
   @Test
