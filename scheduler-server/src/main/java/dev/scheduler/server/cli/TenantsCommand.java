@@ -97,15 +97,30 @@ final class TenantsCommand implements Runnable {
       case LIST -> service.each("/v1/tenants?limit=1000", "tenants", tenants::add);
       case SHOW -> tenants.add(service.call(Request.of("GET", target)));
       case SET -> tenants.add(service.send("POST", target, patch(assignments)));
-      case PAUSE, RESUME ->
-          tenants.add(
-              service.send("POST", target, patch(List.of("paused=" + (verb == Verb.PAUSE)))));
-      case BLOCK, UNBLOCK ->
-          tenants.add(
-              service.send("POST", target, patch(List.of("blocked=" + (verb == Verb.BLOCK)))));
+      case PAUSE -> tenants.add(service.send("POST", target, patch(List.of("paused=true"))));
+      case BLOCK -> tenants.add(service.send("POST", target, patch(List.of("blocked=true"))));
+      case RESUME -> tenants.add(turnOff(service, target, "paused"));
+      case UNBLOCK -> tenants.add(turnOff(service, target, "blocked"));
       case ERASE -> tenants.add(erase(service, target));
     }
     print(tenants, spec.commandLine().getOut());
+  }
+
+  /**
+   * A stored false exempts the tenant from the defaults for good, so a later pause of all tenants
+   * would miss it. It is stored only against a default that is on, and to open an erased tenant.
+   */
+  private JsonObject turnOff(Service service, String target, String setting) {
+    boolean reopens =
+        setting.equals("blocked")
+            && !service.call(Request.of("GET", target)).json("erasure").isEmpty();
+    if (!reopens) {
+      JsonObject cleared = service.send("POST", target, patch(List.of(setting + "=")));
+      if (cleared.text(setting).equals("false")) {
+        return cleared;
+      }
+    }
+    return service.send("POST", target, patch(List.of(setting + "=false")));
   }
 
   private JsonObject erase(Service service, String target) {

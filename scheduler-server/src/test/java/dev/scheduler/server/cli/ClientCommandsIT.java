@@ -58,6 +58,18 @@ class ClientCommandsIT {
     assertThat(run("list", "--pool", pool)).hasLineCount(4);
   }
 
+  @Test
+  void aTenantThatWasResumedFollowsTheDefaultsAgain() {
+    String tenant = unique("tenant");
+    assertThat(run("tenants", "pause", tenant)).contains("paused");
+    assertThat(run("tenants", "block", tenant)).contains("blocked, paused");
+    assertThat(run("tenants", "resume", tenant)).doesNotContain("paused");
+    assertThat(run("tenants", "unblock", tenant)).contains("active");
+
+    // Only a tenant with open tasks or settings of its own is listed.
+    assertThat(run("tenants", "--json")).doesNotContain(tenant);
+  }
+
   private String run(String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
