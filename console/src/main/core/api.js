@@ -103,3 +103,22 @@ export async function send(method, path, values, body) {
   const ready = typeof body === "string" || body instanceof Blob ? body : JSON.stringify(body);
   return JSON.parse(await callForText(method, path, values, ready));
 }
+
+/**
+ * Repeats a change to many things with each reply's cursor, until so many are done.
+ * @param {string} path
+ * @param {object} body
+ * @param {number} most with Infinity, it is a dry run that counts them all
+ * @param {AbortSignal} signal
+ */
+export async function sendUpTo(path, body, most, signal) {
+  const replies = [];
+  let [cursor, count] = [null, 0];
+  do {
+    const extent = most === Infinity ? { dryRun: true } : { limit: most - count };
+    const reply = await send("POST", path, {}, { ...body, ...extent, cursor });
+    replies.push(reply);
+    [cursor, count] = [reply.cursor, count + reply.count];
+  } while (cursor && count < most && !signal.aborted);
+  return { count, replies };
+}

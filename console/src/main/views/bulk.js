@@ -1,7 +1,7 @@
 // Retries or cancels many tasks, and never more than the reader has confirmed.
 import { perform } from "../core/actions.js";
 import { identity } from "../core/address.js";
-import { asProblem, get, Problem, send } from "../core/api.js";
+import { asProblem, get, Problem, send, sendUpTo } from "../core/api.js";
 import { html } from "../core/lit.js";
 import { facts, when } from "../parts/cards.js";
 import { counted, number, visible } from "../parts/words.js";
@@ -137,7 +137,8 @@ export function actOnMatches(verb, values) {
       const fixed = newest
         ? { ...filter, to: new Date(Date.parse(newest) + 1).toISOString() }
         : filter;
-      const count = await bulk(verb, fixed, Infinity, signal);
+      const body = { action: verb, filter: fixed };
+      const { count } = await sendUpTo("bulk", body, Infinity, signal);
       if (!count) throw noneApplies(verb);
       return {
         title: `${words.verb} ${counted(count, "task")}?`,
@@ -148,7 +149,7 @@ export function actOnMatches(verb, values) {
         danger: verb === "cancel",
         afterFailure: counting,
         async run(_values, _form, signal) {
-          const acted = await bulk(verb, fixed, count, signal);
+          const { count: acted } = await sendUpTo("bulk", body, count, signal);
           const rest = signal.aborted ? " It was stopped there." : " The others no longer matched.";
           return `${words.done} ${counted(acted, "task")}.${acted < count ? rest : ""}`;
         },
@@ -156,29 +157,4 @@ export function actOnMatches(verb, values) {
     },
   };
   perform(counting);
-}
-
-/**
- * Follows the cursor until so many are done, and gives their number.
- * @param {Verb} action
- * @param {Values} filter
- * @param {number} most with Infinity, it only counts
- * @param {AbortSignal} signal
- */
-async function bulk(action, filter, most, signal) {
-  const extent = (/** @type {number} */ done) =>
-    most === Infinity ? { dryRun: true } : { limit: most - done };
-  let count = 0;
-  /** @type {Api["BulkResult"]} */
-  let reply = { count, cursor: null };
-  do {
-    reply = await send(
-      "POST",
-      "bulk",
-      {},
-      { action, filter, cursor: reply.cursor, ...extent(count) },
-    );
-    count += reply.count;
-  } while (reply.cursor && count < most && !signal.aborted);
-  return count;
 }

@@ -1,36 +1,12 @@
 // Records on the topic that did not become tasks.
 import { action, ask } from "../core/actions.js";
-import { get, Problem, send } from "../core/api.js";
+import { get, Problem, sendUpTo } from "../core/api.js";
 import { html } from "../core/lit.js";
 import { card, time } from "../parts/cards.js";
 import { tenantLink } from "../parts/links.js";
 import { filters, isFiltered, pager } from "../parts/lists.js";
 import { table } from "../parts/table.js";
 import { counted } from "../parts/words.js";
-
-/**
- * Follows the cursor until so many are sent.
- * @param {Values} which the tenant, and since when
- * @param {boolean} dryRun
- * @param {number} most
- * @param {AbortSignal} signal
- */
-async function resend(which, dryRun, most, signal) {
-  const total = { count: 0, invalid: 0 };
-  /** @type {Api["Resent"]} */
-  let reply = { ...total, cursor: null };
-  do {
-    reply = await send(
-      "POST",
-      "rejections/resend",
-      {},
-      { ...which, dryRun, cursor: reply.cursor, limit: dryRun ? null : most - total.count },
-    );
-    total.count += reply.count;
-    total.invalid += reply.invalid;
-  } while (reply.cursor && total.count < most && !signal.aborted);
-  return total;
-}
 
 /** @type {(tenant?: string) => Step} */
 export const resendForm = (tenant) => ({
@@ -42,7 +18,8 @@ export const resendForm = (tenant) => ({
   ],
   verb: "Count them",
   async run(which, _form, signal) {
-    const { count, invalid } = await resend(which, true, Infinity, signal);
+    const { count, replies } = await sendUpTo("rejections/resend", which, Infinity, signal);
+    const invalid = replies.reduce((sum, reply) => sum + reply.invalid, 0);
     const left = invalid
       ? `Left out as invalid, or for a pool that the tenant may not use: ${counted(invalid, "record")}.`
       : "";
@@ -51,8 +28,10 @@ export const resendForm = (tenant) => ({
       title: `Send ${counted(count, "record")} of tenant ${which.tenant} again?`,
       text: left,
       verb: `Send ${counted(count, "record")}`,
-      run: async (_values, _form, signal) =>
-        `Sent ${counted((await resend(which, false, count, signal)).count, "record")}.`,
+      async run(_values, _form, signal) {
+        const sent = await sendUpTo("rejections/resend", which, count, signal);
+        return `Sent ${counted(sent.count, "record")}.`;
+      },
     };
   },
 });

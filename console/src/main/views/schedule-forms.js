@@ -18,14 +18,13 @@ export const upcoming = ({ upcoming: times = [], zone }) =>
 
 /**
  * The body that saves a schedule.
- * @type {(values: Values, task: string) => string}
+ * @type {(values: Record<string, unknown>, task: string) => string}
  */
 const planText = ({ cron, every, zone, startAt, endAt, overlap, missed, jitter }, task) =>
   objectText({ cron, every, zone, startAt, endAt, overlap, missed, jitter }, { task });
 
 /** @type {(one: Partial<Api["Schedule"]>) => string} */
-const planOf = ({ cron, every, zone, startAt, endAt, overlap, missed, jitter, task }) =>
-  JSON.stringify([cron, every, zone, startAt, endAt, overlap, missed, jitter, task]);
+const planOf = (one) => planText(one, JSON.stringify(one.task));
 
 /**
  * @param {Partial<Api["Schedule"]>} old with no id, the form makes a new schedule
