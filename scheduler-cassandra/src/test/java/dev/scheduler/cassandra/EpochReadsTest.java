@@ -2,7 +2,7 @@ package dev.scheduler.cassandra;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
+import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
@@ -69,12 +69,6 @@ class EpochReadsTest {
   }
 
   private void awaitReads(int count) {
-    assertTimeoutPreemptively(
-        Duration.ofSeconds(30),
-        () -> {
-          while (answers.size() < count) {
-            Thread.sleep(1);
-          }
-        });
+    await().atMost(Duration.ofSeconds(30)).until(() -> answers.size() >= count);
   }
 }
