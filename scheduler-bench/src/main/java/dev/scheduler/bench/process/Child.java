@@ -6,9 +6,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A process of the run, with its log. */
+/**
+ * A process of the run, with its log. Once it has ended, the system may give its id to another
+ * process, which is likely in a long run. So nothing that goes by the id is done after that, and
+ * {@link Process#onExit} and {@link Process#descendants} both go by the id.
+ */
 public final class Child implements AutoCloseable {
   private static final int START_LIMIT_SECONDS = 300;
   private static final int STOP_LIMIT_SECONDS = 30;
@@ -53,7 +58,8 @@ public final class Child implements AutoCloseable {
   /** Waits for a command that must succeed, and gives its output. */
   public String awaitSuccess() {
     endExpected = true;
-    int status = process.onExit().join().exitValue();
+    exit().join();
+    int status = process.exitValue();
     if (status != 0) {
       throw failure("ended with status " + status);
     }
@@ -68,6 +74,9 @@ public final class Child implements AutoCloseable {
   /** Sends a signal by its name. After {@code TERM} the process may end. */
   public void signal(String signal) {
     endExpected |= signal.equals("TERM");
+    if (!process.isAlive()) {
+      return;
+    }
     try {
       new ProcessBuilder("sh", "-c", "kill -s \"$0\" \"$1\"", signal, Long.toString(process.pid()))
           .start()
@@ -80,15 +89,15 @@ public final class Child implements AutoCloseable {
 
   /** As {@code kill -9} of it and all that it has started. */
   public void killFamily() {
-    List<ProcessHandle> family = process.descendants().toList();
-    family.forEach(ProcessHandle::destroyForcibly);
+    descendants().forEach(ProcessHandle::destroyForcibly);
     kill();
   }
 
   /** As {@code kill -9}. */
   public void kill() {
     endExpected = true;
-    process.destroyForcibly().onExit().join();
+    process.destroyForcibly();
+    exit().join();
   }
 
   public BenchException failure(String what) {
@@ -108,11 +117,19 @@ public final class Child implements AutoCloseable {
   @Override
   public void close() {
     endExpected = true;
-    List<ProcessHandle> family = process.descendants().toList();
+    List<ProcessHandle> family = descendants();
     process.toHandle().destroy();
-    process.onExit().completeOnTimeout(process, STOP_LIMIT_SECONDS, TimeUnit.SECONDS).join();
+    exit().completeOnTimeout(process, STOP_LIMIT_SECONDS, TimeUnit.SECONDS).join();
     kill();
     family.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private CompletableFuture<Process> exit() {
+    return process.isAlive() ? process.onExit() : CompletableFuture.completedFuture(process);
+  }
+
+  private List<ProcessHandle> descendants() {
+    return process.isAlive() ? process.descendants().toList() : List.of();
   }
 
   private String output() {
