@@ -118,7 +118,9 @@ public final class Child implements AutoCloseable {
   public void close() {
     endExpected = true;
     List<ProcessHandle> family = descendants();
-    process.toHandle().destroy();
+    if (process.isAlive()) {
+      process.toHandle().destroy();
+    }
     exit().completeOnTimeout(process, STOP_LIMIT_SECONDS, TimeUnit.SECONDS).join();
     kill();
     family.forEach(ProcessHandle::destroyForcibly);
