@@ -6,7 +6,6 @@ import dev.scheduler.bench.process.Time;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** What can go wrong. */
@@ -173,13 +172,8 @@ enum Fault {
   }
 
   private static Runnable terminate(Part instance) {
-    Process process = instance.child().process();
     instance.child().signal("TERM");
-    if (process
-        .onExit()
-        .completeOnTimeout(process, EXIT_LIMIT_SECONDS, TimeUnit.SECONDS)
-        .join()
-        .isAlive()) {
+    if (!instance.child().endsWithin(EXIT_LIMIT_SECONDS)) {
       throw instance.child().failure("has not exited " + EXIT_LIMIT_SECONDS + " s after SIGTERM");
     }
     return instance::startAgain;

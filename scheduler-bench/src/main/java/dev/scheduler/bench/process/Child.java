@@ -66,6 +66,11 @@ public final class Child implements AutoCloseable {
     return output();
   }
 
+  /** Waits for its end, and says whether that came in time. */
+  public boolean endsWithin(long seconds) {
+    return !exit().completeOnTimeout(process, seconds, TimeUnit.SECONDS).join().isAlive();
+  }
+
   /** Lets the process end without failing the run. */
   public void expectEnd() {
     endExpected = true;
@@ -121,8 +126,9 @@ public final class Child implements AutoCloseable {
     if (process.isAlive()) {
       process.toHandle().destroy();
     }
-    exit().completeOnTimeout(process, STOP_LIMIT_SECONDS, TimeUnit.SECONDS).join();
-    kill();
+    if (!endsWithin(STOP_LIMIT_SECONDS)) {
+      kill();
+    }
     family.forEach(ProcessHandle::destroyForcibly);
   }
 
