@@ -61,6 +61,7 @@ final class PoolLinks {
     if (request.epoch() > link.poolEpoch) {
       link.poolEpoch = request.epoch();
       link.lastGrant = 0;
+      link.resync = 0;
       link.waiting.clear();
     }
     return request.epoch() == link.poolEpoch;

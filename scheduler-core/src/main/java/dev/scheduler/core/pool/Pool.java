@@ -60,7 +60,8 @@ public final class Pool {
     cargo = new Cargo(account);
     handfuls = new Handfuls(outbox::toWorker);
     dispatch = new Dispatch(partitions, new Orders(), nowMs);
-    sources = IntStream.range(0, partitions).mapToObj(Source::new).toList();
+    sources =
+        IntStream.range(0, partitions).mapToObj(partition -> new Source(partition, nowMs)).toList();
     sources.forEach(source -> resync(source, false, nowMs));
   }
 
@@ -80,7 +81,7 @@ public final class Pool {
 
   /** Whether some partition has yet to name its running attempts. */
   public boolean reconciling() {
-    return sources.stream().anyMatch(source -> source.epoch == 0);
+    return sources.stream().anyMatch(source -> !source.reconciled);
   }
 
   /** A partition has another owner or none, so what was on its way may be lost. */
@@ -220,7 +221,7 @@ public final class Pool {
     handOver(nowMs);
     for (Source source : sources) {
       boolean overdue =
-          source.synced
+          (source.synced && source.reconciled)
               ? source.grants.values().stream()
                   .anyMatch(granted -> Math.abs(nowMs - granted.atMs()) > PATIENCE_MS)
               : Math.abs(nowMs - source.askedAtMs) > PATIENCE_MS;
@@ -257,6 +258,7 @@ public final class Pool {
   private void replaceAll(
       Source source, Update update, long lastVoidGrant, Consumer<AttemptChange> pass) {
     source.synced = true;
+    source.reconciled |= source.answersThisPool(update);
     dispatch.withdraw(source.partition);
     source.grants.keySet().stream()
         .filter(number -> number <= lastVoidGrant)

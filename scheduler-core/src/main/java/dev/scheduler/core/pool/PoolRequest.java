@@ -28,8 +28,8 @@ public record PoolRequest(String pool, long epoch, Body body) {
   /**
    * Start nothing more for the grants up to this one, and send a full update.
    *
-   * @param number counts the pool's resyncs with this partition from 1; 0 if the pool does not
-   *     count
+   * @param number counts up the pool's resyncs with this partition, from a number that its
+   *     predecessors did not use; 0 if the pool does not count
    */
   public record Resync(long lastGrant, long number) implements Body {}
 

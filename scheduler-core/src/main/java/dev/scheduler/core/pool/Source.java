@@ -11,6 +11,9 @@ import java.util.Set;
 
 /** What the pool knows of one partition. */
 final class Source {
+  /** Leaves room for 65,536 resyncs between the numbers of pools that began a millisecond apart. */
+  private static final int RESYNC_BITS = 16;
+
   record Granted(PoolRequest.Grant grant, long atMs) {}
 
   final int partition;
@@ -21,8 +24,13 @@ final class Source {
   boolean synced;
   long askedAtMs;
 
-  /** How many resyncs have been sent, which is also the number of the last. */
-  long resyncs;
+  /** Whether the partition has named its running attempts since this pool began. */
+  boolean reconciled;
+
+  /** Resyncs are numbered on from here, which follows from when this pool began. */
+  private final long resyncBase;
+
+  private long lastResync;
 
   /** The queues whose payloads are not small, with the size that a grant must allow for. */
   private final Map<QueueKey, Integer> payloadBytes = new HashMap<>();
@@ -33,8 +41,19 @@ final class Source {
   /** The grants that were unanswered when that resync was sent because one was overdue. */
   private final Set<Long> doubted = new HashSet<>();
 
-  Source(int partition) {
+  Source(int partition, long nowMs) {
     this.partition = partition;
+    resyncBase = nowMs << RESYNC_BITS;
+    lastResync = resyncBase;
+  }
+
+  /**
+   * Whether a full update was made after this pool began. One that answers no resync of this pool
+   * may be a late message for its predecessor, and lack attempts that have started since (rule 16).
+   * An instance of release 1.0.0 names neither a resync nor a count, so it has to be believed.
+   */
+  boolean answersThisPool(Update update) {
+    return update.count() == 0 || (update.resync() > resyncBase && update.resync() <= lastResync);
   }
 
   int payloadBytes(QueueKey queue) {
@@ -58,15 +77,15 @@ final class Source {
    * Numbers a resync. It is {@code overdue} if the only reason for it is that an answer is late.
    */
   long nextResync(boolean overdue) {
-    resyncs++;
+    lastResync++;
     if (synced || !overdue) {
-      awaitedResync = resyncs;
+      awaitedResync = lastResync;
       doubted.clear();
       if (overdue) {
         doubted.addAll(grants.keySet());
       }
     }
-    return resyncs;
+    return lastResync;
   }
 
   /**

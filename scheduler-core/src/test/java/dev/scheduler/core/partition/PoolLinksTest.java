@@ -42,6 +42,17 @@ class PoolLinksTest {
   }
 
   @Test
+  void anUpdateThatAnswersAPoolAndItsSuccessorNamesTheSuccessorsResync() {
+    rig.publish(Rig.record("a"));
+
+    rig.partition.receive(new PoolRequest("default", 1, new PoolRequest.Resync(0, 7)));
+    rig.partition.receive(new PoolRequest("default", 2, new PoolRequest.Resync(0, 900)));
+    rig.settle();
+
+    assertThat(last().resync()).isEqualTo(900);
+  }
+
+  @Test
   void aGrantThatStartsNothingWhileAFullUpdateIsCommittedIsNotTakenOffTheLastOffer() {
     rig.publish(Rig.record("large", "'payload':'" + "x".repeat(900_000) + "'"));
     rig.partition.receive(new PoolRequest("default", 1, new PoolRequest.Resync(0, 1)));

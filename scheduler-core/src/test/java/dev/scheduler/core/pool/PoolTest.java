@@ -109,6 +109,37 @@ class PoolTest implements Pool.Outbox {
   }
 
   @Test
+  void rule16ACapDoesNotTrustALateUpdateThatWasMadeForAnEarlierPool() {
+    new Pool(1, this, 1_000);
+    long earlier = lastResync();
+    Pool moved = cappedPool(2_000);
+    long own = lastResync();
+    requests.clear();
+
+    moved.update(fullUpdate(1, earlier), 2_000);
+    moved.update(fullUpdate(2, 0), 2_000);
+    moved.allocate(2_000);
+    assertThat(moved.reconciling()).isTrue();
+    assertThat(requests).isEmpty();
+
+    moved.update(fullUpdate(3, own), 2_000);
+    moved.allocate(2_000);
+    assertThat(requests).singleElement().isInstanceOf(PoolRequest.Grant.class);
+  }
+
+  @Test
+  void rule16APoolAsksAgainUntilAnUpdateAnswersIt() {
+    Pool moved = cappedPool(2_000);
+    moved.update(fullUpdate(1, 0), 2_000);
+    requests.clear();
+
+    moved.tick(8_000);
+    moved.update(fullUpdate(2, lastResync()), 8_000);
+
+    assertThat(moved.reconciling()).isFalse();
+  }
+
+  @Test
   void anUnansweredGrantStillCountsAgainstACap() {
     pool.dispatch()
         .configure(
@@ -203,6 +234,26 @@ class PoolTest implements Pool.Outbox {
     offer(0, Map.of(MAIL, 2L));
     grant(new Vacancy(2, null, false));
     pool.tick(6_000);
+  }
+
+  private Pool cappedPool(long nowMs) {
+    Pool capped = new Pool(1, this, nowMs);
+    capped
+        .dispatch()
+        .configure(
+            PoolSettings.of(List.of(new Edit(Section.TENANTS, "acme", Field.MAX_RUNNING, "1"))),
+            new Shared.Policy());
+    capped.dispatch().vacancy("worker", new Vacancy(8, null, false));
+    return capped;
+  }
+
+  private long lastResync() {
+    return ((PoolRequest.Resync) requests.get(requests.size() - 1)).number();
+  }
+
+  private static Update fullUpdate(long number, long resync) {
+    return new Update(
+        0, 1, number, Update.FULL, 0, Map.of(MAIL, 10L), List.of(), List.of(), null, resync, 1);
   }
 
   private static Update answerToResync(long resync, List<Long> answered) {
