@@ -2,15 +2,17 @@ package dev.scheduler.core.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.scheduler.core.model.task.Event;
 import dev.scheduler.core.simulation.Faults.Kind;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -55,10 +57,21 @@ class SimulationTest {
 
   @Test
   void withoutTheFenceAFormerOwnerConfirmsWhatIsNotDurable() {
-    assertThatThrownBy(
-            () -> LongStream.range(0, 50).forEach(seed -> Simulation.run(Setup.NO_FENCE, seed)))
-        .isInstanceOf(Violation.class)
-        .hasMessageFindingMatch("-Dsimulation.seed=\\d+ .* ms: (G\\d|rule 1)");
+    // Some seeds end sooner, when a new owner finds that a log does not match its seal.
+    Pattern broken = Pattern.compile("-Dsimulation.seed=\\d+ .* ms: (G\\d|rule 1)");
+
+    Optional<String> violation =
+        LongStream.range(0, 50)
+            .mapToObj(
+                seed ->
+                    catchThrowableOfType(
+                        Violation.class, () -> Simulation.run(Setup.NO_FENCE, seed)))
+            .filter(Objects::nonNull)
+            .map(Violation::getMessage)
+            .filter(broken.asPredicate())
+            .findFirst();
+
+    assertThat(violation).as("a seed that breaks a guarantee or rule 1").isPresent();
   }
 
   @Test
