@@ -76,13 +76,7 @@ class PoolTest implements Pool.Outbox {
 
   @Test
   void aCapCountsTheAttemptsThatAMovedPoolInheritsAndWaitsToHearOfThem() {
-    Pool moved = new Pool(2, this, 0);
-    moved
-        .dispatch()
-        .configure(
-            PoolSettings.of(List.of(new Edit(Section.TENANTS, "acme", Field.MAX_RUNNING, "2"))),
-            new Shared.Policy());
-    moved.dispatch().vacancy("worker", new Vacancy(8, null, false));
+    Pool moved = cappedPool(2, "2", 0);
     moved.update(new Update(0, 1, 1, Update.FULL, 0, Map.of(MAIL, 10L), List.of(), List.of()), 0);
     requests.clear();
 
@@ -112,7 +106,7 @@ class PoolTest implements Pool.Outbox {
   void rule16ACapDoesNotTrustALateUpdateThatWasMadeForAnEarlierPool() {
     new Pool(1, this, 1_000);
     long earlier = lastResync();
-    Pool moved = cappedPool(2_000);
+    Pool moved = cappedPool(1, "1", 2_000);
     long own = lastResync();
     requests.clear();
 
@@ -129,7 +123,7 @@ class PoolTest implements Pool.Outbox {
 
   @Test
   void rule16APoolAsksAgainUntilAnUpdateAnswersIt() {
-    Pool moved = cappedPool(2_000);
+    Pool moved = cappedPool(1, "1", 2_000);
     moved.update(fullUpdate(1, 0), 2_000);
     requests.clear();
 
@@ -236,12 +230,13 @@ class PoolTest implements Pool.Outbox {
     pool.tick(6_000);
   }
 
-  private Pool cappedPool(long nowMs) {
-    Pool capped = new Pool(1, this, nowMs);
+  private Pool cappedPool(int partitions, String maxRunning, long nowMs) {
+    Pool capped = new Pool(partitions, this, nowMs);
     capped
         .dispatch()
         .configure(
-            PoolSettings.of(List.of(new Edit(Section.TENANTS, "acme", Field.MAX_RUNNING, "1"))),
+            PoolSettings.of(
+                List.of(new Edit(Section.TENANTS, "acme", Field.MAX_RUNNING, maxRunning))),
             new Shared.Policy());
     capped.dispatch().vacancy("worker", new Vacancy(8, null, false));
     return capped;
